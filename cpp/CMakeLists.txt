@@ -1,0 +1,34 @@
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
+list(FILTER sources EXCLUDE REGEX "simd/kernels.cpp$")
+add_library(bayeschaos STATIC ${sources})
+add_library(bayeschaos::bayeschaos ALIAS bayeschaos)
+target_include_directories(bayeschaos PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> PRIVATE src)
+target_link_libraries(bayeschaos PUBLIC Eigen3::Eigen PRIVATE Threads::Threads)
+target_compile_features(bayeschaos PUBLIC cxx_std_17)
+# A program built with other vector flags must allocate and free Eigen's arrays in the same way.
+target_compile_definitions(bayeschaos PUBLIC EIGEN_MAX_ALIGN_BYTES=64)
+
+if(NOT BAYESCHAOS_PYTHON)
+  target_compile_definitions(bayeschaos PRIVATE BAYESCHAOS_WITH_NLOPT)
+  target_include_directories(bayeschaos SYSTEM PRIVATE ${NLOPT_INCLUDE_DIR})
+  target_link_libraries(bayeschaos PRIVATE ${NLOPT_LIBRARY})
+endif()
+
+# The vector kernels: one source, compiled for each instruction set.
+function(add_kernels name lanes)
+  add_library(bayeschaos_${name} OBJECT src/simd/kernels.cpp)
+  target_include_directories(bayeschaos_${name} PRIVATE src)
+  target_compile_definitions(bayeschaos_${name} PRIVATE
+    BAYESCHAOS_ISA=${name} BAYESCHAOS_ISA_NAME="${name}" BAYESCHAOS_LANES=${lanes})
+  target_compile_options(bayeschaos_${name} PRIVATE -O3 -ffp-contract=fast -fno-math-errno ${ARGN})
+  target_sources(bayeschaos PRIVATE $<TARGET_OBJECTS:bayeschaos_${name}>)
+endfunction()
+
+add_kernels(portable 2)
+include(CheckCXXSymbolExists)
+check_cxx_symbol_exists(__x86_64__ "" BAYESCHAOS_X86)
+if(BAYESCHAOS_X86)
+  add_kernels(avx2 4 -mavx2 -mfma)
+  add_kernels(avx512 8 -mavx512f -mfma)
+  target_compile_definitions(bayeschaos PRIVATE BAYESCHAOS_X86)
+endif()

@@ -1,0 +1,52 @@
+// A basis that is orthonormal under the inputs' law, and polynomials in it:
+//
+//   f(x) = sum over terms j of coefficient[j] * product over inputs i of p(i, degree[j, i])(x[i]).
+//
+// So the mean of f is coefficient[0], and its variance is the sum of the other squares. Calls
+// that take points throw std::invalid_argument for a wrong shape, and RowError for a value that
+// its law does not admit.
+#pragma once
+
+#include <memory>
+
+#include "bayeschaos/execution.hpp"
+#include "bayeschaos/index_set.hpp"
+#include "bayeschaos/inputs.hpp"
+
+namespace bayeschaos {
+
+class Basis {
+ public:
+  Basis(const Inputs& inputs, IndexSet terms);
+
+  const Inputs& inputs() const;
+  const IndexSet& terms() const;
+  Index size() const { return terms().size(); }
+
+  /// (points, size) Every term at every point.
+  Matrix design(const PointsRef& x, const Execution& execution = {}) const;
+  /// (points, columns) A polynomial for each column of coefficients, in bounded memory.
+  Matrix evaluate(const Matrix& coefficients, const PointsRef& x,
+                  const Execution& execution = {}) const;
+  /// (points, inputs) The gradient of one, in physical units.
+  Points gradient(const Vector& coefficients, const PointsRef& x,
+                  const Execution& execution = {}) const;
+
+ private:
+  struct Plan;
+  std::shared_ptr<const Plan> plan_;
+};
+
+struct Polynomial {
+  Basis basis;
+  Vector coefficients;
+
+  Vector operator()(const PointsRef& x, const Execution& execution = {}) const {
+    return basis.evaluate(coefficients, x, execution);
+  }
+  Points gradient(const PointsRef& x, const Execution& execution = {}) const {
+    return basis.gradient(coefficients, x, execution);
+  }
+};
+
+}  // namespace bayeschaos

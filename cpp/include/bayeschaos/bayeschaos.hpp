@@ -1,0 +1,4 @@
+// Everything public.
+#pragma once
+
+#include "bayeschaos/fit.hpp"

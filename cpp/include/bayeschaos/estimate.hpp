@@ -1,0 +1,48 @@
+// Uncertain quantities: a value, a standard deviation and intervals for each.
+#pragma once
+
+#include <limits>
+#include <memory>
+
+#include "bayeschaos/types.hpp"
+
+namespace bayeschaos {
+
+struct Interval {
+  Vector low;
+  Vector high;
+};
+
+/// The values that a quantity can take.
+struct Range {
+  double lowest = -std::numeric_limits<double>::infinity();
+  double highest = std::numeric_limits<double>::infinity();
+};
+
+class Estimate {
+ public:
+  /// Normal quantities.
+  Estimate(Vector value, Vector std);
+  /// From (draws, quantities). A quantity whose draws hold NaN is undefined, and NaN throughout.
+  explicit Estimate(Matrix draws, Range range = {});
+  /// With the mean and standard deviation known better than the draws give them.
+  Estimate with_moments(Vector value, Vector std) const;
+
+  Index size() const { return value_.size(); }
+  /// The posterior mean.
+  const Vector& value() const { return value_; }
+  const Vector& std() const { return std_; }
+  /// Equal tails, widened where needed to hold the value. Draws never lie on the edge of their
+  /// range although the truth may, so an end within 5% of the width from an edge moves onto it.
+  Interval interval(double level = 0.95) const;
+  /// (draws, quantities) Empty for normal quantities.
+  const Matrix& draws() const { return *draws_; }
+
+ private:
+  Vector value_;
+  Vector std_;
+  std::shared_ptr<const Matrix> draws_;
+  Range range_;
+};
+
+}  // namespace bayeschaos

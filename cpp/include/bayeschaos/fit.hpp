@@ -1,0 +1,41 @@
+// From runs to a posterior.
+#pragma once
+
+#include <optional>
+
+#include "bayeschaos/gaussian.hpp"
+#include "bayeschaos/minimiser.hpp"
+#include "bayeschaos/posterior.hpp"
+
+namespace bayeschaos {
+
+/// Scatter between runs at the same inputs. It is not part of the function.
+struct Noise {
+  enum class Kind : std::uint8_t { none, known, learned };
+
+  Kind kind = Kind::none;
+  /// If known: (1 or runs, 1 or outputs) standard deviations, in the output's units.
+  Matrix std;
+
+  static Noise known(double std) { return known(Matrix::Constant(1, 1, std)); }
+  static Noise known(const Matrix& std) { return {Kind::known, std}; }
+  static Noise learned() { return {Kind::learned, {}}; }
+};
+
+struct FitOptions {
+  Noise noise;
+  /// The basis. Left empty, it is every term up to a degree that follows the evidence.
+  std::optional<IndexSet> terms;
+  /// On the coefficients of `terms`, in the output's units. It replaces the default prior, and
+  /// with it the remainder: the function is taken to lie in the basis.
+  std::optional<GaussianPrior> prior;
+  Seed seed = 0;
+  Minimiser minimiser = default_minimiser();
+};
+
+/// x is (runs, inputs) and y (runs, outputs). A NaN in y marks a failed run, which is left out.
+/// Throws std::invalid_argument (RowError if one row is at fault), NumericalError or Cancelled.
+Posterior fit(const Inputs& inputs, const PointsRef& x, const Matrix& y,
+              const FitOptions& options = {}, const Execution& execution = {});
+
+}  // namespace bayeschaos

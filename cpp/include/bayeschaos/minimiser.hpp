@@ -1,0 +1,27 @@
+// The local minimiser that the core is given. The Python package supplies NLopt's from its wheel,
+// and a plain CMake build from the system's library.
+#pragma once
+
+#include <functional>
+
+#include "bayeschaos/types.hpp"
+
+namespace bayeschaos {
+
+/// Returns the value at a point, and writes the gradient there.
+using Objective = std::function<double(const Vector& point, Vector& gradient)>;
+
+struct StopRule {
+  int evaluations;
+  double tolerance;  ///< Absolute, on the change of the value in one step.
+};
+
+/// Searches downhill from `start`. It returns nothing, because minimisers give up on round-off:
+/// the objective keeps the best point. It must pass on what the objective throws, and may be
+/// called from several threads at once.
+using Minimiser = std::function<void(const Objective&, const Vector& start, StopRule)>;
+
+/// NLopt's L-BFGS; empty in a build without NLopt.
+Minimiser default_minimiser();
+
+}  // namespace bayeschaos

@@ -1,0 +1,74 @@
+// The result of a fit: a mixture of Gaussian posteriors over the coefficients, one for each draw
+// of the hyperparameters. It is immutable, cheap to copy, and safe to share between threads.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "bayeschaos/estimate.hpp"
+#include "bayeschaos/function.hpp"
+#include "bayeschaos/sampler.hpp"
+#include "bayeschaos/sobol.hpp"
+
+namespace bayeschaos {
+
+/// Each run beside what the others predict for it. Repeats of a run are left out with it. Both are
+/// (runs, outputs), and NaN for a failed run.
+struct LeaveOneOut {
+  Matrix residuals;  ///< The run less the prediction.
+  Matrix variances;  ///< Of the residual, noise included.
+};
+
+/// How the fit of one output went.
+struct Report {
+  std::vector<Index> failed;  ///< The rows left out.
+  Index distinct_runs;
+  bool constant;          ///< Every run gave the same value, to rounding.
+  bool repeats_disagree;  ///< So noise was learned, although none was declared.
+  Convergence convergence;
+};
+
+/// What `update` does with the hyperparameters.
+enum class Refit : std::uint8_t {
+  all,   ///< Learns them again: the same result as a fit of all the runs.
+  none,  ///< Holds them, and updates each factor by rank one.
+};
+
+class Posterior {
+ public:
+  explicit Posterior(std::shared_ptr<const Model> model);
+
+  const Inputs& inputs() const;
+  Index outputs() const;
+  /// The runs as they were given, failed ones too.
+  const Points& x() const;
+  const Matrix& y() const;
+  Report report(Index output = 0) const;
+
+  const Function& mean_function() const;
+  /// (points, outputs) The posterior mean alone: the fast path.
+  Matrix operator()(const PointsRef& x, const Execution& execution = {}) const;
+  /// (points * outputs) Point after point. The remainder is included, and noise is not.
+  Estimate predict(const PointsRef& x, const Execution& execution = {}) const;
+
+  /// (outputs) Over the inputs' law.
+  Estimate mean(const Execution& execution = {}) const;
+  Estimate variance(const Execution& execution = {}) const;
+  Estimate std(const Execution& execution = {}) const;
+  Sobol sobol() const { return Sobol(model_); }
+  /// (outputs) The standard deviation of learned noise; zero where none was learned.
+  Estimate noise(const Execution& execution = {}) const;
+
+  std::vector<Function> draw(Index count, Seed seed = 0, const Execution& execution = {}) const;
+  LeaveOneOut leave_one_out(const Execution& execution = {}) const;
+
+  /// With more runs. `noise_std` is theirs, shaped as in Noise; it is needed if the fit had one
+  /// for each run, and allowed only if noise was known.
+  Posterior update(const PointsRef& x, const Matrix& y, const Matrix& noise_std = {},
+                   Refit refit = Refit::all, const Execution& execution = {}) const;
+
+ private:
+  std::shared_ptr<const Model> model_;
+};
+
+}  // namespace bayeschaos

@@ -1,0 +1,165 @@
+#include "bayeschaos/basis.hpp"
+
+#include <algorithm>
+#include <mutex>
+#include <utility>
+
+#include "basis/factors.hpp"
+#include "basis/ranking.hpp"
+#include "support/message.hpp"
+#include "support/parallel.hpp"
+
+namespace bayeschaos {
+namespace {
+
+using simd::block_points;
+using Step = simd::HornerStep;
+
+// Terms that start with the same factors share them, so each costs about one multiply-add.
+std::vector<Step> horner_steps(const IndexSet& terms, const FactorLayout& layout) {
+  std::vector<Step> steps;
+  std::vector<int> path;
+  const auto close_to = [&](std::size_t depth) {
+    for (; path.size() > depth; path.pop_back()) {
+      if (steps.back().kind == Step::open) {
+        steps.back().kind = Step::leaf;
+      } else {
+        steps.push_back({Step::close, path.back(), 0});
+      }
+    }
+  };
+  for (const Index index : lexical_order(terms)) {
+    const Term term = terms[index];
+    const Factor* factor = term.begin();
+    std::size_t shared = 0;
+    for (; shared < path.size() && path[shared] == layout.position(*factor); ++factor) ++shared;
+    close_to(shared);
+    for (; factor != term.end(); ++factor) {
+      path.push_back(layout.position(*factor));
+      steps.push_back(
+          {Step::open, path.back(), factor + 1 == term.end() ? static_cast<int>(index) : -1});
+    }
+  }
+  close_to(0);
+  return steps;
+}
+
+// Enough points in a task to pay for starting a thread.
+Index grain(Index terms) { return block_points * std::clamp<Index>(64'000 / (terms + 1), 1, 64); }
+
+}  // namespace
+
+struct Basis::Plan {
+  Plan(const Inputs& inputs, IndexSet set)
+      : terms(std::move(set)), factors(inputs, FactorLayout(terms.top_degrees())) {
+    for (Index j = 0; j < terms.size(); ++j) {
+      for (const Factor factor : terms[j]) positions.push_back(factors.layout().position(factor));
+      starts.push_back(static_cast<int>(positions.size()));
+      top_order = std::max(top_order, terms[j].order());
+    }
+  }
+
+  // Many bases are built only for a design matrix, so the sorting waits until it is needed.
+  const std::vector<Step>& steps() const {
+    std::call_once(steps_once, [&] { steps_cache = horner_steps(terms, factors.layout()); });
+    return steps_cache;
+  }
+
+  void multiply_out(const Matrix& table, const dense::MatrixRef& design) const {
+    simd::kernels().multiply_out(table.data(), table.rows(), positions.data(), starts.data(),
+                                 dense::target(design));
+  }
+
+  // From one block's table. A design matrix pays for itself only over several polynomials.
+  void combine(const Matrix& table, const Matrix& coefficients, dense::MatrixRef values) const {
+    if (coefficients.cols() > 4) {
+      Matrix design(values.rows(), terms.size());
+      multiply_out(table, design);
+      values = dense::product(design, coefficients);
+      return;
+    }
+    Matrix work(block_points, top_order + 1);
+    for (Index k = 0; k < coefficients.cols(); ++k) {
+      simd::kernels().horner(steps().data(), static_cast<Index>(steps().size()),
+                             coefficients.col(k).data(), table.data(), work.data() + block_points,
+                             work.data());
+      values.col(k) = work.col(0).head(values.rows());
+    }
+  }
+
+  void check(Index coefficients, const PointsRef& x) const {
+    require(coefficients == terms.size(), "there are ", coefficients, " coefficients for ",
+            terms.size(), " terms");
+    factors.inputs().check_shape(x);
+  }
+
+  IndexSet terms;
+  Factors factors;
+  std::vector<int> positions;
+  std::vector<int> starts{0};
+  Index top_order = 0;
+  mutable std::once_flag steps_once;
+  mutable std::vector<Step> steps_cache;
+};
+
+Basis::Basis(const Inputs& inputs, IndexSet terms) {
+  require(terms.inputs() == inputs.size(), "the terms are for ", terms.inputs(),
+          " inputs, but there are ", inputs.size());
+  plan_ = std::make_shared<const Plan>(inputs, std::move(terms));
+}
+
+const Inputs& Basis::inputs() const { return plan_->factors.inputs(); }
+
+const IndexSet& Basis::terms() const { return plan_->terms; }
+
+Matrix Basis::design(const PointsRef& x, const Execution& execution) const {
+  inputs().check_shape(x);
+  Matrix design(x.rows(), size());
+  parallel_ranges(x.rows(), 512, execution, [&](Index first, Index count) {
+    Matrix table(count, plan_->factors.layout().size());
+    plan_->factors.tabulate(x, first, table);
+    plan_->multiply_out(table, design.middleRows(first, count));
+  });
+  return design;
+}
+
+Matrix Basis::evaluate(const Matrix& coefficients, const PointsRef& x,
+                       const Execution& execution) const {
+  plan_->check(coefficients.rows(), x);
+  Matrix values(x.rows(), coefficients.cols());
+  parallel_ranges(x.rows(), grain(coefficients.size()), execution, [&](Index first, Index count) {
+    Matrix table = Matrix::Zero(block_points, plan_->factors.layout().size());
+    for (Index start = first; start < first + count; start += block_points) {
+      const Index rows = std::min(block_points, first + count - start);
+      plan_->factors.tabulate(x, start, table.topRows(rows));
+      plan_->combine(table, coefficients, values.middleRows(start, rows));
+    }
+  });
+  return values;
+}
+
+Points Basis::gradient(const Vector& coefficients, const PointsRef& x,
+                       const Execution& execution) const {
+  plan_->check(coefficients.size(), x);
+  const FactorLayout& layout = plan_->factors.layout();
+  Points gradient = Points::Zero(x.rows(), x.cols());
+  parallel_ranges(x.rows(), grain(size()), execution, [&](Index first, Index count) {
+    Vector values(layout.size());
+    Vector slopes(layout.size());
+    for (Index row = first; row < first + count; ++row) {
+      plan_->factors.differentiate(x, row, values.data(), slopes.data());
+      for (Index j = 1; j < size(); ++j) {
+        for (const Factor varied : terms()[j]) {
+          double product = coefficients[j];
+          for (const Factor factor : terms()[j]) {
+            product *= (factor.input == varied.input ? slopes : values)[layout.position(factor)];
+          }
+          gradient(row, varied.input) += product;
+        }
+      }
+    }
+  });
+  return gradient;
+}
+
+}  // namespace bayeschaos

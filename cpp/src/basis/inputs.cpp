@@ -1,0 +1,52 @@
+#include "bayeschaos/inputs.hpp"
+
+#include <cmath>
+#include <set>
+
+#include "basis/hypercube.hpp"
+#include "support/message.hpp"
+
+namespace bayeschaos {
+
+Inputs::Inputs(std::vector<std::pair<std::string, Law>> laws)
+    : laws_(std::make_shared<const std::vector<std::pair<std::string, Law>>>(std::move(laws))) {
+  require(size() > 0, "there are no inputs; give at least one");
+  require(size() <= max_size, "there are ", size(), " inputs; the limit is ", max_size);
+  std::set<std::string> seen;
+  for (Index i = 0; i < size(); ++i) {
+    require(!name(i).empty(), "input ", i, " has an empty name");
+    require(seen.insert(name(i)).second, "two inputs are named '", name(i), "'");
+  }
+}
+
+Points Inputs::sample(Index count, Seed seed) const {
+  constexpr Index max_values = 500'000'000;
+  require(count > 0, "the number of points must be 1 or more, not ", count);
+  require(count <= max_values / size(), count, " points of ", size(),
+          " inputs are past the limit of ", max_values, " values");
+  Points x = latin_hypercube(count, size(), seed);
+  for (Index row = 0; row < count; ++row) {
+    for (Index i = 0; i < size(); ++i) x(row, i) = law(i).quantile(x(row, i));
+  }
+  return x;
+}
+
+void Inputs::check_shape(const PointsRef& x) const {
+  require(x.cols() == size(), "X has ", x.rows(), " rows and ", x.cols(),
+          " columns, but there must be one column for each of the ", size(), " inputs",
+          x.rows() == size()  ? "; it looks transposed, so pass X.T"
+          : x.cols() > size() ? "; remove the extra columns"
+                              : "");
+}
+
+void Inputs::refuse(Index row, Index input, double value) const {
+  if (!std::isfinite(value)) {
+    throw RowError(
+        row, text("input '", name(input), "' is ", std::isnan(value) ? "missing (NaN)" : "infinite",
+                  "; give its value or remove the row"));
+  }
+  throw RowError(row, text("input '", name(input), "' is ", value, ", far outside its law ",
+                           law(input).description(), "; check the unit, the column and the law"));
+}
+
+}  // namespace bayeschaos

@@ -1,0 +1,207 @@
+#include "inference/hyperprior.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+namespace bayeschaos {
+namespace {
+
+// The coordinates: those that all inputs share, then each input's own and one for each degree.
+namespace shared {
+enum : std::uint8_t { level, rate, power, remainder, noise, scale, size };
+}
+namespace own {
+enum : std::uint8_t { amplitude, rate, power, parity, main, size };
+}
+
+struct Normal {
+  double mean;
+  double std;
+  double at(double z) const { return mean + std * z; }
+};
+
+// All are of logarithms.
+constexpr Normal level_prior{-3.3, 2.5};
+constexpr Normal rate_prior{0.9, 0.35};
+constexpr Normal power_prior{0, 0.25};
+constexpr Normal remainder_prior{-7.5, 2.5};
+constexpr Normal noise_prior{-4, 3.5};
+constexpr Normal scale_prior{0, 2.5};
+constexpr double amplitude_std = 2;
+constexpr double own_rate_std = 0.35;
+constexpr double own_power_std = 0.15;
+constexpr double main_std = 1.2;
+constexpr double degree_std = 1;
+// An input of small effect spans little of its own scale, so its spectrum also falls faster.
+constexpr double rate_per_amplitude = -0.05;
+// Far below anything that matters, and far enough above underflow for products to stay fast.
+constexpr double least_log_variance = -80;
+
+// Zero well below `start`, and a straight line above it: a heavy tail whose slope is bounded, which
+// the sampler needs.
+struct Hinge {
+  Hinge(double z, double start, double steepness) {
+    constexpr double sharpness = 3;
+    const double rise = std::exp(std::min(sharpness * (z - start), 300.0));
+    value = steepness * std::log1p(rise) / sharpness;
+    slope = steepness * rise / (1 + rise);
+  }
+  double value;
+  double slope;
+};
+
+Hinge parity_drop(double z) { return {z, 1.5, 8}; }
+Hinge rate_drop(double z) { return {-z, 2, 3}; }  // for a response that oscillates
+Hinge remainder_drop(double z) { return {-z, -0.2, 8}; }
+
+// The curve that one input's log variances follow over degree.
+struct Curve {
+  Curve(const Vector& z, Index block)
+      : deviation(amplitude_std * z[block + own::amplitude]),
+        slow(rate_drop(z[block + own::rate])),
+        rate(std::exp(-slow.value + rate_prior.at(z[shared::rate]) +
+                      own_rate_std * z[block + own::rate] + rate_per_amplitude * deviation)),
+        power(std::exp(power_prior.at(z[shared::power]) + own_power_std * z[block + own::power])),
+        first_step(std::exp2(power) - 1),
+        even(parity_drop(z[block + own::parity])),
+        odd(parity_drop(-z[block + own::parity])) {}
+
+  // 0 at degree 1 and 1 at degree 2.
+  double shape(double log_degree) const { return (std::exp(power * log_degree) - 1) / first_step; }
+
+  double deviation;
+  Hinge slow;
+  double rate;
+  double power;
+  double first_step;
+  Hinge even;
+  Hinge odd;
+};
+
+}  // namespace
+
+const Index Hyperprior::shared_size = shared::size;
+
+Hyperprior::Hyperprior(FactorLayout layout, Unknowns unknowns)
+    : layout_(std::move(layout)),
+      unknowns_(unknowns),
+      log_degrees_(Eigen::ArrayXd::LinSpaced(IndexSet::max_degree, 1, IndexSet::max_degree).log()) {
+}
+
+Index Hyperprior::block(Index input) const {
+  return shared::size + input * own::size + layout_.first(input);
+}
+
+Index Hyperprior::size() const { return block(layout_.inputs()); }
+
+Hyperparameters Hyperprior::decode(const Vector& z) const {
+  Spectrum spectrum{layout_, Vector(layout_.size()), Vector(layout_.inputs())};
+  // Interactions outnumber main effects ever more as inputs are added, so each must be weaker.
+  const double level =
+      level_prior.at(z[shared::level]) - 0.7 * std::log(static_cast<double>(layout_.inputs()) / 8);
+  for (Index i = 0; i < layout_.inputs(); ++i) {
+    const Curve curve(z, block(i));
+    const double log_main = main_std * z[block(i) + own::main];
+    for (int n = 0; n < layout_.top(i); ++n) {
+      const double log_variance =
+          level + curve.deviation - log_main - curve.rate * curve.shape(log_degrees_[n]) -
+          (n % 2 == 0 ? curve.odd : curve.even).value + degree_std * z[block(i) + own::size + n];
+      spectrum.factor[layout_.first(i) + n] = std::exp(std::max(log_variance, least_log_variance));
+    }
+    spectrum.main[i] = std::exp(log_main);
+  }
+  const Vector masses = spectrum.masses();
+  spectrum.interaction = 1 / (spectrum.main.dot(masses) + interaction_mass(masses));
+  spectrum.main *= spectrum.interaction;
+  const double log_remainder =
+      remainder_prior.at(z[shared::remainder]) - remainder_drop(z[shared::remainder]).value;
+  return {
+      std::move(spectrum), unknowns_.remainder ? std::exp(log_remainder) : 0,
+      unknowns_.noise ? std::exp(noise_prior.at(z[shared::noise])) : 0,
+      unknowns_.scale ? std::optional(std::exp(scale_prior.at(z[shared::scale]))) : std::nullopt};
+}
+
+Vector Hyperprior::pull_back(const Vector& z, const Hyperparameters& decoded,
+                             HyperGradient gradient) const {
+  const Spectrum& spectrum = decoded.spectrum;
+  const Vector masses = spectrum.masses();
+  const Vector main_shares = spectrum.main.cwiseProduct(masses);
+  const Vector total_shares =
+      main_shares + spectrum.interaction * interaction_mass_with_each(masses);
+  // Raising any variance lowers all of them, because their sum is held at 1.
+  const double by_all = gradient.spectrum.tail(layout_.inputs() + 1).sum();
+  Vector by_z = Vector::Zero(size());
+  for (Index i = 0; i < layout_.inputs(); ++i) {
+    const Curve curve(z, block(i));
+    auto by_own = by_z.segment(block(i), own::size + layout_.top(i));
+    double by_amplitude = 0;
+    double by_log_rate = 0;
+    double by_log_power = 0;
+    for (int n = 0; n < layout_.top(i); ++n) {
+      const int position = layout_.first(i) + n;
+      if (spectrum.factor[position] <= std::exp(least_log_variance)) continue;
+      const double slope = gradient.spectrum[position] -
+                           by_all * total_shares[i] * spectrum.factor[position] / masses[i];
+      const double shape = curve.shape(log_degrees_[n]);
+      const double shape_slope = (shape + 1 / curve.first_step) * log_degrees_[n] -
+                                 shape * std::log(2.0) * (1 + 1 / curve.first_step);
+      by_amplitude += slope;
+      by_log_rate -= slope * curve.rate * shape;
+      by_log_power -= slope * curve.rate * shape_slope * curve.power;
+      by_own[own::parity] += slope * (n % 2 == 0 ? curve.odd.slope : -curve.even.slope);
+      by_own[own::size + n] = slope * degree_std;
+    }
+    by_own[own::amplitude] = amplitude_std * (by_amplitude + rate_per_amplitude * by_log_rate);
+    by_own[own::rate] = (own_rate_std + curve.slow.slope) * by_log_rate;
+    by_own[own::power] = own_power_std * by_log_power;
+    by_own[own::main] =
+        main_std * (gradient.spectrum[layout_.size() + i] - by_all * main_shares[i] - by_amplitude);
+    by_z[shared::level] += level_prior.std * by_amplitude;
+    by_z[shared::rate] += rate_prior.std * by_log_rate;
+    by_z[shared::power] += power_prior.std * by_log_power;
+  }
+  by_z[shared::remainder] =
+      gradient.remainder * (remainder_prior.std + remainder_drop(z[shared::remainder]).slope);
+  by_z[shared::noise] = gradient.noise * noise_prior.std;
+  by_z[shared::scale] = gradient.scale * scale_prior.std;
+  return by_z;
+}
+
+std::vector<Vector> Hyperprior::starts() const {
+  Vector smooth = Vector::Zero(size());
+  smooth[shared::remainder] = -0.5;
+  smooth[shared::noise] = -1;
+  Vector rough = Vector::Zero(size());
+  rough[shared::remainder] = 1.7;
+  return {smooth, rough};
+}
+
+Vector Hyperprior::flat_start() const {
+  Vector flat = Vector::Zero(size());
+  flat[shared::power] = 2;
+  for (Index i = 0; i < layout_.inputs(); ++i) flat[block(i) + own::rate] = -3.5;
+  return flat;
+}
+
+Vector Hyperprior::pace() const {
+  Vector pace = Vector::Ones(size());
+  for (Index i = 0; i < layout_.inputs(); ++i) pace[block(i) + own::parity] = 0.5;
+  return pace;
+}
+
+Hyperprior Hyperprior::with_degrees(const std::vector<int>& top_degrees) const {
+  return {FactorLayout(top_degrees), unknowns_};
+}
+
+Vector Hyperprior::carry_over(const Hyperprior& other, const Vector& z) const {
+  Vector carried = Vector::Zero(size());
+  carried.head(shared::size) = z.head(shared::size);
+  for (Index i = 0; i < layout_.inputs(); ++i) {
+    const Index common = own::size + std::min(layout_.top(i), other.layout_.top(i));
+    carried.segment(block(i), common) = z.segment(other.block(i), common);
+  }
+  return carried;
+}
+
+}  // namespace bayeschaos

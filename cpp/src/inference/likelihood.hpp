@@ -1,0 +1,37 @@
+// The Gaussian part of the evidence, for values y with covariance K = (a spectrum's) + diagonal.
+#pragma once
+
+#include <memory>
+
+#include "bayeschaos/basis.hpp"
+#include "bayeschaos/gaussian.hpp"
+#include "inference/spectrum.hpp"
+
+namespace bayeschaos {
+
+class Likelihood {
+ public:
+  virtual ~Likelihood() = default;
+
+  /// False if K cannot be factored. The other calls are about the last K.
+  virtual bool factor(const Spectrum& spectrum, const Vector& diagonal) = 0;
+  virtual double log_determinant() const = 0;
+  /// (outputs) y' inverse(K) y
+  virtual Vector misfit() const = 0;
+  /// Of (log_determinant + weights . misfit) / 2.
+  virtual SpectrumGradient gradient(const Spectrum& spectrum, const Vector& weights,
+                                    Vector& by_diagonal) = 0;
+};
+
+/// Over every term of the spectrum.
+std::unique_ptr<Likelihood> product_likelihood(Matrix table, Matrix y, const Execution& execution);
+/// Over the terms of one basis.
+std::unique_ptr<Likelihood> basis_likelihood(const Basis& basis, const Points& x, Matrix y,
+                                             const Execution& execution);
+
+/// Conditions zero-mean coefficients of these variances in the smaller form. The noise must
+/// already hold the rounding floor, which is what makes that form safe.
+GaussianPosterior condition_by_size(const Vector& variances, const Observations& data,
+                                    const Execution& execution);
+
+}  // namespace bayeschaos

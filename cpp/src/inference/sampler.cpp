@@ -1,0 +1,187 @@
+#include "bayeschaos/sampler.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <cmath>
+
+#include "inference/metric.hpp"
+#include "support/message.hpp"
+#include "support/parallel.hpp"
+#include "support/random.hpp"
+
+namespace bayeschaos {
+namespace {
+
+constexpr double target_acceptance = 0.75;
+// Keeping part of the momentum lets short trajectories travel like long ones.
+constexpr double persistence = 0.7;
+constexpr double divergent_error = 50;
+
+struct State {
+  Vector point;
+  Vector gradient;
+  double energy = 0;
+};
+
+// What a chain met in one stage.
+struct Trail {
+  std::vector<State> states;
+  std::vector<Vector> gradients;  // Of the likelihood's part, along the accepted trajectories.
+  double acceptances = 0;
+  Index divergences = 0;
+};
+
+class Walker {
+ public:
+  Walker(const Chain& chain, const Random& random) : energy_(chain.energy), random_(random) {
+    state_.point = chain.start;
+    state_.gradient.resize(chain.start.size());
+    state_.energy = energy_(state_.point, state_.gradient);
+    if (!std::isfinite(state_.energy))
+      throw NumericalError("the sampler cannot start: the density is zero");
+  }
+
+  const Trail& trail() const { return trail_; }
+
+  void begin_stage(double least_step) {
+    trail_ = {};
+    step_ = std::max(step_, least_step);
+    momentum_ = random_.normals(state_.point.size(), 1);
+  }
+
+  // The step goes on adapting, ever less: a chain that strays where its step is too long would
+  // otherwise stay there for good.
+  void advance(const Metric& metric, int leaps, double gain) {
+    const double acceptance = move(metric, leaps);
+    step_ *= std::exp(gain * (acceptance - target_acceptance) /
+                      (2 + static_cast<double>(trail_.states.size())));
+    trail_.acceptances += acceptance;
+    trail_.states.push_back(state_);
+  }
+
+ private:
+  // One trajectory; returns the probability with which it was accepted.
+  double move(const Metric& metric, int leaps) {
+    const double step = step_ * (0.6 + 0.8 * random_.uniform());
+    Vector momentum = persistence * momentum_ + std::sqrt(1 - persistence * persistence) *
+                                                    random_.normals(momentum_.size(), 1);
+    momentum_ = -momentum;
+    const double start = state_.energy + momentum.squaredNorm() / 2;
+    State next = state_;
+    Vector force = metric.force(next.gradient);
+    std::vector<Vector> passed;
+    double error = 0;
+    for (int leap = 0; leap < leaps; ++leap) {
+      momentum -= step / 2 * force;
+      next.point += step * metric.velocity(momentum);
+      next.energy = energy_(next.point, next.gradient);
+      force = metric.force(next.gradient);
+      momentum -= step / 2 * force;
+      error = next.energy + momentum.squaredNorm() / 2 - start;
+      if (!(error < divergent_error)) {
+        ++trail_.divergences;
+        return 0;
+      }
+      passed.emplace_back(next.gradient - next.point);
+    }
+    const double acceptance = std::exp(std::min(0.0, -error));
+    if (random_.uniform() < acceptance) {
+      state_ = std::move(next);
+      momentum_ = std::move(momentum);
+      trail_.gradients.insert(trail_.gradients.end(), passed.begin(), passed.end());
+    }
+    return acceptance;
+  }
+
+  const Objective& energy_;
+  Random random_;
+  State state_;
+  Vector momentum_;
+  double step_ = 0;
+  Trail trail_;
+};
+
+// From the last stage of every chain; about as many gradients as dimensions are enough.
+Metric learn_metric(const std::vector<Walker>& walkers, const Vector& pace) {
+  std::vector<const Vector*> pool;
+  for (const Walker& walker : walkers) {
+    for (const Vector& gradient : walker.trail().gradients) pool.push_back(&gradient);
+  }
+  const auto available = static_cast<Index>(pool.size());
+  const Index count = std::min(available, std::clamp<Index>(pace.size(), 96, 192));
+  if (count == 0) return Metric(pace);
+  Matrix gradients(pace.size(), count);
+  for (Index k = 0; k < count; ++k) gradients.col(k) = *pool[k * available / count];
+  return Metric::from_gradients(pace, std::move(gradients));
+}
+
+Samples gather(const std::vector<Walker>& walkers, Index monitored) {
+  const auto chains = static_cast<Index>(walkers.size());
+  const auto length = static_cast<Index>(walkers[0].trail().states.size());
+  Samples samples{Matrix(walkers[0].trail().states[0].point.size(), chains * length), {}};
+  Convergence& convergence = samples.convergence;
+  convergence.draws = chains * length;
+  convergence.acceptance = 0;
+  Matrix watched(chains * length, monitored + 1);
+  Index draw = 0;
+  for (const Walker& walker : walkers) {
+    convergence.acceptance += walker.trail().acceptances / static_cast<double>(convergence.draws);
+    convergence.divergences += walker.trail().divergences;
+    for (const State& state : walker.trail().states) {
+      watched.row(draw) << state.point.head(monitored).transpose(),
+          state.energy - state.point.squaredNorm() / 2;
+      samples.points.col(draw++) = state.point;
+    }
+  }
+  convergence.effective_size = static_cast<double>(convergence.draws);
+  for (const auto& quantity : watched.colwise()) {
+    const Matrix trace = quantity.reshaped(length, chains);
+    convergence.r_hat = std::max(convergence.r_hat, split_r_hat(trace));
+    convergence.effective_size = std::min(convergence.effective_size, effective_size(trace));
+  }
+  return samples;
+}
+
+}  // namespace
+
+Samples sample(const std::vector<Chain>& chains, const SamplerOptions& options, Seed seed,
+               const Execution& execution, const std::function<void(double)>& progress) {
+  require(!chains.empty(), "the sampler needs a chain");
+  const Index dimension = chains[0].start.size();
+  require(options.warmup >= 0 && options.length >= 4 && options.leaps > 0 && options.retries >= 0 &&
+              options.monitored >= 0 && options.monitored <= dimension,
+          "the sampler's options are out of range");
+  std::vector<Walker> walkers;
+  for (const Chain& chain : chains) {
+    require(chain.start.size() == dimension, "the chains' starts differ in size");
+    walkers.emplace_back(chain, Random(seed, Stream::chain, static_cast<Index>(walkers.size())));
+  }
+  const Vector pace = options.pace.size() > 0 ? options.pace : Vector::Ones(dimension);
+  require(pace.size() == dimension, "each coordinate needs one pace");
+
+  // Every stage runs with the metric that the one before it suggests.
+  double reached = 0;
+  const auto run = [&](int trajectories, double least_step, double gain, double share) {
+    const Metric metric = learn_metric(walkers, pace);
+    const auto count = static_cast<Index>(walkers.size());
+    std::atomic<int> finished{0};
+    parallel_for(count, execution, [&](Index chain) {
+      walkers[chain].begin_stage(least_step);
+      for (int k = 0; k < trajectories; ++k) {
+        execution.check();
+        walkers[chain].advance(metric, options.leaps, gain);
+        if (progress)
+          progress(reached + share * ++finished / static_cast<double>(count * trajectories));
+      }
+    });
+    reached += share;
+  };
+  for (const double least_step : {0.08, 0.15, 0.0}) run(options.warmup / 3, least_step, 3, 0.08);
+  for (int attempt = 0;; ++attempt) {
+    run(options.length << attempt, 0, 1, (1 - reached) / (attempt < options.retries ? 2 : 1));
+    Samples samples = gather(walkers, options.monitored);
+    if (samples.convergence.converged() || attempt == options.retries) return samples;
+  }
+}
+
+}  // namespace bayeschaos

@@ -1,0 +1,41 @@
+// Prior variances for every term at once, with no list of terms.
+//
+// A term of one input i has variance main[i] * factor; a term of several has variance
+// interaction * (the product of its factors); the constant has `constant_variance`.
+#pragma once
+
+#include <vector>
+
+#include "basis/factors.hpp"
+
+namespace bayeschaos {
+
+struct Spectrum {
+  /// Wide, beside a spectrum whose other terms sum to 1.
+  static constexpr double constant_variance = 4;
+
+  FactorLayout layout;
+  Vector factor;  ///< (layout.size)
+  Vector main;    ///< (inputs)
+  double interaction = 1;
+
+  /// (inputs) The sum of each input's factors.
+  Vector masses() const;
+  Vector variances(const IndexSet& terms) const;
+  /// Every term of one input, and up to `count` interactions of variance above `least`.
+  IndexSet leading_terms(Index count, double least) const;
+};
+
+/// In the logarithms of a spectrum's numbers, flat: factors, then main, then interaction.
+using SpectrumGradient = Vector;
+
+/// From a gradient in the logarithms of the listed terms' variances.
+SpectrumGradient spectrum_gradient(const FactorLayout& layout, const IndexSet& terms,
+                                   const Vector& by_log_variance);
+
+/// The sum of every product of two or more of the masses.
+double interaction_mass(const Vector& masses);
+/// For each mass, the sum of those products that hold it.
+Vector interaction_mass_with_each(const Vector& masses);
+
+}  // namespace bayeschaos

@@ -1,0 +1,62 @@
+// One member of the mixture: the Gaussian posterior under one draw of the hyperparameters.
+//
+// Means are of standardised values, a column for each. Variances and errors are the same for every
+// column, in units of the overall scale.
+#pragma once
+
+#include <memory>
+
+#include "bayeschaos/gaussian.hpp"
+#include "inference/evidence.hpp"
+#include "support/random.hpp"
+
+namespace bayeschaos {
+
+struct PointMoments {
+  Matrix mean;      ///< (points, columns)
+  Vector variance;  ///< (points) The remainder included.
+};
+
+class Component {
+ public:
+  virtual ~Component() = default;
+
+  /// The terms that have coefficients of their own.
+  virtual const Basis& basis() const = 0;
+  /// The variance of what no term can hold.
+  virtual double remainder() const = 0;
+  /// The spectrum, if its terms outside basis() are part of the function too; otherwise null.
+  virtual const Spectrum* unlisted() const = 0;
+
+  /// (terms, columns)
+  virtual Matrix mean() const = 0;
+  /// (count, terms) Draws of the coefficients less their mean.
+  virtual Matrix draw_errors(Index count, Random& random) const = 0;
+  virtual PointMoments predict(const PointsRef& x) const = 0;
+  virtual Dual dual() const = 0;
+  /// (columns, columns)
+  virtual Matrix misfit() const = 0;
+  /// The exact posterior of the coefficients, where it is held as such; otherwise null.
+  virtual const GaussianPosterior* coefficients() const = 0;
+
+  /// With further sites, whose unshared variances are `diagonal`; null if that would lose digits.
+  virtual std::shared_ptr<const Component> extended(const Points& x, const Matrix& y,
+                                                    const Vector& diagonal) const = 0;
+};
+
+/// Over every term of the spectrum, through its product kernel.
+std::shared_ptr<const Component> kernel_component(const Inputs& inputs, const Spectrum& spectrum,
+                                                  double remainder, const Sites& sites,
+                                                  const Vector& diagonal,
+                                                  const Execution& execution);
+/// Over the terms of `basis`, with the spectrum's variances.
+std::shared_ptr<const Component> spectrum_component(const Basis& basis, const Spectrum& spectrum,
+                                                    double remainder, const Sites& sites,
+                                                    const Vector& diagonal,
+                                                    const Execution& execution);
+/// Over the terms of `basis`, with the user's prior.
+std::shared_ptr<const Component> plain_component(const Basis& basis, const GaussianPrior& prior,
+                                                 const Sites& sites, const Vector& diagonal,
+                                                 const Execution& execution);
+
+}  // namespace bayeschaos

@@ -1,0 +1,90 @@
+#include <algorithm>
+#include <utility>
+
+#include "posterior/function_part.hpp"
+#include "support/dense.hpp"
+#include "support/message.hpp"
+#include "support/parallel.hpp"
+
+namespace bayeschaos {
+namespace {
+
+// (points, waves)
+Matrix angles(const FunctionPart& part, const PointsRef& x) {
+  Matrix t(x.rows(), x.cols());
+  for (Index i = 0; i < x.cols(); ++i) {
+    t.col(i) = x.col(i).unaryExpr(
+        [&law = part.basis.inputs().law(i)](double value) { return law.standardise(value); });
+  }
+  return dense::product(t, part.waves.frequencies).rowwise() + part.waves.phases;
+}
+
+Points column_gradient(const FunctionPart& part, Index column, const PointsRef& x,
+                       const Execution& execution) {
+  Points gradient = part.basis.gradient(part.coefficients.col(column), x, execution);
+  if (part.waves.phases.size() == 0) return gradient;
+  const Matrix sines =
+      angles(part, x).array().sin().matrix() * part.waves.amplitudes.col(column).asDiagonal();
+  const Matrix slopes = dense::product(sines, part.waves.frequencies.transpose());
+  for (Index i = 0; i < x.cols(); ++i) {
+    const Law& law = part.basis.inputs().law(i);
+    for (Index row = 0; row < x.rows(); ++row)
+      gradient(row, i) -= slopes(row, i) * law.standard_slope(x(row, i));
+  }
+  return gradient;
+}
+
+}  // namespace
+
+Function::Function(std::vector<FunctionPart> parts)
+    : parts_(std::make_shared<const std::vector<FunctionPart>>(std::move(parts))) {
+  for (const FunctionPart& part : *parts_) outputs_ += part.map->offset.size();
+}
+
+const Inputs& Function::inputs() const { return parts_->front().basis.inputs(); }
+
+Matrix Function::operator()(const PointsRef& x, const Execution& execution) const {
+  Matrix values(x.rows(), outputs_);
+  for (const FunctionPart& part : *parts_) {
+    const Matrix columns = part.basis.evaluate(part.coefficients, x, execution);
+    parallel_ranges(x.rows(), 4096, execution, [&](Index first, Index count) {
+      Matrix block = columns.middleRows(first, count);
+      if (part.waves.phases.size() > 0) {
+        const Matrix cosines = angles(part, x.middleRows(first, count)).array().cos();
+        block += dense::product(cosines, part.waves.amplitudes);
+      }
+      values(Eigen::seqN(first, count), part.map->outputs) =
+          dense::product(block, part.map->loadings).rowwise() + part.map->offset;
+    });
+  }
+  return values;
+}
+
+Points Function::gradient(const PointsRef& x, const Execution& execution) const {
+  const Index size = inputs().size();
+  Points gradient = Points::Zero(x.rows(), outputs_ * size);
+  for (const FunctionPart& part : *parts_) {
+    for (Index column = 0; column < part.coefficients.cols(); ++column) {
+      const Points slopes = column_gradient(part, column, x, execution);
+      for (Index k = 0; k < part.map->offset.size(); ++k) {
+        gradient.middleCols(part.map->outputs[k] * size, size) +=
+            part.map->loadings(column, k) * slopes;
+      }
+    }
+  }
+  return gradient;
+}
+
+Polynomial Function::polynomial(Index output) const {
+  for (const FunctionPart& part : *parts_) {
+    const std::vector<Index>& outputs = part.map->outputs;
+    const Index k = std::find(outputs.begin(), outputs.end(), output) - outputs.begin();
+    if (k == part.map->offset.size()) continue;
+    Vector coefficients = part.coefficients * part.map->loadings.col(k);
+    coefficients[0] += part.map->offset[k];
+    return {part.basis, std::move(coefficients)};
+  }
+  throw std::invalid_argument(text("there is no output ", output, " among ", outputs_));
+}
+
+}  // namespace bayeschaos

@@ -1,0 +1,64 @@
+// Outputs that share their hyperparameters, and the mixture fitted to them.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "inference/learn.hpp"
+#include "posterior/component.hpp"
+#include "posterior/function_part.hpp"
+#include "posterior/study.hpp"
+
+namespace bayeschaos {
+
+/// All that is learned about a group. With the study, it determines the posterior.
+struct GroupState {
+  std::vector<Index> outputs;
+  /// An output is standardised as (y - offset) / unit. The unit of a constant output is 0.
+  Eigen::RowVectorXd offset;
+  Eigen::RowVectorXd unit;
+  /// Under the user's prior only `noise` is used, and the scale is 1.
+  std::vector<Hyperparameters> draws;
+  Convergence convergence;
+};
+
+/// The posterior of the overall scale: the columns' covariance is root root' / chi-squared.
+struct Scale {
+  Matrix root;
+  /// Zero if the scale is not uncertain, and the covariance is root root'.
+  double freedom;
+
+  /// The mean of 1 / chi-squared.
+  double expectation() const { return freedom > 0 ? 1 / (freedom - 2) : 1; }
+};
+
+struct Member {
+  std::shared_ptr<const Component> component;
+  Scale scale;
+  double noise;
+};
+
+struct Group {
+  GroupState state;
+  MergedRuns runs;
+  std::shared_ptr<const OutputMap> map;
+  /// The runs as the members see them.
+  Sites sites;
+  std::vector<Member> members;
+};
+
+Sites standardised(const Sites& sites, const GroupState& state);
+
+/// Learns the hyperparameters of these outputs.
+GroupState learn_group(const Study& study, const std::vector<Index>& outputs,
+                       const Learner& learner);
+
+/// Conditions on the study's runs. If `before` is the same group on the first of those runs, its
+/// factors are updated where that is possible.
+Group condition_group(const Study& study, GroupState state, const Group* before,
+                      const Execution& execution);
+
+/// The mixture's mean as one polynomial.
+FunctionPart mean_part(const Study& study, const Group& group, const Execution& execution);
+
+}  // namespace bayeschaos

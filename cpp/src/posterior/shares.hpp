@@ -1,0 +1,41 @@
+// Posterior draws of an output's mean and variance, and of the parts of that variance which a
+// question asks about. Every question sees the same draws.
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "bayeschaos/execution.hpp"
+#include "bayeschaos/index_set.hpp"
+
+namespace bayeschaos {
+
+class Model;
+
+/// Sums of variance, called slots, each over the terms whose inputs meet some condition.
+struct Question {
+  Index slots;
+  /// Appends the slots that a term counts in. Only its inputs matter.
+  std::function<void(Term, std::vector<Index>&)> slots_of;
+  /// Each slot's sum over all products of two or more of the inputs' masses.
+  std::function<Vector(const Vector& masses)> interactions;
+};
+
+/// Each input alone, then all that each input takes part in.
+Question each_input(Index inputs);
+/// The members alone, then all that any of them takes part in.
+Question group_of(const std::vector<bool>& members);
+/// Each pair alone.
+Question each_pair(Index inputs);
+
+/// A row for each draw, in physical units.
+struct Shares {
+  Matrix mean;      ///< (draws, outputs)
+  Matrix variance;  ///< (draws, outputs)
+  Matrix noise;     ///< (draws, outputs) The variance of learned noise.
+  Matrix slots;     ///< (draws, outputs * slots)
+};
+
+Shares draw_shares(const Model& model, const Question& question, const Execution& execution);
+
+}  // namespace bayeschaos

@@ -1,0 +1,12 @@
+// Compiled once for each instruction set; the build defines BAYESCHAOS_ISA and BAYESCHAOS_LANES.
+#include "simd/dense.hpp"
+#include "simd/polynomials.hpp"
+#include "simd/product.hpp"
+
+namespace bayeschaos::simd::BAYESCHAOS_ISA {
+
+extern const Kernels table;
+const Kernels table = {BAYESCHAOS_ISA_NAME, add_product, solve_right,    cholesky,        recur,
+                       multiply_out,        horner,      product_kernel, product_gradient};
+
+}  // namespace bayeschaos::simd::BAYESCHAOS_ISA

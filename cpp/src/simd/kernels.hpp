@@ -1,0 +1,87 @@
+// The inner loops, compiled once for each instruction set and chosen at run time.
+//
+// They see only plain pointers. An inline function shared with the rest of the library (Eigen's,
+// or the standard library's) could be linked in its AVX-512 form and crash an older processor.
+#pragma once
+
+#include <cstddef>
+
+namespace bayeschaos::simd {
+
+using Size = std::ptrdiff_t;
+
+/// Points in one block of `Kernels::horner`, and a multiple of every vector's width.
+constexpr Size block_points = 64;
+
+struct Strided {
+  const double* data;
+  Size row_stride;
+  Size column_stride;
+};
+
+/// A column-major matrix to write to.
+struct Target {
+  double* data;
+  Size rows;
+  Size columns;
+  Size stride;
+};
+
+/// One step of Horner's rule on a tree of terms; `sum` is a register, and has a stack.
+struct HornerStep {
+  enum Kind : unsigned char {
+    leaf,   // sum += coefficient[term] * table[factor]
+    open,   // push sum; sum = coefficient[term]
+    close,  // sum = pop + sum * table[factor]
+  };
+  Kind kind;
+  int factor;
+  int term;  // Negative in an `open` whose own product is not in the basis.
+};
+
+/// With f[i] the sum of variance * left[a] * right[b] over input i's factors, entry (a, b) is
+/// constant + sum of main[i] f[i] + interaction * (every product of two or more f[i]).
+struct ProductKernel {
+  const double* left;  // (rows, factors), column-major
+  Size left_stride;
+  const double* right;  // (columns, factors), column-major
+  Size right_stride;
+  const double* variances;  // (factors)
+  const int* offsets;       // (inputs + 1) where each input's factors start
+  Size inputs;
+  const double* main;
+  double interaction;
+  double constant;
+};
+
+/// Doubles of scratch that the two product kernel calls need.
+constexpr Size product_scratch(Size factors, Size inputs) { return 24 * factors + 136 * inputs; }
+
+struct Kernels {
+  const char* name;
+  /// c += scale a b. With `lower`, parts above the diagonal may or may not be updated.
+  void (*add_product)(Target c, double scale, Strided a, Strided b, Size depth, bool lower);
+  /// Solves x l' = b in place, for a lower triangular l.
+  void (*solve_right)(Target b, Strided l);
+  /// In the lower triangle. False if the matrix is not positive definite.
+  bool (*cholesky)(Target a);
+  /// Column n of `out` gets the polynomial of degree n + 1 at t.
+  void (*recur)(const double* t, const double* a, const double* b, const double* inverse_b,
+                Target out);
+  /// Column j of `out` gets the product of the table's columns factors[starts[j] .. starts[j+1]).
+  void (*multiply_out)(const double* table, Size stride, const int* factors, const int* starts,
+                       Target out);
+  /// The table is (block_points, factors); the stack holds block_points doubles a level.
+  void (*horner)(const HornerStep* steps, Size count, const double* coefficients,
+                 const double* table, double* stack, double* out);
+  /// Row r of `out` is needed only up to column r + reach.
+  void (*product_kernel)(const ProductKernel& kernel, Size reach, Target out, double* scratch);
+  /// The gradient of sum(adjoint * kernel) in the logarithms of the factors' variances, of `main`
+  /// and of `interaction`, in that order. The adjoint is zero past the reach.
+  void (*product_gradient)(const ProductKernel& kernel, Size reach, Target adjoint,
+                           double* gradient, double* scratch);
+};
+
+const Kernels& kernels();
+
+}  // namespace bayeschaos::simd

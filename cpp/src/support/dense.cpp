@@ -1,0 +1,121 @@
+#include "support/dense.hpp"
+
+#include <Eigen/Eigenvalues>
+#include <algorithm>
+
+#include "support/parallel.hpp"
+
+namespace bayeschaos::dense {
+namespace {
+
+// Triangular work goes by strips of rows, each skipping the zeros to its left.
+Index strip_rows(Index size) { return size < 400 ? 24 : 96; }
+
+simd::Strided from_row(simd::Strided m, Index row) {
+  return {m.data + row * m.row_stride, m.row_stride, m.column_stride};
+}
+
+simd::Strided transposed(simd::Strided m) { return {m.data, m.column_stride, m.row_stride}; }
+
+}  // namespace
+
+Vector row_squares(const Matrix& m) {
+  Vector sums = Vector::Zero(m.rows());
+  for (Index j = 0; j < m.cols(); ++j) sums += m.col(j).cwiseAbs2();
+  return sums;
+}
+
+Matrix product(View a, View b) {
+  Matrix c = Matrix::Zero(a.rows, b.columns);
+  simd::kernels().add_product(target(c), 1, a.strided, b.strided, a.columns, false);
+  return c;
+}
+
+void add_gram(MatrixRef c, double scale, View a, const Execution& execution) {
+  parallel_ranges(a.rows, 192, execution, [&](Index first, Index count) {
+    const simd::Strided rest = from_row(a.strided, first);
+    simd::kernels().add_product(target(c.block(first, first, a.rows - first, count)), scale, rest,
+                                transposed(rest), a.columns, true);
+  });
+}
+
+void clear_upper(Matrix& square) {
+  for (Index j = 1; j < square.cols(); ++j) square.col(j).head(j).setZero();
+}
+
+bool cholesky(Matrix& a) {
+  if (!simd::kernels().cholesky(target(a))) return false;
+  clear_upper(a);
+  return a.diagonal().allFinite();
+}
+
+// The kernels spread rows over a vector's lanes, so a single row is faster in Eigen.
+void forward_solve_rows(MatrixRef rows, const Matrix& l) {
+  if (rows.rows() == 1) {
+    rows = Vector(l.triangularView<Eigen::Lower>().solve(Vector(rows.transpose()))).transpose();
+    return;
+  }
+  simd::kernels().solve_right(target(rows), View(l).strided);
+}
+
+// Read backwards, an upper triangle is a lower one.
+void back_solve_rows(MatrixRef rows, const Matrix& l) {
+  if (rows.size() == 0) return;
+  if (rows.rows() == 1) {
+    rows = Vector(l.transpose().triangularView<Eigen::Upper>().solve(Vector(rows.transpose())))
+               .transpose();
+    return;
+  }
+  const Index last = l.rows() - 1;
+  simd::kernels().solve_right({&rows(0, last), rows.rows(), rows.cols(), -rows.outerStride()},
+                              {&l(last, last), -l.outerStride(), -1});
+}
+
+void inverse_root(const Matrix& l, Matrix& u) {
+  const Index size = l.rows();
+  u.setZero(size, size);
+  u.diagonal().setOnes();
+  for (Index first = 0; first < size; first += strip_rows(size)) {
+    const Index rest = size - first;
+    simd::kernels().solve_right(
+        target(u.block(first, first, std::min(strip_rows(size), rest), rest)),
+        View(l.bottomRightCorner(rest, rest)).strided);
+  }
+}
+
+void upper_gram(const Matrix& u, Matrix& out) {
+  const Index size = u.rows();
+  out.setZero(size, size);
+  for (Index first = 0; first < size; first += strip_rows(size)) {
+    const Index count = std::min(strip_rows(size), size - first);
+    const simd::Strided right = View(u.rightCols(size - first)).strided;
+    simd::kernels().add_product(target(out.block(first, 0, count, first + count)), 1,
+                                from_row(right, first), transposed(right), size - first, false);
+  }
+}
+
+double log_determinant(const Matrix& l) { return 2 * l.diagonal().array().log().sum(); }
+
+double least_pivot(const Matrix& l) {
+  return (l.diagonal().array().square() / row_squares(l).array()).minCoeff();
+}
+
+Eigenpairs eigenpairs(const Matrix& symmetric) {
+  const Eigen::SelfAdjointEigenSolver<Matrix> solver(symmetric);
+  if (solver.info() != Eigen::Success)
+    throw NumericalError("an eigenvalue problem did not converge");
+  return {solver.eigenvalues().reverse(), solver.eigenvectors().rowwise().reverse()};
+}
+
+std::optional<Matrix> semidefinite_root(const Matrix& symmetric) {
+  Matrix root = symmetric;
+  if (cholesky(root)) return root;
+  // With a unit diagonal, small variances are judged on their own scale.
+  const Vector scale = symmetric.diagonal().cwiseAbs().cwiseSqrt();
+  const Vector inverse = (scale.array() > 0).select(scale.cwiseInverse(), 1);
+  const Eigenpairs pairs = eigenpairs(inverse.asDiagonal() * symmetric * inverse.asDiagonal());
+  if (pairs.values.minCoeff() < -1e-8 * pairs.values[0]) return std::nullopt;
+  return scale.asDiagonal() * pairs.vectors * pairs.values.cwiseMax(0).cwiseSqrt().asDiagonal();
+}
+
+}  // namespace bayeschaos::dense

@@ -1,0 +1,69 @@
+// Dense linear algebra on the run-time vector kernels. Eigen's own is fixed at compile time, and
+// three times slower in a portable build.
+#pragma once
+
+#include <optional>
+
+#include "bayeschaos/execution.hpp"
+#include "bayeschaos/types.hpp"
+#include "simd/kernels.hpp"
+
+namespace bayeschaos::dense {
+
+using MatrixRef = Eigen::Ref<Matrix>;
+
+/// Any matrix, block or transpose in memory, not copied.
+struct View {
+  simd::Strided strided;
+  Index rows;
+  Index columns;
+
+  template <class Expression>
+  View(const Expression& m)  // NOLINT(google-explicit-constructor)
+      : strided{m.data(), m.rowStride(), m.colStride()}, rows(m.rows()), columns(m.cols()) {}
+};
+
+inline simd::Target target(MatrixRef m) { return {m.data(), m.rows(), m.cols(), m.outerStride()}; }
+
+template <class Plain>
+Plain stacked(const Plain& top, const Plain& bottom) {
+  Plain both(top.rows() + bottom.rows(), top.cols());
+  both.topRows(top.rows()) = top;
+  both.bottomRows(bottom.rows()) = bottom;
+  return both;
+}
+
+/// The sum of squares of each row.
+Vector row_squares(const Matrix& m);
+Matrix product(View a, View b);
+/// Adds scale a a' to the lower triangle of c. The upper triangle is left undefined.
+void add_gram(MatrixRef c, double scale, View a, const Execution& execution = {1});
+void clear_upper(Matrix& square);
+/// Overwrites a symmetric matrix, given by its lower triangle, with its Cholesky factor. False if
+/// it is not positive definite.
+[[nodiscard]] bool cholesky(Matrix& a);
+/// Replaces each row r of `rows` with the solution x of l x = r.
+void forward_solve_rows(MatrixRef rows, const Matrix& l);
+/// The same for l' x = r.
+void back_solve_rows(MatrixRef rows, const Matrix& l);
+/// The upper triangular u with u u' = inverse(l l').
+void inverse_root(const Matrix& l, Matrix& u);
+/// The lower triangle of u u', for an upper triangular u. The upper triangle is left undefined.
+void upper_gram(const Matrix& u, Matrix& out);
+/// Of l l'.
+double log_determinant(const Matrix& l);
+/// The least ratio of a squared pivot of l to the diagonal that it came from: the share of digits
+/// that survived the factorisation.
+double least_pivot(const Matrix& l);
+
+struct Eigenpairs {
+  Vector values;  ///< Falling.
+  Matrix vectors;
+};
+
+/// Of a symmetric matrix, given by its lower triangle.
+Eigenpairs eigenpairs(const Matrix& symmetric);
+/// A square r with r r' = `symmetric`; empty if an eigenvalue is negative beyond rounding.
+std::optional<Matrix> semidefinite_root(const Matrix& symmetric);
+
+}  // namespace bayeschaos::dense

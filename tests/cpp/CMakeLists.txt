@@ -1,0 +1,12 @@
+find_package(GTest REQUIRED)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(bayeschaos_tests ${sources})
+target_include_directories(bayeschaos_tests PRIVATE ${PROJECT_SOURCE_DIR}/cpp/src)
+target_link_libraries(bayeschaos_tests PRIVATE bayeschaos GTest::gtest_main Threads::Threads)
+
+# Everything once, and the tests of the vector kernels again under each lower instruction set.
+add_test(NAME all COMMAND bayeschaos_tests)
+foreach(set avx2 portable)
+  add_test(NAME kernels_${set} COMMAND bayeschaos_tests --gtest_filter=Dense*:Basis*:Product*:Evidence*)
+  set_tests_properties(kernels_${set} PROPERTIES ENVIRONMENT BAYESCHAOS_SIMD=${set})
+endforeach()

@@ -1,0 +1,100 @@
+#include "inference/evidence.hpp"
+
+#include <tuple>
+
+#include "inference/product_kernel.hpp"
+#include "posterior/component.hpp"
+#include "support.hpp"
+
+namespace bayeschaos::testing {
+namespace {
+
+const std::vector<int>& tops() {
+  static const std::vector<int> degrees{3, 2, 1, 2};
+  return degrees;
+}
+
+Spectrum some_spectrum() {
+  const Hyperprior hyperprior(FactorLayout(tops()), {});
+  return hyperprior.decode(normals(hyperprior.size(), 1)).spectrum;
+}
+
+Sites some_sites(Index runs, Index outputs) {
+  return {mixed_inputs().sample(runs),
+          normals(runs, outputs, 1),
+          0.1 * normals(runs, 1, 2).cwiseAbs2(),
+          Vector::LinSpaced(runs, 1, 3).array().round(),
+          normals(6, outputs, 3),
+          4};
+}
+
+TEST(ProductKernel, IsTheSumOverEveryTerm) {
+  const Inputs inputs = mixed_inputs();
+  const Spectrum spectrum = some_spectrum();
+  const Basis basis(inputs, IndexSet::tensor(tops()));
+  const Vector variances = spectrum.variances(basis.terms());
+  EXPECT_NEAR(variances.sum(), Spectrum::constant_variance + 1, 1e-12);
+  for (const Index runs : {1, 16, 21, 139}) {
+    const Points x = inputs.sample(1001).topRows(runs);
+    const Matrix table = Factors(inputs, spectrum.layout).tabulate(x);
+    Matrix expected = gram(basis.design(x) * variances.cwiseSqrt().asDiagonal());
+    EXPECT_TRUE(close(cross_covariance(spectrum, table, table.topRows(runs / 2 + 1)),
+                      expected.leftCols(runs / 2 + 1)));
+    EXPECT_TRUE(close(prior_variance(spectrum, table), expected.diagonal()));
+    Matrix lower;
+    covariance(spectrum, table, lower, {2});
+    dense::clear_upper(lower);
+    dense::clear_upper(expected);
+    EXPECT_TRUE(close(lower, expected));
+
+    Matrix adjoint = normals(runs, runs, 4);
+    dense::clear_upper(adjoint);
+    const Matrix design = basis.design(x);
+    const Vector by_term = times(adjoint, design).cwiseProduct(design).colwise().sum();
+    EXPECT_TRUE(
+        close(covariance_gradient(spectrum, table, adjoint, {2}),
+              spectrum_gradient(spectrum.layout, basis.terms(), by_term.cwiseProduct(variances))));
+  }
+}
+
+TEST(ProductKernel, ComponentMatchesTheExplicitBasis) {
+  const Inputs inputs = mixed_inputs();
+  const Spectrum spectrum = some_spectrum();
+  const Sites sites = some_sites(15, 2);
+  const Vector diagonal = Vector::Constant(15, 1e-3);
+  const auto kernel = kernel_component(inputs, spectrum, 1e-3, sites, diagonal, {});
+  const auto listed = spectrum_component(Basis(inputs, IndexSet::tensor(tops())), spectrum, 1e-3,
+                                         sites, diagonal, {});
+  const Points x = inputs.sample(7, 1);
+  EXPECT_TRUE(close(kernel->predict(x).mean, listed->predict(x).mean, 1e-8));
+  EXPECT_TRUE(close(kernel->predict(x).variance, listed->predict(x).variance, 1e-8));
+  EXPECT_TRUE(close(kernel->basis().evaluate(kernel->mean(), x), listed->predict(x).mean, 1e-3));
+  Random random(0, Stream::functions);
+  const Matrix errors = kernel->basis().evaluate(kernel->draw_errors(4000, random).transpose(), x);
+  EXPECT_TRUE(close(errors.rowwise().squaredNorm().array() / 4000 + 1e-3,
+                    listed->predict(x).variance, 0.08));
+}
+
+// Runs, the degree of an explicit basis or 0 for none, and which of three sets is unknown.
+class EvidenceCases : public ::testing::TestWithParam<std::tuple<Index, int, int>> {};
+INSTANTIATE_TEST_SUITE_P(Evidence, EvidenceCases,
+                         ::testing::Combine(::testing::Values(9, 22), ::testing::Values(0, 2),
+                                            ::testing::Values(0, 1, 2)));
+
+TEST_P(EvidenceCases, GradientMatchesFiniteDifferences) {
+  const auto [runs, degree, unknown] = GetParam();
+  Problem problem{mixed_inputs(), some_sites(runs, 2), std::nullopt, 1.5};
+  if (degree > 0) problem.basis = Basis(problem.inputs, IndexSet::total_degree(4, degree));
+  const FactorLayout layout(problem.basis ? problem.basis->terms().top_degrees() : tops());
+  const Hyperprior hyperprior(layout, {true, unknown == 1, unknown == 2});
+  const Objective energy = problem.energy(hyperprior, {});
+  const Vector z = normals(hyperprior.size(), 1, runs);
+  Vector gradient;
+  Vector unused;
+  ASSERT_TRUE(std::isfinite(energy(z, gradient)));
+  EXPECT_TRUE(close(
+      gradient, finite_differences([&](const Vector& at) { return energy(at, unused); }, z), 1e-6));
+}
+
+}  // namespace
+}  // namespace bayeschaos::testing

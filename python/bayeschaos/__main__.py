@@ -1,0 +1,5 @@
+import sys
+
+from bayeschaos.cli import main
+
+sys.exit(main())

@@ -1,0 +1,60 @@
+"""The runs that `fit` and `update` are given."""
+
+import warnings
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from bayeschaos._arrays import Array, floats
+from bayeschaos._errors import FailedRunsWarning
+from bayeschaos._names import listed, match_columns
+
+
+def outputs_of(y: Any, expected: Sequence[str] = ()) -> tuple[Array, tuple[str, ...], bool]:
+    """y as (runs, outputs), the outputs' names, and whether it had no axis for them."""
+    if isinstance(y, Mapping) or hasattr(y, "columns"):
+        headings = list(y.keys() if isinstance(y, Mapping) else y.columns)
+        names = [str(heading) for heading in headings]
+        wanted = tuple(expected or names)
+        if not wanted:
+            raise ValueError("y has no outputs")
+        named = any(isinstance(heading, str) for heading in headings)
+        order = match_columns(wanted, names) if named else range(len(names))
+        columns = [floats(y[headings[k]], f"output {names[k]!r}") for k in order]
+        if len({column.shape for column in columns}) > 1 or columns[0].ndim > 1:
+            raise ValueError("each output must be a list of one value a run")
+        return np.column_stack(columns), wanted, False
+    values = floats(y, "y")
+    if values.ndim > 2:
+        raise ValueError(f"y has the shape {values.shape}; it must be (runs,) or (runs, outputs)")
+    if values.ndim == 2:
+        return values, tuple(f"y{k}" for k in range(values.shape[1])), False
+    name = getattr(y, "name", None)
+    rows = values.reshape(1, -1) if len(expected) > 1 else values.reshape(-1, 1)
+    return rows, (name if isinstance(name, str) else "y",), True
+
+
+def check_alignment(x: Any, y: Any) -> None:
+    """Rows are paired by position, which pandas' users may not expect."""
+    if not (hasattr(x, "columns") and hasattr(x, "iloc") and hasattr(y, "iloc")):
+        return
+    if not x.index.equals(y.index) and set(x.index) == set(y.index):
+        raise ValueError("X and y have the same row labels in different orders; use y.loc[X.index]")
+
+
+def noise_of(noise: Any) -> Array:
+    """Known noise as (1 or runs, 1 or outputs)."""
+    std = floats(noise, "noise")
+    if std.ndim > 2 or std.size == 0:
+        raise ValueError(f"noise has the shape {std.shape}; give one number, or one a run")
+    return std if std.ndim == 2 else std.reshape(-1, 1)
+
+
+def warn_of_failures(y: Array) -> None:
+    if rows := np.flatnonzero(np.isnan(y).any(axis=1)).tolist():
+        label = "row" if len(rows) == 1 else "rows"
+        message = (
+            f"{len(rows)} of {len(y)} runs failed (NaN) and left out: {label} {listed(rows, 20)}"
+        )
+        warnings.warn(message, FailedRunsWarning, stacklevel=3)

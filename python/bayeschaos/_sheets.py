@@ -1,0 +1,129 @@
+"""Finding the table in a text file or a workbook: its header, and the rows below."""
+
+import csv
+import io
+import warnings
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from bayeschaos._files import check_size, read_text
+from bayeschaos._names import candidates, listed
+
+_HEADER_REACH = 200  # rows
+_BLANKS = r"\s+"
+_SEPARATORS = (",", ";", "\t", "|", _BLANKS)
+
+
+@dataclass(frozen=True)
+class Sheet:
+    headings: list[str]
+    rows: list[tuple[int, list[Any]]]
+    """Each with its number as a spreadsheet shows it. A short row of a text file stays short."""
+    point_is_usual: bool
+
+
+def read_sheet(path: Path, names: Sequence[str], sheet: str | None) -> Sheet:
+    """The table whose header holds the most of these names."""
+    suffix = path.suffix.lower()
+    if suffix in (".xlsx", ".xlsm"):
+        return _read_workbook(path, names, sheet)
+    if suffix in (".xls", ".ods", ".numbers"):
+        raise ValueError(f"{path}: {suffix} files are not read; save it as .xlsx or .csv")
+    if sheet is not None:
+        raise ValueError(f"{path} is a text file, and has no sheets")
+    return _read_separated(path, names)
+
+
+def _headings(row: Iterable[Any]) -> list[str]:
+    # NumPy's savetxt, and many solvers, write the header as a comment.
+    texts = [str(cell).strip() for cell in row]
+    return [text.lstrip("#% ") if k == 0 else text for k, text in enumerate(texts)]
+
+
+def _best_header(rows: Sequence[Sequence[Any]], names: Sequence[str]) -> tuple[int, int]:
+    """How many of the names the best row holds, and its place."""
+    best = (0, 0)
+    for place, row in enumerate(rows):
+        found = sum(map(bool, candidates(names, _headings(row))))
+        best = max(best, (found, place), key=lambda pair: pair[0])
+        if found == len(names):
+            break
+    return best
+
+
+def _no_header(path: Path, names: Sequence[str]) -> ValueError:
+    return ValueError(f"{path} has no header row that names the columns {listed(names)}")
+
+
+def _split(line: str, separator: str) -> list[str]:
+    if separator == _BLANKS:
+        return line.lstrip("#% ").split()
+    return next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
+
+
+def _read_separated(path: Path, names: Sequence[str]) -> Sheet:
+    lines = read_text(path).split("\n")
+    if not any(line.strip() for line in lines):
+        raise ValueError(f"{path} is empty")
+    try:
+        headers = {
+            separator: _best_header(
+                [_split(line, separator) for line in lines[:_HEADER_REACH]], names
+            )
+            for separator in _SEPARATORS
+        }
+        separator = max(headers, key=lambda key: headers[key][0])
+        found, place = headers[separator]
+        if not found:
+            raise _no_header(path, names)
+        headings = _headings(_split(lines[place], separator))
+        rows = _parse(lines[place + 1 :], separator, len(headings))
+    except (csv.Error, pd.errors.ParserError) as error:
+        raise ValueError(f"{path} cannot be split into cells; check its quotes ({error})") from None
+    return Sheet(headings, list(enumerate(rows, place + 2)), separator != ";")
+
+
+def _parse(lines: list[str], separator: str, width: int) -> list[list[Any]]:
+    widths = (len(line.split(None if separator == _BLANKS else separator)) for line in lines)
+    frame = pd.read_csv(
+        io.StringIO("\n".join(line.strip(" ") for line in lines) + "\n"),
+        sep=separator,
+        header=None,
+        names=range(max([width, *widths])),
+        dtype=object,
+        na_filter=False,
+        skip_blank_lines=False,
+        skipinitialspace=True,
+        engine="python",  # which alone tells a missing cell from an empty one
+    )
+    return [[cell for cell in row if isinstance(cell, str)] for row in frame.to_numpy().tolist()]
+
+
+def _read_workbook(path: Path, names: Sequence[str], sheet: str | None) -> Sheet:
+    check_size(path)
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # openpyxl reports each style that it skips
+            frames = pd.read_excel(
+                path, sheet_name=None, header=None, dtype=object, na_filter=False, engine="openpyxl"
+            )
+    except Exception as error:  # openpyxl has no type of its own for a damaged file
+        raise ValueError(f"{path} is not a readable xlsx workbook ({error})") from None
+    if sheet is not None and sheet not in frames:
+        raise ValueError(f"{path} has no sheet {sheet!r}; its sheets are {listed(frames)}")
+    grids = {name: frames[name].to_numpy().tolist() for name in ([sheet] if sheet else frames)}
+    headers = {name: _best_header(grid[:_HEADER_REACH], names) for name, grid in grids.items()}
+    most = max(found for found, _ in headers.values())
+    if not most:
+        raise _no_header(path, names)
+    best = [name for name, (found, _) in headers.items() if found == most]
+    if len(best) > 1:
+        raise ValueError(
+            f"{path}: the sheets {listed(best)} all hold runs; choose one with --sheet"
+        )
+    grid, place = grids[best[0]], headers[best[0]][1]
+    return Sheet(_headings(grid[place]), list(enumerate(grid[place + 1 :], place + 2)), False)

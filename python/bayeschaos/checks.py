@@ -1,0 +1,54 @@
+"""How far to trust a fit."""
+
+from dataclasses import dataclass
+from statistics import NormalDist
+from typing import Any
+
+import numpy as np
+
+from bayeschaos._arrays import Array, frozen
+
+
+@dataclass(frozen=True)
+class LeaveOneOut:
+    """Each run beside what the others predict for it; shaped like y, and NaN for a failed run."""
+
+    residuals: Array
+    """The run less the prediction."""
+    variances: Array
+    """Of the residual, noise included."""
+
+    @property
+    def rms(self) -> Any:
+        """The root mean square of the residuals."""
+        return frozen(np.sqrt(np.nanmean(self.residuals**2, axis=0)))
+
+    def coverage(self, level: float = 0.95) -> Any:
+        """The share of runs inside their intervals."""
+        if not 0 < level < 1:
+            raise ValueError(f"the level must be between 0 and 1, such as 0.95, not {level}")
+        reach = NormalDist().inv_cdf((1 + level) / 2) * np.sqrt(self.variances)
+        used = ~np.isnan(self.residuals)
+        return frozen(np.mean(abs(self.residuals) <= reach, axis=0, where=used))
+
+
+@dataclass(frozen=True)
+class Diagnostics:
+    """How the fit of one output went."""
+
+    failed: tuple[int, ...]
+    """The rows left out, counted from 0."""
+    distinct_runs: int
+    constant: bool
+    """Every run gave the same value."""
+    repeats_disagree: bool
+    """So noise was learned, although none was declared."""
+    draws: int
+    """Of the hyperparameters; 0 if there was nothing to sample."""
+    r_hat: float
+    """Split R-hat: the largest, over the shared hyperparameters and the misfit."""
+    effective_size: float
+    """The least, over the same."""
+    acceptance: float
+    divergences: int
+    converged: bool

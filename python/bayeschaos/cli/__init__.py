@@ -1,0 +1,40 @@
+"""The `bayeschaos` command."""
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+
+from bayeschaos import NumericalError, __version__
+from bayeschaos.cli import analyze
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    parser = argparse.ArgumentParser(
+        prog="bayeschaos",
+        description="Statistics with error bars from a few dozen simulator runs.",
+    )
+    parser.add_argument("--version", action="version", version=f"bayeschaos {__version__}")
+    commands = parser.add_subparsers(title="commands", required=True, metavar="COMMAND")
+    analyze.add_to(commands)
+    options = parser.parse_args(arguments)
+    try:
+        options.run(options)
+        sys.stdout.flush()
+    except KeyboardInterrupt:
+        print("bayeschaos: interrupted", file=sys.stderr)
+        return 130
+    except BrokenPipeError:
+        # The reader, such as `head`, has all that it wants. Python would flush again at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except OSError as error:
+        return _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+    except (ValueError, NumericalError) as error:
+        return _fail(str(error))
+    return 0
+
+
+def _fail(message: str) -> int:
+    print(f"bayeschaos: error: {message}", file=sys.stderr)
+    return 1

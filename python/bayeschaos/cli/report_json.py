@@ -1,0 +1,37 @@
+"""The findings as JSON."""
+
+import json
+import math
+from collections.abc import Sequence
+from dataclasses import asdict
+from typing import Any
+
+from bayeschaos.findings import Findings
+
+
+def to_json(outputs: Sequence[Findings]) -> str:
+    document = {"outputs": {found.name: _output(asdict(found)) for found in outputs}}
+    return json.dumps(_with_nulls(document), indent=2, allow_nan=False)
+
+
+def _output(found: dict[str, Any]) -> dict[str, Any]:
+    sampler = ("draws", "r_hat", "effective_size", "acceptance", "divergences", "converged")
+    return {
+        **{key: found[key] for key in ("mean", "variance", "std", "noise")},
+        "sobol": {"first": found["first"], "total": found["total"]},
+        "runs": {
+            "used": found["runs"],
+            "distinct": found["diagnostics"]["distinct_runs"],
+            "failed_rows": found["failed"],
+        },
+        "leave_one_out": {key: found[key] for key in ("error", "relative_error", "coverage")},
+        "sampler": {key: found["diagnostics"][key] for key in sampler},
+        "notes": found["notes"],
+    }
+
+
+def _with_nulls(value: Any) -> Any:
+    """JSON has no NaN."""
+    if isinstance(value, dict):
+        return {key: _with_nulls(item) for key, item in value.items()}
+    return None if isinstance(value, float) and not math.isfinite(value) else value

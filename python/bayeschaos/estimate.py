@@ -1,0 +1,80 @@
+"""Uncertain quantities."""
+
+from collections.abc import Sequence
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bayeschaos import _core
+from bayeschaos._arrays import Array, frozen, number
+
+
+class Estimate:
+    """A posterior: `.value`, `.std` and `.interval()`, each shaped like the quantity.
+
+    Index it like an array, or by the name of an input or output.
+    """
+
+    __slots__ = ("_core", "_names", "_places")
+
+    def __init__(
+        self,
+        core: _core.Estimate,
+        places: NDArray[np.intp],
+        names: Sequence[Sequence[str]] = (),
+    ) -> None:
+        # `places` picks from the core's flat list; -1 is a quantity that is exactly zero.
+        self._core = core
+        self._places = places
+        self._names = tuple(names) or ((),) * places.ndim
+
+    @classmethod
+    def _shaped(
+        cls, core: _core.Estimate, shape: tuple[int, ...], names: Sequence[Sequence[str]] = ()
+    ) -> Self:
+        return cls(core, np.arange(len(core.value)).reshape(shape), names)
+
+    @property
+    def value(self) -> Any:
+        """The posterior mean."""
+        return self._pick(self._core.value)
+
+    @property
+    def std(self) -> Any:
+        """The posterior standard deviation."""
+        return self._pick(self._core.std)
+
+    @property
+    def draws(self) -> Array | None:
+        """(draws, ...) What the intervals come from; None if the posterior is normal."""
+        return self._pick(self._core.draws) if len(self._core.draws) else None
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self._places.shape
+
+    def interval(self, level: float = 0.95) -> tuple[Any, Any]:
+        """(low, high) that hold the quantity with this probability."""
+        low, high = self._core.interval(number(level, "level"))
+        return self._pick(low), self._pick(high)
+
+    def __getitem__(self, key: Any) -> "Estimate":
+        parts = list(key) if isinstance(key, tuple) else [key]
+        for axis, part in enumerate(parts):
+            if isinstance(part, str):
+                if axis >= len(self._names) or part not in self._names[axis]:
+                    raise KeyError(part)
+                parts[axis] = self._names[axis].index(part)
+        leading = all(isinstance(part, int | np.integer) for part in parts)
+        names = self._names[len(parts) :] if leading else ()
+        return Estimate(self._core, np.asarray(self._places[tuple(parts)]), names)
+
+    def __repr__(self) -> str:
+        with np.printoptions(precision=5, threshold=20):
+            return f"Estimate(value={np.array(self.value)}, std={np.array(self.std)})"
+
+    def _pick(self, flat: Array) -> Any:
+        if (self._places < 0).any():
+            flat = np.concatenate([flat, np.zeros((*flat.shape[:-1], 1))], axis=-1)
+        return frozen(flat[..., self._places])

@@ -1,0 +1,162 @@
+"""What a posterior says about each output, as plain data for the summary and for JSON."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from statistics import NormalDist
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from bayeschaos._arrays import Array
+from bayeschaos._names import listed
+from bayeschaos.checks import Diagnostics
+from bayeschaos.estimate import Estimate
+
+if TYPE_CHECKING:
+    from bayeschaos.posterior import Posterior
+
+
+@dataclass(frozen=True, slots=True)
+class Quantity:
+    value: float
+    std: float
+    low: float
+    high: float
+
+
+@dataclass(frozen=True)
+class Findings:
+    name: str
+    runs: int
+    failed: list[int]
+    mean: Quantity
+    variance: Quantity
+    std: Quantity
+    noise: Quantity | None
+    first: dict[str, Quantity]
+    total: dict[str, Quantity]
+    error: float
+    """Of leave-one-out predictions, as a root mean square."""
+    relative_error: float
+    coverage: float
+    diagnostics: Diagnostics
+    notes: list[str]
+
+
+def quantities(estimate: Estimate) -> list[Quantity]:
+    """Flat, with 95% intervals."""
+    columns = (
+        np.ravel(part).tolist() for part in (estimate.value, estimate.std, *estimate.interval())
+    )
+    return [Quantity(*numbers) for numbers in zip(*columns, strict=True)]
+
+
+def findings(posterior: "Posterior", rows: Sequence[int] | None = None) -> list[Findings]:
+    """One for each output. `rows` gives the number by which each run is named."""
+    names, y = posterior.inputs.names, posterior.y.reshape(len(posterior.X), -1)
+    rows = range(len(y)) if rows is None else rows
+    sobol, left_out = posterior.sobol(), posterior.leave_one_out()
+    mean, variance, std, noise, first, total = map(
+        quantities,
+        (
+            posterior.mean(),
+            posterior.variance(),
+            posterior.std(),
+            posterior.noise(),
+            sobol.first,
+            sobol.total,
+        ),
+    )
+    errors, coverages = np.ravel(left_out.rms), np.ravel(left_out.coverage())
+    residuals, variances = left_out.residuals.reshape(y.shape), left_out.variances.reshape(y.shape)
+    design_notes = list(_design_notes(posterior))
+    results = []
+    for k, name in enumerate(posterior.outputs):
+        diagnostics = posterior.diagnostics(k)
+        used = np.delete(np.arange(len(y)), diagnostics.failed).tolist()
+        spread = 0.0 if diagnostics.constant else float(y[used, k].std())
+        relative = float(errors[k] / spread) if spread else math.nan
+        failed = [rows[row] for row in diagnostics.failed]
+        notes = [
+            *_run_notes(diagnostics, failed, len(used)),
+            *design_notes,
+            *_trust_notes(diagnostics, relative, float(coverages[k]), len(used)),
+            *_surprises(residuals[used, k], variances[used, k], [rows[row] for row in used]),
+        ]
+        inputs = slice(k * len(names), (k + 1) * len(names))
+        results.append(
+            Findings(
+                name=name,
+                runs=len(used),
+                failed=failed,
+                mean=mean[k],
+                variance=variance[k],
+                std=std[k],
+                noise=noise[k] if noise[k].value > 0 else None,
+                first=dict(zip(names, first[inputs], strict=True)),
+                total=dict(zip(names, total[inputs], strict=True)),
+                error=float(errors[k]),
+                relative_error=relative,
+                coverage=float(coverages[k]),
+                diagnostics=diagnostics,
+                notes=notes,
+            )
+        )
+    return results
+
+
+def _rows(numbers: Sequence[int]) -> str:
+    return ("row " if len(numbers) == 1 else "rows ") + listed(numbers, 20)
+
+
+def _run_notes(diagnostics: Diagnostics, failed: list[int], runs: int) -> Iterator[str]:
+    if failed:
+        yield (
+            f"Failed and left out: {_rows(failed)}. If runs fail in one region of the inputs, "
+            "the answer there is an extrapolation."
+        )
+    if diagnostics.repeats_disagree:
+        yield "Repeated runs disagree, so the simulator is noisy, and its noise was learned."
+    elif diagnostics.distinct_runs < runs:
+        yield f"Some runs are repeats: there are {diagnostics.distinct_runs} distinct ones."
+    if diagnostics.constant:
+        yield "Every run gave the same value."
+
+
+def _design_notes(posterior: "Posterior") -> Iterator[str]:
+    x = posterior.X[~np.isnan(posterior.y.reshape(len(posterior.X), -1)).all(axis=1)]
+    spans = {
+        name: float(np.ptp(law.cdf(column)))
+        for (name, law), column in zip(posterior.inputs.items(), x.T, strict=True)
+    }
+    # A random sample of the law spans less than this share of it once in a thousand times.
+    least = min(0.5, (1e-3 / len(x)) ** (1 / max(len(x) - 1, 1)))
+    if narrow := [f"{name} ({span:.0%})" for name, span in spans.items() if span < least]:
+        yield (
+            f"The runs span only part of the probability of {listed(narrow)}, so the answer is "
+            "an extrapolation. Check these laws and their units."
+        )
+
+
+def _trust_notes(
+    diagnostics: Diagnostics, relative_error: float, coverage: float, runs: int
+) -> Iterator[str]:
+    if relative_error > 0.5:
+        yield "The fit predicts single runs poorly. More runs would help, unless this is noise."
+    if coverage < 0.95 - 3 * math.sqrt(0.95 * 0.05 / runs):
+        yield "Too few runs are inside their intervals, so all the intervals may be too narrow."
+    if not diagnostics.converged:
+        yield (
+            f"The sampler's chains disagree (R-hat {diagnostics.r_hat:.2f}), so the intervals are "
+            "rough. Compare the result with another seed."
+        )
+
+
+def _surprises(residuals: Array, variances: Array, rows: Sequence[int]) -> Iterator[str]:
+    limit = -NormalDist().inv_cdf(1e-4 / len(rows))
+    if far := np.array(rows)[abs(residuals) > limit * np.sqrt(variances)].tolist():
+        yield (
+            f"Far from what the other runs predict: {_rows(far)}. Look for a mistyped value, "
+            "a run that diverged, or a jump in the output."
+        )

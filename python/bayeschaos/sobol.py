@@ -1,0 +1,72 @@
+"""Sobol' indices: shares of the output's variance."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from bayeschaos import _core
+from bayeschaos._layout import Layout
+from bayeschaos.estimate import Estimate
+
+
+@dataclass(frozen=True)
+class GroupIndices:
+    first: Estimate
+    """The share that the inputs explain on their own, their interactions with each other too."""
+    total: Estimate
+    """The share that any of them takes part in."""
+
+
+class Sobol:
+    """Indices, with outputs first if there are several. They are NaN for a constant output."""
+
+    def __init__(self, core: _core.Sobol, layout: Layout) -> None:
+        self._core = core
+        self._layout = layout
+
+    @property
+    def first(self) -> Estimate:
+        """(inputs) The share that each input explains alone."""
+        return self._by_input(self._each.first)
+
+    @property
+    def total(self) -> Estimate:
+        """(inputs) The share that each input takes any part in."""
+        return self._by_input(self._each.total)
+
+    @property
+    def pairs(self) -> Estimate:
+        """(inputs, inputs) What two explain beyond their first-order indices; 0 on the diagonal."""
+        layout, size = self._layout, len(self._layout.inputs)
+        later, earlier = np.tril_indices(size, -1)
+        places = np.full((*layout.shape, size, size), -1)
+        flat = np.arange(len(self._pairs.value)).reshape(*layout.shape, len(later))
+        places[..., later, earlier] = places[..., earlier, later] = flat
+        return Estimate(self._pairs, places, (*layout.names, *[layout.inputs.names] * 2))
+
+    def group(self, *inputs: str | int) -> GroupIndices:
+        """The indices of several inputs taken as one, by name or position."""
+        layout = self._layout
+        names = inputs[0] if len(inputs) == 1 and isinstance(inputs[0], list | tuple) else inputs
+        core = self._core.group([layout.inputs._position(name) for name in names], layout.threads)
+        first, total = (
+            Estimate._shaped(part, layout.shape, layout.names) for part in (core.first, core.total)
+        )
+        return GroupIndices(first, total)
+
+    def __repr__(self) -> str:
+        return f"Sobol(first={self.first!r}, total={self.total!r})"
+
+    @cached_property
+    def _each(self) -> _core.Indices:
+        return self._core.each(self._layout.threads)
+
+    @cached_property
+    def _pairs(self) -> _core.Estimate:
+        return self._core.pairs(self._layout.threads)
+
+    def _by_input(self, core: _core.Estimate) -> Estimate:
+        layout = self._layout
+        shape = (*layout.shape, len(layout.inputs))
+        return Estimate._shaped(core, shape, (*layout.names, layout.inputs.names))

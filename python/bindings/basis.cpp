@@ -1,0 +1,43 @@
+#include "bayeschaos/basis.hpp"
+
+#include "bayeschaos/function.hpp"
+#include "bindings.hpp"
+
+namespace bayeschaos::python {
+
+void bind_basis(py::module_& module) {
+  py::class_<IndexSet>(module, "IndexSet")
+      .def_static("total_degree", &IndexSet::total_degree)
+      .def_static("tensor", &IndexSet::tensor)
+      .def_static("hyperbolic", &IndexSet::hyperbolic)
+      .def_static("ranked", &IndexSet::ranked)
+      .def_static("from_degrees", &IndexSet::from_degrees)
+      .def("degrees", &IndexSet::degrees)
+      .def("__len__", &IndexSet::size);
+
+  py::class_<Basis>(module, "Basis")
+      .def(py::init<const Inputs&, IndexSet>())
+      .def(
+          "design", [](const Basis& basis, const PointsRef& x) { return basis.design(x); },
+          Unlocked());
+
+  py::class_<Function>(module, "Function")
+      .def("values",
+           [](const Function& function, const PointsRef& x, int threads) {
+             return watched_if_many(x.rows(), threads, [&](const Execution& execution) {
+               return function(x, execution);
+             });
+           })
+      .def("gradient",
+           [](const Function& function, const PointsRef& x, int threads) {
+             return watched_if_many(x.rows(), threads, [&](const Execution& execution) {
+               return function.gradient(x, execution);
+             });
+           })
+      .def("polynomial", [](const Function& function, Index output) {
+        const Polynomial polynomial = function.polynomial(output);
+        return std::pair(polynomial.basis.terms().degrees(), polynomial.coefficients);
+      });
+}
+
+}  // namespace bayeschaos::python

@@ -1,0 +1,48 @@
+// What the files of the extension share.
+#pragma once
+
+#include <pybind11/eigen.h>
+#include <pybind11/pybind11.h>
+#include <pybind11/stl.h>
+
+#include <functional>
+#include <optional>
+
+#include "bayeschaos/execution.hpp"
+#include "bayeschaos/minimiser.hpp"
+
+namespace bayeschaos::python {
+
+namespace py = pybind11;
+using Unlocked = py::call_guard<py::gil_scoped_release>;
+
+void bind_inputs(py::module_& module);
+void bind_basis(py::module_& module);
+void bind_estimate(py::module_& module);
+void bind_posterior(py::module_& module);
+void bind_fit(py::module_& module);
+
+/// NLopt's L-BFGS from its wheel. It holds no Python object, so any thread may copy or drop it.
+Minimiser wheel_minimiser();
+
+/// Runs `work` on another thread, while this one handles Ctrl-C and tells `progress` (if it is not
+/// None) the share that is done.
+void watch(int threads, const py::object& progress,
+           const std::function<void(const Execution&)>& work);
+
+template <class Work>
+auto watched(int threads, const Work& work, const py::object& progress = py::none()) {
+  std::optional<decltype(work(Execution{}))> result;
+  watch(threads, progress, [&](const Execution& execution) { result.emplace(work(execution)); });
+  return std::move(result).value();  // NOLINT(bugprone-unchecked-optional-access)
+}
+
+/// For calls that are often tiny: starting a thread would cost more than a few points do.
+template <class Work>
+auto watched_if_many(Index points, int threads, const Work& work) {
+  if (points > 64) return watched(threads, work);
+  const py::gil_scoped_release unlocked;
+  return work(Execution{threads});
+}
+
+}  // namespace bayeschaos::python

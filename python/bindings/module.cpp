@@ -1,0 +1,35 @@
+#include <exception>
+
+#include "bindings.hpp"
+
+namespace py = pybind11;
+
+namespace {
+
+void raise(const char* name, const py::tuple& arguments) {
+  const py::object type = py::module_::import("bayeschaos._errors").attr(name);
+  py::set_error(type, type(*arguments));
+}
+
+void translate(std::exception_ptr error) {  // NOLINT(performance-unnecessary-value-param)
+  try {
+    if (error) std::rethrow_exception(error);
+  } catch (const bayeschaos::RowError& caught) {
+    raise("RowError", py::make_tuple(caught.row(), caught.cause()));
+  } catch (const bayeschaos::NumericalError& caught) {
+    raise("NumericalError", py::make_tuple(caught.what()));
+  }
+}
+
+}  // namespace
+
+PYBIND11_MODULE(_core, module) {
+  py::register_local_exception_translator(translate);
+  module.def("vector_instructions", &bayeschaos::vector_instructions,
+             "The vector instructions in use: 'avx512', 'avx2' or 'portable'.");
+  bayeschaos::python::bind_inputs(module);
+  bayeschaos::python::bind_basis(module);
+  bayeschaos::python::bind_estimate(module);
+  bayeschaos::python::bind_posterior(module);
+  bayeschaos::python::bind_fit(module);
+}

@@ -1,0 +1,83 @@
+#include "bayeschaos/posterior.hpp"
+
+#include "bindings.hpp"
+
+namespace bayeschaos::python {
+namespace {
+
+// A method whose only argument is the execution, as one that takes a thread count.
+template <class Owner, class Result>
+auto threaded(Result (Owner::*method)(const Execution&) const) {
+  return [method](const Owner& owner, int threads) {
+    return watched(threads, [&](const Execution& execution) { return (owner.*method)(execution); });
+  };
+}
+
+void bind_results(py::module_& module) {
+  py::class_<Convergence>(module, "Convergence")
+      .def_readonly("r_hat", &Convergence::r_hat)
+      .def_readonly("effective_size", &Convergence::effective_size)
+      .def_readonly("acceptance", &Convergence::acceptance)
+      .def_readonly("divergences", &Convergence::divergences)
+      .def_readonly("draws", &Convergence::draws)
+      .def_property_readonly("converged", &Convergence::converged);
+  py::class_<Report>(module, "Report")
+      .def_readonly("failed", &Report::failed)
+      .def_readonly("distinct_runs", &Report::distinct_runs)
+      .def_readonly("constant", &Report::constant)
+      .def_readonly("repeats_disagree", &Report::repeats_disagree)
+      .def_readonly("convergence", &Report::convergence);
+  py::class_<LeaveOneOut>(module, "LeaveOneOut")
+      .def_readonly("residuals", &LeaveOneOut::residuals)
+      .def_readonly("variances", &LeaveOneOut::variances);
+  py::class_<Indices>(module, "Indices")
+      .def_readonly("first", &Indices::first)
+      .def_readonly("total", &Indices::total);
+}
+
+}  // namespace
+
+void bind_posterior(py::module_& module) {
+  bind_results(module);
+
+  py::class_<Sobol>(module, "Sobol")
+      .def("each", threaded(&Sobol::each))
+      .def("pairs", threaded(&Sobol::pairs))
+      .def("group", [](const Sobol& sobol, const std::vector<Index>& inputs, int threads) {
+        return watched(threads,
+                       [&](const Execution& execution) { return sobol.group(inputs, execution); });
+      });
+
+  py::class_<Posterior>(module, "Posterior")
+      .def_property_readonly("x", &Posterior::x)
+      .def_property_readonly("y", &Posterior::y)
+      .def_property_readonly("mean_function", &Posterior::mean_function)
+      .def("report", &Posterior::report)
+      .def("mean", threaded(&Posterior::mean))
+      .def("variance", threaded(&Posterior::variance))
+      .def("std", threaded(&Posterior::std))
+      .def("noise", threaded(&Posterior::noise))
+      .def("leave_one_out", threaded(&Posterior::leave_one_out))
+      .def("sobol", &Posterior::sobol)
+      .def("predict",
+           [](const Posterior& posterior, const PointsRef& x, int threads) {
+             return watched_if_many(x.rows(), threads, [&](const Execution& execution) {
+               return posterior.predict(x, execution);
+             });
+           })
+      .def("draw",
+           [](const Posterior& posterior, Index count, Seed seed, int threads) {
+             return watched(threads, [&](const Execution& execution) {
+               return posterior.draw(count, seed, execution);
+             });
+           })
+      .def("update", [](const Posterior& posterior, const PointsRef& x, const Matrix& y,
+                        const Matrix& noise, bool refit, int threads, const py::object& progress) {
+        const auto update = [&](const Execution& execution) {
+          return posterior.update(x, y, noise, refit ? Refit::all : Refit::none, execution);
+        };
+        return watched(threads, update, progress);
+      });
+}
+
+}  // namespace bayeschaos::python

@@ -1,0 +1,134 @@
+import fcntl
+import json
+import os
+import pty
+import struct
+import subprocess
+import sys
+import termios
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import bayeschaos as bc
+from bayeschaos.cli import main
+from simulators import smooth
+
+TOML = """[inputs]
+a = { distribution = "uniform", lower = -1, upper = 1 }
+b = { distribution = "normal", mean = 0, std = 0.5 }
+c = { distribution = "Log-Normal", mean = 1, std = 0.2 }
+"""
+
+
+@pytest.fixture
+def frame(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "inputs.toml").write_text(TOML)
+    x = bc.read_inputs("inputs.toml").sample(20)
+    return pd.DataFrame({"lift": smooth(x), "c": x[:, 2], "a": x[:, 0], "b": x[:, 1]})
+
+
+ARGUMENTS = ["analyze", "runs.csv", "--inputs", "inputs.toml", "--output", "lift"]
+
+
+def analyze(capsys, frame, *more):
+    frame.to_csv("runs.csv", index=False)
+    return main([*ARGUMENTS, *more]), *capsys.readouterr()
+
+
+def test_it_prints_the_posterior(capsys, frame):
+    post = bc.fit(bc.read_inputs("inputs.toml"), frame, frame["lift"])
+    assert analyze(capsys, frame) == (0, f"{post}\n", "")
+    found = json.loads(analyze(capsys, frame, "--json")[1])["outputs"]["lift"]
+    low, high = post.mean().interval()
+    assert found["mean"] == {
+        "value": post.mean().value,
+        "std": post.mean().std,
+        "low": low,
+        "high": high,
+    }
+    assert found["sobol"]["total"]["b"]["value"] == post.sobol().total["b"].value
+
+
+def test_failed_runs_are_named_by_their_row_in_the_file(capsys, frame):
+    frame.loc[[2, 9], "lift"] = np.nan
+    status, out, _ = analyze(capsys, frame)
+    assert status == 0
+    assert "18 runs (2 more failed)" in out
+    assert "rows 4, 11" in out
+    found = json.loads(analyze(capsys, frame, "--json")[1])["outputs"]["lift"]
+    assert found["runs"] == {"used": 18, "distinct": 18, "failed_rows": [4, 11]}
+
+
+def test_undefined_indices_are_null(capsys, frame):
+    found = json.loads(analyze(capsys, frame.assign(lift=3), "--json")[1])["outputs"]["lift"]
+    assert found["sobol"]["first"]["a"]["value"] is None
+
+
+def test_noise_options(capsys, frame):
+    frame["spread"] = 0.1
+    assert analyze(capsys, frame, "--noise", "0.1") == analyze(
+        capsys, frame, "--noise-column", "spread"
+    )
+    assert "noise (std)" in analyze(capsys, frame, "--noise", "learn")[1]
+
+
+@pytest.mark.parametrize(
+    ("column", "value", "cause"),
+    [
+        ("a", 40, "runs.csv: row 7: input 'a' is 40"),
+        ("b", np.nan, "runs.csv: row 7: input 'b' is missing"),
+        ("lift", np.inf, "runs.csv: row 7: the output is inf"),
+    ],
+)
+def test_bad_cells(capsys, frame, column, value, cause):
+    frame.loc[5, column] = value
+    status, out, err = analyze(capsys, frame)
+    assert (status, out) == (1, "")
+    assert cause in err
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        ("[inputs]", "", "no [inputs] table"),
+        ("lower = -1", "lower = -1,5", "line 2"),
+        ("lower = -1", "lower = 3", "input 'a': Uniform(3, 1)"),
+        ("lower = -1", 'lower = "low"', "input 'a': lower must be a number"),
+        ("std = 0.5", "sd = 0.5", "normal takes mean, std, but was given mean, sd"),
+        ('"normal"', '"nromal"', "'nromal' is not"),
+    ],
+)
+def test_bad_inputs_files(capsys, frame, tmp_path, old, new, cause):
+    (tmp_path / "inputs.toml").write_text(TOML.replace(old, new))
+    status, _, err = analyze(capsys, frame)
+    assert status == 1
+    assert cause in err
+
+
+def test_a_missing_file_has_no_traceback(frame):
+    done = subprocess.run(
+        [sys.executable, "-m", "bayeschaos", *ARGUMENTS], capture_output=True, text=True
+    )
+    assert (done.returncode, done.stderr) == (
+        1,
+        "bayeschaos: error: runs.csv: No such file or directory\n",
+    )
+
+
+def test_long_work_shows_a_bar_on_a_terminal():
+    code = """
+import time
+from bayeschaos.cli.progress import progress_bar
+with progress_bar("fitting") as progress:
+    time.sleep(0.7)
+    progress(0.5)
+"""
+    ours, theirs = pty.openpty()
+    fcntl.ioctl(theirs, termios.TIOCSWINSZ, struct.pack("4H", 24, 80, 0, 0))
+    subprocess.run([sys.executable, "-c", code], stderr=theirs, check=True)
+    assert b"fitting  50%" in os.read(ours, 4096)
+    os.close(ours)
+    os.close(theirs)

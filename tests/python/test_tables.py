@@ -1,0 +1,115 @@
+"""Tables as people save them give the clean table's numbers, or a message that says why not."""
+
+import numpy as np
+import openpyxl
+import pytest
+from numpy.testing import assert_array_equal
+
+from bayeschaos.tables import read_table
+
+NAMES = ["load", "span length", "stress"]
+VALUES = [[1250.5, 0.25, -3e-05], [980, 1.5, np.nan], [1100.25, 2, 4]]
+CLEAN = "load,span length,stress\n1250.5,0.25,-3e-05\n980,1.5,\n1100.25,2,4\n"
+SEMICOLONS = CLEAN.replace(",", ";").replace(".", ",")
+
+
+def read(tmp_path, content, names=NAMES, **options):
+    path = tmp_path / "runs.csv"
+    path.write_bytes(content if isinstance(content, bytes) else content.encode())
+    return read_table(path, names, **options)
+
+
+SAVED = {
+    "clean": CLEAN,
+    "windows": "\ufeff" + CLEAN.replace("\n", "\r\n"),
+    "old mac": CLEAN.replace("\n", "\r"),
+    "semicolons and decimal commas": SEMICOLONS,
+    "semicolons and points": CLEAN.replace(",", ";"),
+    "tabs": CLEAN.replace(",", "\t"),
+    "tabs and decimal commas": SEMICOLONS.replace(";", "\t"),
+    "quoted decimal commas": '"' + SEMICOLONS.replace(";", '","').replace("\n", '"\n"')[:-1],
+    "aligned": "# load  span_length stress\n 1250.5  0.25 -3D-05\n  980  1.5  NaN\n 1100.25 2 4\n",
+    "spaces after commas": CLEAN.replace(",", ", "),
+    "case and units": CLEAN.replace("load,span length,stress", "LOAD [N],Span_Length (m), Stress"),
+    "title": 'Beam study; load case "A, 2026\n\n' + CLEAN,
+    "separator hint": "sep=;\n" + SEMICOLONS,
+    "blank rows": CLEAN.replace("\n", "\n\n,,\n"),
+    "units row": CLEAN.replace("stress\n", "stress\nN,m,MPa\n"),
+    "comment": CLEAN + "# 1,1,1\nend of file\n",
+    "header again": CLEAN.replace("980", "load,span length,stress\n980"),
+    "index column": ",load,span length,stress\n0,1250.5,0.25,-3e-05\n1,980,1.5,\n2,1100.25,2,4",
+    "other order": (
+        'note,stress,load,span length\n"a,\nb",-3e-5,1250.5,.25\nc,#N/A,980,1.5\n,4,1100.25,2'
+    ),
+    "trailing separators": CLEAN.replace("\n", ",,\n"),
+    "thousands": SEMICOLONS.replace("1250", "1.250").replace("1100", "1\u202f100"),
+    "typographic minus": CLEAN.replace("-3", "\u22123"),
+}
+
+
+@pytest.mark.parametrize("content", SAVED.values(), ids=SAVED)
+def test_saved_forms(tmp_path, content):
+    assert_array_equal(read(tmp_path, content).values, VALUES)
+
+
+def test_rows_are_numbered_as_in_a_spreadsheet(tmp_path):
+    table = read(tmp_path, "title\n\n" + CLEAN.replace("980", "\nnote\n980"))
+    assert (table.rows, table.skipped) == ([4, 7, 8], [6])
+
+
+REFUSED = {
+    "is empty": "\n",
+    "no header row": "1,2,3\n4,5,6\n",
+    "no runs": "load,span length,stress\n",
+    r"no column is named 'stress' \(is it 'stres'": CLEAN.replace("stress", "stres"),
+    "columns 1, 4 are all named 'load'": CLEAN.replace("stress", "stress,load"),
+    "row 3, column 'stress': 'diverged' is not a number": CLEAN.replace("1.5,", "1.5,diverged"),
+    "row 2, column 'span length': '25%'": CLEAN.replace("0.25,", "25%,"),
+    "row 2 has 5 cells": CLEAN.replace(".", ","),
+    "row 4 has 2 cells": CLEAN[:-3],
+    "another decimal mark": SEMICOLONS.replace("1,5", "1.5"),
+    "could be a decimal or thousands": "load;span length;stress\n1.250;2;3\n",
+    "labelled 'Average'": "run,load,span length,stress\na,1,2,3\nb,3,4,5\nAverage,2,3,4\n",
+    "check its quotes": CLEAN.replace("980", '"980'),
+    "not UTF-8": CLEAN.encode("utf-16"),
+}
+
+
+@pytest.mark.parametrize(("cause", "content"), REFUSED.items(), ids=REFUSED)
+def test_refusals(tmp_path, cause, content):
+    with pytest.raises(ValueError, match=cause):
+        read(tmp_path, content)
+
+
+@pytest.mark.parametrize(("mark", "value"), [(".", 1.25), (",", 1250)])
+def test_the_decimal_mark_can_be_given(tmp_path, mark, value):
+    assert (
+        read(tmp_path, "load;span length;stress\n1.250;2;3\n", decimal=mark).values[0, 0] == value
+    )
+
+
+def test_names_that_differ_only_in_case_stay_apart(tmp_path):
+    assert read(tmp_path, "t,T\n1,2\n", ["T", "t"]).values.tolist() == [[2, 1]]
+
+
+def test_patterns(tmp_path):
+    assert read(tmp_path, "c0,c1,d,c2\n1,2,3,4\n", ["c0", "c*"]).names == ["c0", "c1", "c2"]
+
+
+def test_workbooks(tmp_path):
+    book, path = openpyxl.Workbook(), tmp_path / "runs.xlsx"
+    book.active.append(["notes only"])
+    sheet = book.create_sheet("runs")
+    for row in ([], ["Beam study"], NAMES, VALUES[0], [980, "1,5", "#DIV/0!"], [], VALUES[2]):
+        sheet.append([None, *row] if row else row)
+    book.save(path)
+    assert_array_equal(read_table(path, NAMES).values, VALUES)
+    assert read_table(path, NAMES).rows == [4, 5, 7]
+    book.copy_worksheet(sheet)
+    book.save(path)
+    with pytest.raises(ValueError, match="choose one with --sheet"):
+        read_table(path, NAMES)
+    assert_array_equal(read_table(path, NAMES, sheet="runs").values, VALUES)
+    path.write_text(CLEAN)
+    with pytest.raises(ValueError, match="not a readable xlsx"):
+        read_table(path, NAMES)

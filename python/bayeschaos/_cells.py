@@ -5,7 +5,9 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-_MISSING = frozenset(["", "nan", "-nan", "+nan", "-nan(ind)", "na", "n/a", "#n/a", "null", "none"])
+_MISSING = re.compile(
+    r"|[+-]?nan(\(ind\))?|na|#?n/a|null|none|#(div/0|value|num|ref|null)!|#name\?"
+)
 _INFINITE = re.compile(r"[+-]?inf(inity)?")
 
 
@@ -33,7 +35,7 @@ def readings(content: object) -> dict[str, float]:
     if isinstance(content, int | float) and not isinstance(content, bool):
         return dict.fromkeys(_SPELLINGS, float(content))
     text = str(content).translate(_TYPOGRAPHY).strip().lower()
-    if text in _MISSING:
+    if _MISSING.fullmatch(text):
         return dict.fromkeys(_SPELLINGS, math.nan)
     if _INFINITE.fullmatch(text):
         return dict.fromkeys(_SPELLINGS, float(text))

@@ -88,7 +88,7 @@ def _runs(sheet: Sheet, columns: list[int]) -> tuple[list[tuple[int, list[Any]]]
     for number, row in sheet.rows:
         if all(map(_is_blank, row)):
             continue
-        commented = isinstance(row[0], str) and re.match(r"\s*#(?!N/A|\d+$)", row[0])
+        commented = isinstance(row[0], str) and re.match(r"\s*#\s", row[0])
         if commented or not any(map(_holds_number, row)):
             skipped.append(number)
         elif len(row) < width or not all(map(_is_blank, row[len(sheet.headings) :])):

@@ -33,6 +33,7 @@ SAVED = {
     "case and units": CLEAN.replace("load,span length,stress", "LOAD [N],Span_Length (m), Stress"),
     "title": 'Beam study; load case "A, 2026\n\n' + CLEAN,
     "separator hint": "sep=;\n" + SEMICOLONS,
+    "spreadsheet error": CLEAN.replace("1.5,", "1.5,#DIV/0!"),
     "blank rows": CLEAN.replace("\n", "\n\n,,\n"),
     "units row": CLEAN.replace("stress\n", "stress\nN,m,MPa\n"),
     "comment": CLEAN + "# 1,1,1\nend of file\n",

@@ -6,7 +6,7 @@ SOURCES := CMakeLists.txt $(shell find cpp python extern -type f ! -name '*.pyc'
 CPP := $(shell find cpp python tests bench -name '*.cpp' -o -name '*.hpp')
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 
-.PHONY: demo test install lint format test-cpp bench clean
+.PHONY: demo test install lint format test-cpp test-consumer bench clean
 
 demo: install
 	"$(BIN)/python" examples/heat_sink.py
@@ -47,9 +47,23 @@ build/sanitized/build.ninja: .venv/tools
 		-DBAYESCHAOS_TESTS=ON -DBAYESCHAOS_BENCH=ON -DBAYESCHAOS_SANITIZE=ON \
 		-DCMAKE_COMPILE_WARNING_AS_ERROR=ON -DCMAKE_EXPORT_COMPILE_COMMANDS=ON
 
+build/release/build.ninja: .venv/tools
+	"$(BIN)/cmake" -S . -B build/release -G Ninja -DBAYESCHAOS_BENCH=ON
+
 test-cpp: build/sanitized/build.ninja
 	"$(BIN)/cmake" --build build/sanitized --parallel $(JOBS)
 	"$(BIN)/ctest" --test-dir build/sanitized --output-on-failure --parallel $(JOBS)
+
+# The library is installed, the prefix moved, and a solver built against it with other flags.
+test-consumer: install build/release/build.ninja
+	"$(BIN)/cmake" --build build/release --parallel $(JOBS)
+	rm -rf build/prefix build/moved build/consumer
+	"$(BIN)/cmake" --install build/release --prefix build/prefix
+	mv build/prefix build/moved
+	"$(BIN)/cmake" -S tests/consumer -B build/consumer -G Ninja -DCMAKE_BUILD_TYPE=Release \
+		-DCMAKE_PREFIX_PATH="$(CURDIR)/build/moved"
+	"$(BIN)/cmake" --build build/consumer
+	SOLVER=build/consumer/solver "$(BIN)/python" -m pytest tests/consumer
 
 lint: install .venv/linters build/sanitized/build.ninja
 	"$(BIN)/ruff" check
@@ -59,10 +73,9 @@ lint: install .venv/linters build/sanitized/build.ninja
 	find cpp tests bench -name '*.cpp' | xargs -n 1 -P $(JOBS) clang-tidy --quiet -p build/sanitized
 	find python -name '*.cpp' | xargs -n 1 -P $(JOBS) clang-tidy --quiet -p build/python
 
-bench: install
-	"$(BIN)/cmake" -S . -B build/bench -G Ninja -DBAYESCHAOS_BENCH=ON
-	"$(BIN)/cmake" --build build/bench --parallel $(JOBS)
-	"$(BIN)/python" bench/speed.py --compiled build/bench/bench/speed
+bench: install build/release/build.ninja
+	"$(BIN)/cmake" --build build/release --parallel $(JOBS)
+	"$(BIN)/python" bench/speed.py --compiled build/release/bench/speed
 
 clean:
 	rm -rf .venv build dist

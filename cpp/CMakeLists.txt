@@ -1,18 +1,29 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
 list(FILTER sources EXCLUDE REGEX "simd/kernels.cpp$")
-add_library(bayeschaos STATIC ${sources})
+if(BAYESCHAOS_PYTHON)
+  set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+  add_library(bayeschaos STATIC ${sources})
+else()
+  # Shared, and bound to its own functions. Linked statically into a solver with other vector flags,
+  # it would get a mixture of its own and the solver's copies of Eigen's templates.
+  add_library(bayeschaos SHARED ${sources})
+  set_target_properties(bayeschaos PROPERTIES
+    VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
+    INSTALL_RPATH_USE_LINK_PATH ON)
+  if(NOT APPLE)
+    target_compile_options(bayeschaos PRIVATE -fno-semantic-interposition)
+    target_link_options(bayeschaos PRIVATE LINKER:-Bsymbolic-functions)
+  endif()
+  target_compile_definitions(bayeschaos PRIVATE BAYESCHAOS_WITH_NLOPT)
+  target_include_directories(bayeschaos SYSTEM PRIVATE ${NLOPT_INCLUDE_DIR})
+  target_link_libraries(bayeschaos PRIVATE ${NLOPT_LIBRARY})
+endif()
 add_library(bayeschaos::bayeschaos ALIAS bayeschaos)
 target_include_directories(bayeschaos PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> PRIVATE src)
 target_link_libraries(bayeschaos PUBLIC Eigen3::Eigen PRIVATE Threads::Threads)
 target_compile_features(bayeschaos PUBLIC cxx_std_17)
 # A program built with other vector flags must allocate and free Eigen's arrays in the same way.
 target_compile_definitions(bayeschaos PUBLIC EIGEN_MAX_ALIGN_BYTES=64)
-
-if(NOT BAYESCHAOS_PYTHON)
-  target_compile_definitions(bayeschaos PRIVATE BAYESCHAOS_WITH_NLOPT)
-  target_include_directories(bayeschaos SYSTEM PRIVATE ${NLOPT_INCLUDE_DIR})
-  target_link_libraries(bayeschaos PRIVATE ${NLOPT_LIBRARY})
-endif()
 
 # The vector kernels: one source, compiled for each instruction set.
 function(add_kernels name lanes)

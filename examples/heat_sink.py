@@ -1,6 +1,6 @@
 """How hot does a chip under a finned heat sink run, and which uncertain input decides it?
 
-The simulator here is cheap, so the answer from 40 runs can be checked against 400,000.
+The simulator here is cheap, so the answer from 40 runs can be checked against a fine grid.
 """
 
 from pathlib import Path
@@ -31,10 +31,10 @@ def main() -> None:
     posterior = bc.fit(inputs, runs, {"temperature": chip_temperature(runs)})
     print(posterior)
 
-    reference = chip_temperature(inputs.sample(400_000, seed=1))
-    error = 2 * np.std((reference - reference.mean()) ** 2) / np.sqrt(len(reference))
-    print(f"\nFrom 400,000 runs: mean {reference.mean():.3f}", end=", ")
-    print(f"variance {reference.var():.1f} (within {error:.1f})")
+    nodes, weights = bc.quadrature.tensor(inputs, 6)
+    mean = weights @ chip_temperature(nodes)
+    variance = weights @ (chip_temperature(nodes) - mean) ** 2
+    print(f"\nFrom a grid of {len(nodes):,} runs: mean {mean:.4f}, variance {variance:.3f}")
 
 
 if __name__ == "__main__":

@@ -1,26 +1,43 @@
 """Bayesian polynomial chaos: statistics with error bars from a few dozen simulator runs."""
 
+from bayeschaos import quadrature
 from bayeschaos._core import vector_instructions
 from bayeschaos._errors import FailedRunsWarning, NumericalError, RowError
 from bayeschaos.checks import Diagnostics, LeaveOneOut
+from bayeschaos.distribution import Curve
 from bayeschaos.estimate import Estimate
 from bayeschaos.fitting import fit
-from bayeschaos.functions import Draws, Function
+from bayeschaos.functions import Draw, Draws, Function, Polynomial
 from bayeschaos.inputs import Inputs
 from bayeschaos.inputs_file import read_inputs
-from bayeschaos.laws import Law, LogNormal, LogUniform, Normal, Uniform
-from bayeschaos.posterior import Posterior
-from bayeschaos.prior import GaussianPrior
+from bayeschaos.laws import (
+    Discrete,
+    Empirical,
+    Fixed,
+    Law,
+    LogNormal,
+    LogUniform,
+    Normal,
+    Truncated,
+    Uniform,
+)
+from bayeschaos.posterior import Posterior, load
+from bayeschaos.prior import GaussianPrior, SparsePrior
 from bayeschaos.sobol import GroupIndices, Sobol
 from bayeschaos.terms import Terms
 
 __version__ = "0.1.0"
 
 __all__ = [
+    "Curve",
     "Diagnostics",
+    "Discrete",
+    "Draw",
     "Draws",
+    "Empirical",
     "Estimate",
     "FailedRunsWarning",
+    "Fixed",
     "Function",
     "GaussianPrior",
     "GroupIndices",
@@ -31,12 +48,17 @@ __all__ = [
     "LogUniform",
     "Normal",
     "NumericalError",
+    "Polynomial",
     "Posterior",
     "RowError",
     "Sobol",
+    "SparsePrior",
     "Terms",
+    "Truncated",
     "Uniform",
     "fit",
+    "load",
+    "quadrature",
     "read_inputs",
     "vector_instructions",
 ]

@@ -20,8 +20,16 @@ def floats(values: Any, what: str) -> Array:
         if array.dtype.kind in "cmM":
             raise TypeError(f"it has the type {array.dtype}")
         return array.astype(float, copy=False)
-    except (TypeError, ValueError) as error:
+    except (TypeError, ValueError, OverflowError) as error:
         raise ValueError(f"{what} must hold real numbers: {error}") from None
+
+
+def flat(values: Any, what: str) -> Array:
+    """One list of numbers, which may be given as a column."""
+    array = floats(values, what)
+    if sum(length > 1 for length in array.shape) > 1:
+        raise ValueError(f"{what} has the shape {array.shape}; it must be one list of numbers")
+    return array.ravel()
 
 
 def number(value: Any, what: str) -> float:
@@ -40,6 +48,10 @@ def whole(value: Any, what: str, least: int = 0, bits: int = 31) -> int:
 
 def seed_of(value: Any) -> int:
     return whole(value, "seed", bits=64)
+
+
+def threads_of(value: Any) -> int:
+    return 0 if value is None else whole(value, "threads", 1)
 
 
 def frozen(array: Any) -> Any:

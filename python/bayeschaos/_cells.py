@@ -69,6 +69,8 @@ def to_numbers(cells: Iterable[Cell], decimal: str | None, point_is_usual: bool)
             doubtful = cell
         found.append(values)
     if len(marks) == 2 and doubtful:
-        raise ValueError(f"{doubtful} could be a decimal or thousands; give --decimal . or ,")
+        raise ValueError(
+            f"{doubtful} could be a decimal or thousands; give the decimal mark (--decimal . or ,)"
+        )
     mark = "." if "." in marks else ","
     return [values[mark] for values in found]

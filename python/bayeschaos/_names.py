@@ -2,12 +2,17 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from difflib import get_close_matches
 
 
 def _plain(name: str) -> str:
     return re.sub(r"[\s_-]+", "_", unicodedata.normalize("NFKC", name).strip().casefold())
+
+
+def _unquoted(heading: str) -> str:
+    """Without the quote that keeps a spreadsheet from taking it for a formula."""
+    return re.sub(r"^'(?=\s*[=+@-])", "", heading.strip()).strip()
 
 
 def _without_unit(name: str) -> str:
@@ -23,8 +28,8 @@ def listed(names: Iterable[object], most: int = 8) -> str:
 def candidates(names: Sequence[str], headings: Sequence[str]) -> list[list[int]]:
     """The columns that could be each name: exactly, or else apart from case, spacing and unit."""
     spellings: list[tuple[Callable[[str], str], Callable[[str], str]]] = [
-        (str.strip, str.strip),
-        (_plain, _plain),
+        (str.strip, _unquoted),
+        (_plain, lambda heading: _plain(_unquoted(heading))),
         (_plain, _without_unit),
     ]
     found: list[list[int]] = [[] for _ in names]
@@ -43,11 +48,15 @@ def candidates(names: Sequence[str], headings: Sequence[str]) -> list[list[int]]
     return found
 
 
-def match_columns(names: Sequence[str], headings: Sequence[str]) -> list[int]:
+def match_columns(
+    names: Sequence[str], headings: Sequence[str], optional: Container[str] = ()
+) -> dict[str, int]:
     """The one column of each name, or a ValueError that says what is missing or doubled."""
     found = candidates(names, headings)
     owners: dict[int, str] = {}
     for name, columns in zip(names, found, strict=True):
+        if not columns and name in optional:
+            continue
         if not columns:
             close = get_close_matches(
                 name, [h for k, h in enumerate(headings) if [k] not in found], 1
@@ -62,4 +71,4 @@ def match_columns(names: Sequence[str], headings: Sequence[str]) -> list[int]:
             raise ValueError(
                 f"column {headings[columns[0]]!r} could be {owners[columns[0]]!r} or {name!r}"
             )
-    return [columns[0] for columns in found]
+    return {name: column for column, name in owners.items()}

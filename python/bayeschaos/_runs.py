@@ -19,8 +19,10 @@ def outputs_of(y: Any, expected: Sequence[str] = ()) -> tuple[Array, tuple[str, 
         wanted = tuple(expected or names)
         if not wanted:
             raise ValueError("y has no outputs")
+        if len(set(names)) < len(names):
+            raise ValueError("two outputs have the same name")
         named = any(isinstance(heading, str) for heading in headings)
-        order = match_columns(wanted, names) if named else range(len(names))
+        order = match_columns(wanted, names).values() if named else range(len(names))
         columns = [floats(y[headings[k]], f"output {names[k]!r}") for k in order]
         if len({column.shape for column in columns}) > 1 or columns[0].ndim > 1:
             raise ValueError("each output must be a list of one value a run")

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 import warnings
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -38,7 +39,7 @@ def read_sheet(path: Path, names: Sequence[str], sheet: str | None) -> Sheet:
     return _read_separated(path, names)
 
 
-def _headings(row: Iterable[Any]) -> list[str]:
+def headings_of(row: Iterable[Any]) -> list[str]:
     # NumPy's savetxt, and many solvers, write the header as a comment.
     texts = [str(cell).strip() for cell in row]
     return [text.lstrip("#% ") if k == 0 else text for k, text in enumerate(texts)]
@@ -48,7 +49,7 @@ def _best_header(rows: Sequence[Sequence[Any]], names: Sequence[str]) -> tuple[i
     """How many of the names the best row holds, and its place."""
     best = (0, 0)
     for place, row in enumerate(rows):
-        found = sum(map(bool, candidates(names, _headings(row))))
+        found = sum(map(bool, candidates(names, headings_of(row))))
         best = max(best, (found, place), key=lambda pair: pair[0])
         if found == len(names):
             break
@@ -62,17 +63,27 @@ def _no_header(path: Path, names: Sequence[str]) -> ValueError:
 def _split(line: str, separator: str) -> list[str]:
     if separator == _BLANKS:
         return line.lstrip("#% ").split()
-    return next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
+    return next(csv.reader(io.StringIO(line), delimiter=separator, skipinitialspace=True), [])
+
+
+def _record(lines: list[str], place: int) -> list[str]:
+    """One line, or the next few as well if a quoted heading has line breaks in it."""
+    if not re.search(r'(^|[,;\t|])"[^"]*$', lines[place]) or lines[place].count('"') % 2 == 0:
+        return lines[place : place + 1]
+    ends = range(place + 2, min(place + _HEADER_REACH, len(lines)) + 1)
+    end = next((k for k in ends if "".join(lines[place:k]).count('"') % 2 == 0), place + 1)
+    return lines[place:end]
 
 
 def _read_separated(path: Path, names: Sequence[str]) -> Sheet:
     lines = read_text(path).split("\n")
     if not any(line.strip() for line in lines):
         raise ValueError(f"{path} is empty")
+    starts = [_record(lines, place) for place in range(min(len(lines), _HEADER_REACH))]
     try:
         headers = {
             separator: _best_header(
-                [_split(line, separator) for line in lines[:_HEADER_REACH]], names
+                [_split("\n".join(start), separator) for start in starts], names
             )
             for separator in _SEPARATORS
         }
@@ -80,11 +91,20 @@ def _read_separated(path: Path, names: Sequence[str]) -> Sheet:
         found, place = headers[separator]
         if not found:
             raise _no_header(path, names)
-        headings = _headings(_split(lines[place], separator))
-        rows = _parse(lines[place + 1 :], separator, len(headings))
+        headings = headings_of(_split("\n".join(starts[place]), separator))
+        rows = list(
+            enumerate(
+                _parse(lines[place + len(starts[place]) :], separator, len(headings)), place + 2
+            )
+        )
     except (csv.Error, pd.errors.ParserError) as error:
         raise ValueError(f"{path} cannot be split into cells; check its quotes ({error})") from None
-    return Sheet(headings, list(enumerate(rows, place + 2)), separator != ";")
+    for number, row in rows:
+        if any("\n" in cell and cell.count(separator) >= len(headings) - 1 for cell in row):
+            raise ValueError(
+                f"{path}: row {number} opens a quote that swallows the rows below; remove it"
+            )
+    return Sheet(headings, rows, separator != ";")
 
 
 def _parse(lines: list[str], separator: str, width: int) -> list[list[Any]]:
@@ -126,4 +146,4 @@ def _read_workbook(path: Path, names: Sequence[str], sheet: str | None) -> Sheet
             f"{path}: the sheets {listed(best)} all hold runs; choose one with --sheet"
         )
     grid, place = grids[best[0]], headers[best[0]][1]
-    return Sheet(_headings(grid[place]), list(enumerate(grid[place + 1 :], place + 2)), False)
+    return Sheet(headings_of(grid[place]), list(enumerate(grid[place + 1 :], place + 2)), False)

@@ -9,9 +9,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from bayeschaos._arrays import Array
+from bayeschaos._design_notes import design_notes
 from bayeschaos._names import listed
 from bayeschaos.checks import Diagnostics
 from bayeschaos.estimate import Estimate
+from bayeschaos.sobol import Sobol
 
 if TYPE_CHECKING:
     from bayeschaos.posterior import Posterior
@@ -26,7 +28,14 @@ class Quantity:
 
 
 @dataclass(frozen=True)
-class Findings:
+class Influence:
+    first: dict[str, Quantity]
+    total: dict[str, Quantity]
+    shapley: dict[str, Quantity]
+
+
+@dataclass(frozen=True)
+class Output:
     name: str
     runs: int
     failed: list[int]
@@ -34,8 +43,7 @@ class Findings:
     variance: Quantity
     std: Quantity
     noise: Quantity | None
-    first: dict[str, Quantity]
-    total: dict[str, Quantity]
+    influence: Influence
     error: float
     """Of leave-one-out predictions, as a root mean square."""
     relative_error: float
@@ -44,49 +52,37 @@ class Findings:
     notes: list[str]
 
 
-def quantities(estimate: Estimate) -> list[Quantity]:
-    """Flat, with 95% intervals."""
-    columns = (
-        np.ravel(part).tolist() for part in (estimate.value, estimate.std, *estimate.interval())
-    )
-    return [Quantity(*numbers) for numbers in zip(*columns, strict=True)]
+@dataclass(frozen=True)
+class Findings:
+    outputs: list[Output]
+    aggregated: Influence
+    dependent: bool
 
 
-def findings(posterior: "Posterior", rows: Sequence[int] | None = None) -> list[Findings]:
-    """One for each output. `rows` gives the number by which each run is named."""
-    names, y = posterior.inputs.names, posterior.y.reshape(len(posterior.X), -1)
+def findings(posterior: "Posterior", rows: Sequence[int] | None = None) -> Findings:
+    """`rows` gives the number by which each run is named; by default its place, from 0."""
+    inputs, y = posterior.inputs, posterior.y.reshape(len(posterior.X), -1)
     rows = range(len(y)) if rows is None else rows
-    sobol, left_out = posterior.sobol(), posterior.leave_one_out()
-    mean, variance, std, noise, first, total = map(
-        quantities,
-        (
-            posterior.mean(),
-            posterior.variance(),
-            posterior.std(),
-            posterior.noise(),
-            sobol.first,
-            sobol.total,
-        ),
-    )
+    moments = (posterior.mean(), posterior.variance(), posterior.std(), posterior.noise())
+    mean, variance, std, noise = map(_quantities, moments)
+    influences = _influences(posterior.sobol(), inputs.names)
+    left_out = posterior.leave_one_out()
     errors, coverages = np.ravel(left_out.rms), np.ravel(left_out.coverage())
     residuals, variances = left_out.residuals.reshape(y.shape), left_out.variances.reshape(y.shape)
-    design_notes = list(_design_notes(posterior))
-    results = []
+    about_design = design_notes(inputs, posterior.X[~np.isnan(y).all(axis=1)])
+    outputs = []
     for k, name in enumerate(posterior.outputs):
         diagnostics = posterior.diagnostics(k)
         used = np.delete(np.arange(len(y)), diagnostics.failed).tolist()
         spread = 0.0 if diagnostics.constant else float(y[used, k].std())
         relative = float(errors[k] / spread) if spread else math.nan
         failed = [rows[row] for row in diagnostics.failed]
-        notes = [
-            *_run_notes(diagnostics, failed, len(used)),
-            *design_notes,
-            *_trust_notes(diagnostics, relative, float(coverages[k]), len(used)),
-            *_surprises(residuals[used, k], variances[used, k], [rows[row] for row in used]),
-        ]
-        inputs = slice(k * len(names), (k + 1) * len(names))
-        results.append(
-            Findings(
+        notes = [*_run_notes(diagnostics, failed, len(used)), *about_design]
+        if not diagnostics.constant:
+            notes += _trust_notes(diagnostics, relative, float(coverages[k]), len(used))
+            notes += _surprises(residuals[used, k], variances[used, k], [rows[row] for row in used])
+        outputs.append(
+            Output(
                 name=name,
                 runs=len(used),
                 failed=failed,
@@ -94,8 +90,7 @@ def findings(posterior: "Posterior", rows: Sequence[int] | None = None) -> list[
                 variance=variance[k],
                 std=std[k],
                 noise=noise[k] if noise[k].value > 0 else None,
-                first=dict(zip(names, first[inputs], strict=True)),
-                total=dict(zip(names, total[inputs], strict=True)),
+                influence=influences[k],
                 error=float(errors[k]),
                 relative_error=relative,
                 coverage=float(coverages[k]),
@@ -103,7 +98,27 @@ def findings(posterior: "Posterior", rows: Sequence[int] | None = None) -> list[
                 notes=notes,
             )
         )
-    return results
+    return Findings(
+        outputs, _influences(posterior.sobol().aggregated, inputs.names)[0], inputs.dependent
+    )
+
+
+def _quantities(estimate: Estimate) -> list[Quantity]:
+    """Flat, with 95% intervals."""
+    parts = (estimate.value, estimate.std, *estimate.interval())
+    return [
+        Quantity(*numbers) for numbers in zip(*(np.ravel(p).tolist() for p in parts), strict=True)
+    ]
+
+
+def _influences(sobol: Sobol, names: Sequence[str]) -> list[Influence]:
+    kinds = [_quantities(estimate) for estimate in (sobol.first, sobol.total, sobol.shapley)]
+    return [
+        Influence(
+            *(dict(zip(names, kind[start : start + len(names)], strict=True)) for kind in kinds)
+        )
+        for start in range(0, len(kinds[0]), len(names))
+    ]
 
 
 def _rows(numbers: Sequence[int]) -> str:
@@ -122,21 +137,6 @@ def _run_notes(diagnostics: Diagnostics, failed: list[int], runs: int) -> Iterat
         yield f"Some runs are repeats: there are {diagnostics.distinct_runs} distinct ones."
     if diagnostics.constant:
         yield "Every run gave the same value."
-
-
-def _design_notes(posterior: "Posterior") -> Iterator[str]:
-    x = posterior.X[~np.isnan(posterior.y.reshape(len(posterior.X), -1)).all(axis=1)]
-    spans = {
-        name: float(np.ptp(law.cdf(column)))
-        for (name, law), column in zip(posterior.inputs.items(), x.T, strict=True)
-    }
-    # A random sample of the law spans less than this share of it once in a thousand times.
-    least = min(0.5, (1e-3 / len(x)) ** (1 / max(len(x) - 1, 1)))
-    if narrow := [f"{name} ({span:.0%})" for name, span in spans.items() if span < least]:
-        yield (
-            f"The runs span only part of the probability of {listed(narrow)}, so the answer is "
-            "an extrapolation. Check these laws and their units."
-        )
 
 
 def _trust_notes(

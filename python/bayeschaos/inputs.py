@@ -1,29 +1,55 @@
 """The named inputs of a simulator."""
 
 from collections.abc import Iterator, Mapping
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
 from bayeschaos import _core
-from bayeschaos._arrays import Array, floats, seed_of, whole
+from bayeschaos._arrays import Array, floats, number, seed_of, whole
 from bayeschaos._names import listed, match_columns
-from bayeschaos.laws import Law
+from bayeschaos.laws import Law, as_law, restored
 
 
 class Inputs(Mapping[str, Law]):
-    """Independent inputs by name. Their order is that of the columns of every array."""
+    """Inputs by name. Their order is that of the columns of every array.
 
-    def __init__(self, laws: Mapping[str, Law]) -> None:
+    laws: each a Law, any distribution of scipy.stats, or a number for a fixed value.
+    correlation: of a Gaussian copula, as a matrix or as {("a", "b"): 0.5}. It is the correlation
+        of the inputs' normal scores, and so of the inputs themselves if they are normal.
+    """
+
+    def __init__(self, laws: Mapping[str, Any], correlation: Any = None) -> None:
         if not isinstance(laws, Mapping):
             raise ValueError("inputs are a mapping of names to laws, as {'x': Uniform(0, 1)}")
-        for name, law in laws.items():
+        self._laws: dict[str, Law] = {}
+        tabulated: dict[int, Law] = {}  # one SciPy law is often given to many inputs
+        for name, law in list(laws.items()):
             if not isinstance(name, str):
                 raise ValueError(f"an input's name must be text, not {name!r}")
-            if not isinstance(law, Law):
-                raise ValueError(f"input {name!r} needs a law, such as Uniform(0, 1), not {law!r}")
-        self._laws = dict(laws)
-        self._core = _core.Inputs([(name, law._core) for name, law in laws.items()])
+            try:
+                self._laws[name] = tabulated[id(law)] = tabulated.get(id(law)) or as_law(law)
+            except ValueError as error:
+                raise ValueError(f"input {name!r}: {error}") from None
+        if correlation is None and isinstance(laws, Inputs):
+            correlation = laws.correlation
+        cores = [(name, law._core) for name, law in self._laws.items()]
+        self._core = _core.Inputs(cores, self._correlation_matrix(correlation))
+
+    @classmethod
+    def _restored(cls, core: _core.Inputs) -> Self:
+        return cls(
+            {core.name(k): restored(core.law(k)) for k in range(len(core))}, core.correlation
+        )
+
+    @property
+    def dependent(self) -> bool:
+        return self._core.dependent
+
+    @property
+    def correlation(self) -> Array:
+        """(inputs, inputs) Of the copula."""
+        return self._core.correlation
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -43,11 +69,43 @@ class Inputs(Mapping[str, Law]):
         return len(self._laws)
 
     def __repr__(self) -> str:
-        return f"Inputs({self._laws!r})"
+        copula = f", correlation={self.correlation.tolist()}" if self.dependent else ""
+        return f"Inputs({self._laws!r}{copula})"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self._laws, self.correlation)
+
+    def _correlation_matrix(self, correlation: Any) -> Array:
+        if hasattr(correlation, "columns") and all(isinstance(c, str) for c in correlation.columns):
+            correlation = {
+                (a, b): correlation.loc[a, b] for a in correlation.index for b in correlation
+            }
+        if not isinstance(correlation, Mapping | None):
+            return np.atleast_2d(floats(correlation, "correlation"))
+        matrix, given = np.eye(len(self)), np.eye(len(self), dtype=bool)
+        for pair, value in (correlation or {}).items():
+            if not isinstance(pair, tuple) or len(pair) != 2:
+                raise ValueError(f"a correlation is between two names, as ('a', 'b'), not {pair!r}")
+            i, j = map(self._position, pair)
+            r = number(value, f"the correlation of {pair}")
+            if (given[i, j] and abs(matrix[i, j] - r) > 1e-9) or not abs(r) <= 1 + 1e-9:
+                raise ValueError(
+                    f"the correlation of {pair} cannot be {r}: it is from -1 to 1, and given once"
+                )
+            matrix[i, j] = matrix[j, i] = r
+            given[i, j] = given[j, i] = True
+        return matrix
+
+    @property
+    def _fixed(self) -> dict[str, float]:
+        """The inputs that a table may leave out."""
+        return {name: law.quantile(0.5) for name, law in self.items() if law._core.atoms == 1}
 
     def _position(self, name: str | int) -> int:
         if not isinstance(name, str):
-            return whole(name, "an input's position")
+            if whole(name, "an input's position") >= len(self):
+                raise ValueError(f"there is no input {name} among {len(self)}")
+            return int(name)
         if name not in self._laws:
             raise ValueError(f"there is no input {name!r}; the inputs are {listed(self._laws)}")
         return self.names.index(name)
@@ -79,9 +137,20 @@ class Inputs(Mapping[str, Law]):
         # Pandas numbers the columns, or the entries of a series, when they have no names.
         if hasattr(table, "iloc") and not any(isinstance(heading, str) for heading in headings):
             return table
-        columns = match_columns(self.names, [str(heading) for heading in headings])
-        values = [floats(table[headings[k]], f"column {headings[k]!r}") for k in columns]
+        fixed = self._fixed
+        columns = match_columns(self.names, [str(heading) for heading in headings], optional=fixed)
+        values = [
+            floats(
+                table[headings[columns[name]]] if name in columns else fixed[name],
+                f"column {name!r}",
+            )
+            for name in self
+        ]
         try:
             return np.stack(np.broadcast_arrays(*values), axis=-1)
         except ValueError:
             raise ValueError("the columns of X differ in length") from None
+
+
+def as_inputs(inputs: Mapping[str, Any]) -> Inputs:
+    return inputs if isinstance(inputs, Inputs) else Inputs(inputs)

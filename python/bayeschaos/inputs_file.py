@@ -4,58 +4,145 @@ import inspect
 import re
 import tomllib
 from collections.abc import Callable
+from difflib import get_close_matches
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
+from bayeschaos._arrays import number
 from bayeschaos._files import read_text
 from bayeschaos.inputs import Inputs
-from bayeschaos.laws import Law, LogNormal, LogUniform, Normal, Uniform
+from bayeschaos.laws import (
+    Discrete,
+    Empirical,
+    Fixed,
+    Law,
+    LogNormal,
+    LogUniform,
+    Normal,
+    Truncated,
+    Uniform,
+    as_law,
+)
 
-_LAWS: dict[str, Callable[..., Law]] = {
-    "uniform": Uniform,
-    "loguniform": LogUniform,
-    "normal": Normal,
-    "lognormal": LogNormal,
-}
 _EXAMPLE = '{ distribution = "uniform", lower = 0, upper = 1 }'
 
 
 def read_inputs(path: str | PathLike[str]) -> Inputs:
-    """Read an `[inputs]` table with one entry for each input."""
+    """Read an `[inputs]` table with one entry for each input, and `[correlation]` if it has one."""
     text = read_text(Path(path))
     try:
-        return _inputs(tomllib.loads(text))
+        return _inputs(tomllib.loads(text), Path(path).parent)
     except ValueError as error:
         raise ValueError(f"{path}: {error}") from None
 
 
-def _inputs(document: dict[str, Any]) -> Inputs:
+def _inputs(document: dict[str, Any], folder: Path) -> Inputs:
     if not isinstance(document.get("inputs"), dict):
         raise ValueError(f"there is no [inputs] table, with lines such as x = {_EXAMPLE}")
-    if unknown := sorted(document.keys() - {"inputs"}):
-        raise ValueError(f"{unknown[0]!r} is outside the [inputs] table, and has no meaning there")
+    if unknown := sorted(document.keys() - {"inputs", "correlation"}):
+        raise ValueError(
+            f"{unknown[0]!r} is outside [inputs] and [correlation], and has no meaning"
+        )
     laws = {}
     for name, entry in document["inputs"].items():
         try:
-            laws[name] = _law(entry)
+            laws[name] = _law(entry, folder)
         except ValueError as error:
             raise ValueError(f"input {name!r}: {error}") from None
-    return Inputs(laws)
+    table = document.get("correlation", {})
+    if not isinstance(table, dict) or not all(isinstance(row, dict) for row in table.values()):
+        raise ValueError("[correlation] takes one line a pair, such as load.length = 0.5")
+    pairs = {(first, second): r for first, row in table.items() for second, r in row.items()}
+    return Inputs(laws, correlation=pairs)
 
 
-def _law(entry: Any) -> Law:
+def _law(entry: Any, folder: Path) -> Law:
+    if isinstance(entry, int | float):
+        return Fixed(entry)
     if not isinstance(entry, dict) or "distribution" not in entry:
-        raise ValueError(f"it needs a distribution, as in {_EXAMPLE}")
+        raise ValueError(f"it needs a number, or a distribution as in {_EXAMPLE}")
     parameters = dict(entry)
     kind = str(parameters.pop("distribution"))
-    build = _LAWS.get(re.sub(r"[\s_-]", "", kind.lower()))
+    own: dict[str, Callable[..., Law]] = {
+        "uniform": Uniform,
+        "loguniform": LogUniform,
+        "normal": Normal,
+        "lognormal": LogNormal,
+        "fixed": Fixed,
+        "discrete": Discrete,
+        "empirical": partial(_empirical, folder),
+    }
+    build = own.get(re.sub(r"[\s_-]", "", kind.lower()))
+    takes_bounds = build in (Uniform, LogUniform)
+    bounds = {
+        key: parameters.pop(key) for key in ("lower", "upper") if key in entry and not takes_bounds
+    }
     if build is None:
-        raise ValueError(f"the distribution {kind!r} is not one of {', '.join(_LAWS)}")
-    signature = inspect.signature(build)
-    try:
-        signature.bind(**parameters)
-    except TypeError:
-        wanted, given = ", ".join(signature.parameters), ", ".join(parameters) or "nothing"
-        raise ValueError(f"{kind} takes {wanted}, but was given {given}") from None
-    return build(**parameters)
+        law = _scipy_law(kind, parameters, list(own))
+    else:
+        signature = inspect.signature(build)
+        required = [
+            key for key, value in signature.parameters.items() if value.default is value.empty
+        ]
+        _check_keys(kind, parameters, required, list(signature.parameters))
+        law = build(**parameters)
+    return Truncated(law, **bounds) if bounds else law
+
+
+def _check_keys(kind: str, given: dict[str, Any], required: list[str], allowed: list[str]) -> None:
+    if not set(required) <= given.keys() <= set(allowed):
+        raise ValueError(
+            f"{kind} takes {', '.join(allowed)}, but was given {', '.join(given) or 'nothing'}"
+        )
+
+
+def _scipy_law(kind: str, parameters: dict[str, Any], own: list[str]) -> Law:
+    from scipy import stats  # slow to import
+
+    families = {
+        n: f
+        for n, f in vars(stats).items()
+        if isinstance(f, stats.rv_continuous | stats.rv_discrete)
+    }
+    if kind.lower() not in families:
+        close = get_close_matches(kind.lower(), [*own, *families], 3)
+        hint = f"; is it {' or '.join(close)}?" if close else ""
+        raise ValueError(
+            f"the distribution {kind!r} is not one of {', '.join(own)}, or of scipy.stats{hint}"
+        )
+    family = families[kind.lower()]
+    shapes = re.findall(r"\w+", family.shapes or "")
+    placing = ["loc", "scale"] if isinstance(family, stats.rv_continuous) else ["loc"]
+    _check_keys(kind, parameters, shapes, shapes + placing)
+    return as_law(family(**{key: number(value, key) for key, value in parameters.items()}))
+
+
+def _empirical(
+    folder: Path,
+    samples: list[float] | None = None,
+    file: str | None = None,
+    column: str | None = None,
+    decimal: str | None = None,
+    sheet: str | None = None,
+) -> Law:
+    if samples is not None and file is None and column is None:
+        return Empirical(samples)
+    if samples is not None or not isinstance(file, str) or not isinstance(column, str):
+        raise ValueError("an empirical law takes samples, or the names of a file and its column")
+    if decimal not in (None, ".", ","):
+        raise ValueError(f'decimal must be "." or ",", not {decimal!r}')
+    from bayeschaos.tables import read_table  # pandas is slow to import
+
+    table = read_table(folder / file, [column], decimal=decimal, sheet=sheet)
+    values = table.values[:, 0]
+    # Columns side by side may differ in length, but a gap within one is a missing sample.
+    values = values[: np.flatnonzero(~np.isnan(values))[-1] + 1]
+    if len(gaps := np.flatnonzero(~np.isfinite(values))):
+        raise ValueError(
+            f"{folder / file}: row {table.rows[gaps[0]]} has no finite sample of {column!r}"
+        )
+    return Empirical(values)

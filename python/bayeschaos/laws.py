@@ -1,11 +1,13 @@
 """The probability laws of inputs."""
 
+import math
+from numbers import Real
 from typing import Any
 
 from numpy.typing import ArrayLike
 
 from bayeschaos import _core
-from bayeschaos._arrays import floats, number
+from bayeschaos._arrays import flat, floats, number
 
 
 class Law:
@@ -75,8 +77,69 @@ class LogNormal(Law):
 
     @property
     def mu(self) -> float:
-        return self._core.centre
+        return float(self._core.points[0])
 
     @property
     def sigma(self) -> float:
-        return self._core.scale
+        return float(self._core.points[1])
+
+
+class Fixed(Law):
+    """An input that does not vary. A plain number in `Inputs` means the same."""
+
+    __slots__ = ()
+
+    def __init__(self, value: float) -> None:
+        super().__init__(_core.Law.fixed(number(value, "value")))
+
+
+class Discrete(Law):
+    __slots__ = ()
+
+    def __init__(self, values: ArrayLike, probabilities: ArrayLike) -> None:
+        atoms, weights = flat(values, "values"), flat(probabilities, "probabilities")
+        super().__init__(_core.Law.discrete(atoms, weights, "", False))
+
+
+class Empirical(Law):
+    """Each sample is as likely as any other. Runs may lie between them, and somewhat beyond."""
+
+    __slots__ = ()
+
+    def __init__(self, samples: ArrayLike) -> None:
+        super().__init__(_core.Law.empirical(flat(samples, "samples")))
+
+
+class Truncated(Law):
+    """Any law, given that it lies between the bounds."""
+
+    __slots__ = ()
+
+    def __init__(self, law: Any, lower: float = -math.inf, upper: float = math.inf) -> None:
+        bounds = number(lower, "lower"), number(upper, "upper")
+        super().__init__(as_law(law)._core.truncated(*bounds))
+
+
+def as_law(law: Any) -> Law:
+    """From a Law, a SciPy distribution or a number."""
+    if isinstance(law, Law):
+        return law
+    if isinstance(law, Real):
+        return Fixed(number(law, "a fixed value"))
+    if isinstance(law, type) or not (
+        hasattr(law, "support") and (hasattr(law, "ppf") or hasattr(law, "icdf"))
+    ):
+        raise ValueError(
+            f"it needs a law, such as Uniform(0, 1) or scipy.stats.gamma(3), not {law!r}"
+        )
+    from bayeschaos._scipy_laws import from_scipy  # SciPy is slow to import
+
+    return restored(from_scipy(law))
+
+
+def restored(core: _core.Law) -> Law:
+    """The core's law, as the class that would have built it."""
+    classes = {0: Uniform, 1: LogUniform, 2: Normal, 3: LogNormal, 4: Discrete, 6: Empirical}
+    law: Law = object.__new__(Fixed if core.atoms == 1 else classes.get(core.kind, Law))
+    Law.__init__(law, core)
+    return law

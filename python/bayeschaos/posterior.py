@@ -1,31 +1,37 @@
 """The result of a fit."""
 
 from collections.abc import Callable
-from typing import Any
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from bayeschaos import _core
-from bayeschaos._arrays import Array, frozen, seed_of, whole
+from bayeschaos._arrays import Array, frozen, threads_of
 from bayeschaos._layout import Layout
 from bayeschaos._runs import check_alignment, noise_of, outputs_of, warn_of_failures
 from bayeschaos.checks import Diagnostics, LeaveOneOut
+from bayeschaos.distribution import Distribution
 from bayeschaos.estimate import Estimate
-from bayeschaos.functions import Draws, Function
+from bayeschaos.findings import findings
+from bayeschaos.functions import Function, Polynomial
 from bayeschaos.inputs import Inputs
 from bayeschaos.sobol import Sobol
-from bayeschaos.summary import summary
+from bayeschaos.summary import render
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
-class Posterior:
+class Posterior(Distribution):
     """What the runs say about the simulator. Print it for a summary."""
 
-    __slots__ = ("_core", "_layout", "_mean", "_sobol")
+    __slots__ = ("_mean", "_sobol")
 
     def __init__(self, core: _core.Posterior, layout: Layout) -> None:
-        self._core = core
-        self._layout = layout
+        super().__init__(core, layout)
         self._mean = Function(core.mean_function, layout)
         self._sobol = Sobol(core.sobol(), layout)
 
@@ -58,32 +64,33 @@ class Posterior:
     def predict(self, X: Any) -> Estimate:
         """The simulator at X. What the basis misses is in the error bar, and noise is not."""
         points, shape = self.inputs._points(X)
-        core = self._core.predict(points, self._layout.threads)
-        names = ((),) * len(shape) + self._layout.names
-        return Estimate._shaped(core, shape + self._layout.shape, names)
+        return self._at(self._core.predict(points, self._layout.threads), shape)
+
+    def predict_covariance(self, X: Any) -> Array:
+        """(points, outputs, outputs) At each point, the covariance between the outputs' errors."""
+        points, shape = self.inputs._points(X)
+        covariance = self._core.predict_covariance(points, self._layout.threads)
+        return covariance.reshape(*shape, len(self.outputs), len(self.outputs))
 
     def mean(self) -> Estimate:
         """The output's mean over the inputs' law."""
-        return self._by_output(self._core.mean)
+        return self._at(self._core.mean(self._layout.threads), ())
 
     def variance(self) -> Estimate:
-        return self._by_output(self._core.variance)
+        return self._at(self._core.variance(self._layout.threads), ())
 
     def std(self) -> Estimate:
-        return self._by_output(self._core.std)
+        return self._at(self._core.std(self._layout.threads), ())
 
-    def noise(self) -> Estimate:
-        """The standard deviation of learned noise; 0 if none was learned."""
-        return self._by_output(self._core.noise)
+    def noise(self, X: Any = None) -> Estimate:
+        """The standard deviation of learned noise, typically or at X; 0 if none was learned."""
+        if X is None:
+            return self._at(self._core.noise(), ())
+        points, shape = self.inputs._points(X)
+        return self._at(self._core.noise_at(points), shape)
 
     def sobol(self) -> Sobol:
         return self._sobol
-
-    def draw(self, count: int, seed: int = 0) -> Draws:
-        """Functions that the simulator could be."""
-        count = whole(count, "the number of draws", 1)
-        cores = self._core.draw(count, seed_of(seed), self._layout.threads)
-        return Draws([Function(core, self._layout) for core in cores])
 
     def leave_one_out(self) -> LeaveOneOut:
         """Predict each run from the others. Its repeats are left out with it."""
@@ -128,17 +135,52 @@ class Posterior:
         warn_of_failures(values)
         return Posterior(core, self._layout)
 
+    def polynomial(self, output: str | int | None = None) -> Polynomial:
+        """The posterior mean of one output."""
+        return Polynomial(
+            self._core.mean_function.polynomial(self._layout.position(output)), self.inputs
+        )
+
+    def coefficients(self) -> "pd.DataFrame":
+        """The mean's terms, one a row: `degree_INPUT` and `coefficient_OUTPUT` columns."""
+        import pandas as pd  # slow to import
+
+        degrees, columns = [f"degree_{name}" for name in self.inputs], {}
+        for position, name in enumerate(self.outputs):
+            polynomial = self.polynomial(position)
+            index = pd.MultiIndex.from_arrays(list(polynomial.terms.degrees.T), names=degrees)
+            columns[f"coefficient_{name}"] = pd.Series(polynomial.coefficients, index)
+        return pd.concat(columns, axis=1, sort=False).fillna(0).copy().reset_index()
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write one file, in one step, that `load` and the C++ library can read."""
+        _core.save(self._core, Path(path))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _unpickle, (_core.to_bytes(self._core), self._layout.threads)
+
     def __str__(self) -> str:
-        return summary(self)
+        return render(findings(self))
 
     def __repr__(self) -> str:
         outputs = self.outputs[0] if len(self.outputs) == 1 else f"{len(self.outputs)} outputs"
         return f"<Posterior of {outputs}: {len(self.X)} runs, {len(self.inputs)} inputs>"
 
-    def _by_output(self, method: Callable[[int], _core.Estimate]) -> Estimate:
-        layout = self._layout
-        return Estimate._shaped(method(layout.threads), layout.shape, layout.names)
-
     def _by_run(self, values: Array) -> Array:
         shaped: Array = frozen(values.reshape(len(values), *self._layout.shape))
         return shaped
+
+
+def load(path: str | PathLike[str], *, threads: int | None = None) -> Posterior:
+    """Read a saved model. No code from the file is run."""
+    return _restored(_core.load(Path(path), threads_of(threads)), threads_of(threads))
+
+
+def _unpickle(data: bytes, threads: int) -> Posterior:
+    """Pickles name this function, so it stays here, with these arguments."""
+    return _restored(_core.from_bytes(data, threads), threads)
+
+
+def _restored(core: _core.Posterior, threads: int) -> Posterior:
+    inputs, labels = Inputs._restored(core.inputs), core.labels
+    return Posterior(core, Layout(inputs, tuple(labels.outputs), labels.flat, threads))

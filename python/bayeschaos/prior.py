@@ -1,4 +1,4 @@
-"""A prior that the user gives, in place of the default one."""
+"""Priors that the user chooses, in place of the default one."""
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -38,6 +38,15 @@ class GaussianPrior:
         if self._covariance is not None:
             return _core.GaussianPrior.correlated(mean, self._covariance)
         return _core.GaussianPrior.independent(mean, _for_each_term(self._std, terms, "std"))
+
+
+class SparsePrior:
+    """Few terms of a fixed basis matter, and any may: a relevance vector machine.
+
+    This is the compressive-sensing route, for a basis with far more terms than there are runs.
+    """
+
+    __slots__ = ()
 
 
 def _for_each_term(values: Array, terms: int, what: str) -> Array:

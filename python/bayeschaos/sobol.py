@@ -1,6 +1,6 @@
 """Sobol' indices: shares of the output's variance."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -19,7 +19,11 @@ class GroupIndices:
 
 
 class Sobol:
-    """Indices, with outputs first if there are several. They are NaN for a constant output."""
+    """Indices, with outputs first if there are several. They are NaN for a constant output.
+
+    With dependent inputs, `first` includes what an input explains through its correlations, and
+    `total` leaves out what others could explain in its place. Rank those inputs by `shapley`.
+    """
 
     def __init__(self, core: _core.Sobol, layout: Layout) -> None:
         self._core = core
@@ -34,6 +38,16 @@ class Sobol:
     def total(self) -> Estimate:
         """(inputs) The share that each input takes any part in."""
         return self._by_input(self._each.total)
+
+    @property
+    def shapley(self) -> Estimate:
+        """(inputs) Shapley effects: shares that sum to 1, even if the inputs are dependent."""
+        return self._by_input(self._core.shapley(self._layout.threads))
+
+    @property
+    def aggregated(self) -> "Sobol":
+        """The indices of all outputs as one: shares of the sum of their variances."""
+        return Sobol(self._core.aggregated(), replace(self._layout, flat=True))
 
     @property
     def pairs(self) -> Estimate:

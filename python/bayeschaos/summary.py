@@ -1,29 +1,23 @@
 """A posterior in words and small tables, for a terminal."""
 
 import math
+from collections import defaultdict
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 
-from bayeschaos.findings import Findings, Quantity, findings
-
-if TYPE_CHECKING:
-    from bayeschaos.posterior import Posterior
+from bayeschaos._names import listed
+from bayeschaos.findings import Findings, Influence, Output, Quantity
 
 _MOST_INPUTS = 12
 _MOST_OUTPUTS = 6
+_MOST_NOTES = 10
 
 
-def summary(posterior: "Posterior", rows: Sequence[int] | None = None) -> str:
-    """`rows` gives the number by which each run is named; by default its place, from 0."""
-    return render(findings(posterior, rows))
-
-
-def render(outputs: Sequence[Findings]) -> str:
-    if len(outputs) <= _MOST_OUTPUTS:
-        return "\n\n".join(map(_one_output, outputs))
-    return _many_outputs(outputs)
+def render(findings: Findings) -> str:
+    if len(findings.outputs) <= _MOST_OUTPUTS:
+        return "\n\n".join(_one_output(output, findings.dependent) for output in findings.outputs)
+    return _many_outputs(findings)
 
 
 def _count(number: int, noun: str) -> str:
@@ -42,10 +36,10 @@ def _printable(name: str) -> str:
 def _figures(quantity: Quantity) -> tuple[str, str]:
     """The value and the interval, to as many digits as tell the interval's ends apart."""
     size, width = max(abs(quantity.low), abs(quantity.high)), quantity.high - quantity.low
-    digits = (
-        min(10, 2 + math.floor(math.log10(size)) - math.floor(math.log10(width))) if width else 10
-    )
-    form = f"#.{max(digits, 3)}g" if width else ".10g"
+    form = ".10g"
+    if width:
+        digits = 2 + math.floor(math.log10(size)) - math.floor(math.log10(width))
+        form = f"#.{min(max(digits, 3), 15)}g"
     value, low, high = (
         format(x, form).rstrip(".") if x else "0"
         for x in (quantity.value, quantity.low, quantity.high)
@@ -57,63 +51,106 @@ def _share(quantity: Quantity) -> tuple[str, str]:
     return f"{quantity.value:.3f}", f"{quantity.low:.3f} to {quantity.high:.3f}"
 
 
-def _one_output(found: Findings) -> str:
-    failed = f" ({len(found.failed)} more failed)" if found.failed else ""
-    moments = {"mean": found.mean, "standard deviation": found.std, "variance": found.variance}
-    if found.noise:
-        moments["noise (std)"] = found.noise
+def _percent(share: float) -> str:
+    return f"{share:.0%}" if share >= 0.095 else f"{100 * share:.2g}%"
+
+
+def _heading(name: str, output: Output) -> str:
+    failed = f" ({len(output.failed)} more failed)" if output.failed else ""
+    inputs = _count(len(output.influence.total), "input")
+    return f"{name}: {_count(output.runs, 'run')}{failed}, {inputs}"
+
+
+def _one_output(output: Output, dependent: bool) -> str:
+    moments = {"mean": output.mean, "standard deviation": output.std, "variance": output.variance}
+    if output.noise:
+        moments["noise (std)"] = output.noise
+    rows = [(label, *_figures(quantity)) for label, quantity in moments.items()]
+    relative = output.relative_error
+    share = (
+        "" if math.isnan(relative) else f", {_percent(relative)} of the runs' standard deviation"
+    )
     lines = [
-        f"{_printable(found.name)}: {_count(found.runs, 'run')}{failed}, "
-        f"{_count(len(found.total), 'input')}",
+        _heading(_printable(output.name), output),
         "",
-        *_table(
-            [("", "estimate", "95% interval"), *((k, *_figures(v)) for k, v in moments.items())]
-        ),
+        *_table([("", "estimate", "95% interval"), *rows]),
         "",
-        *_influence(found),
+        *_influence(output.influence, dependent, "the variance"),
         "",
-        *_check(found),
+        "Each run left out, and predicted from the others",
+        f"  typical error {output.error:.3g}{share}",
+        f"  {round(output.coverage * output.runs)} of {output.runs} inside their 95% intervals",
     ]
-    return "\n".join(lines + _notes(found.notes))
+    return "\n".join(lines + _notes(output.notes))
 
 
-def _influence(found: Findings) -> list[str]:
-    if any(math.isnan(index.value) for index in found.total.values()):
+def _influence(influence: Influence, dependent: bool, whole: str) -> list[str]:
+    if any(math.isnan(index.value) for index in influence.total.values()):
         return ["Sobol' indices are undefined, because the output does not vary."]
-    ranked = sorted(found.total, key=lambda name: -found.total[name].value)
+    columns = {"first": influence.first, "total": influence.total}
+    title = [f"Inputs by share of {whole} (Sobol' indices: first-order alone, total with others)"]
+    if dependent:
+        columns = {"Shapley": influence.shapley, **columns}
+        title = [
+            f"Inputs by share of {whole} (Shapley effects, because the inputs are dependent;",
+            "Sobol's first-order index includes an input's correlations, and the total does not)",
+        ]
+    key = influence.shapley if dependent else influence.total
+    ranked = sorted(key, key=lambda name: -key[name].value)
     shown = ranked if len(ranked) <= _MOST_INPUTS + 1 else ranked[:_MOST_INPUTS]
-    rows = [(_printable(n), *_share(found.first[n]), *_share(found.total[n])) for n in shown]
-    lines = [
-        "Inputs by share of the variance (Sobol' indices: first-order alone, total with others)",
-        *_table([("input", "first", "95% interval", "total", "95% interval"), *rows]),
+    header = ["input", *(text for label in columns for text in (label, "95% interval"))]
+    rows = [
+        [_printable(n), *(text for c in columns.values() for text in _share(c[n]))] for n in shown
     ]
+    lines = title + _table([header, *rows])
     if rest := ranked[len(shown) :]:
-        largest = found.total[rest[0]].value
-        lines.append(f"  and {len(rest)} more, with total indices of {largest:.3f} or less")
+        kind = "Shapley effects" if dependent else "total indices"
+        lines.append(f"  and {len(rest)} more, with {kind} of {key[rest[0]].value:.3f} or less")
     return lines
 
 
-def _check(found: Findings) -> list[str]:
-    relative = found.relative_error
-    share = (
-        "" if math.isnan(relative) else f", {100 * relative:.2g}% of the runs' standard deviation"
-    )
-    return [
-        "Each run left out, and predicted from the others",
-        f"  typical error {found.error:.3g}{share.replace('1e+02', '100')}",
-        f"  {round(found.coverage * found.runs)} of {found.runs} inside their 95% intervals",
-    ]
-
-
 def _notes(notes: Sequence[str]) -> list[str]:
-    return ["", "Notes", *(f"  - {_printable(note)}" for note in notes)] if notes else []
+    lines = [f"  - {_printable(note)}" for note in notes[:_MOST_NOTES]]
+    if len(notes) > _MOST_NOTES:
+        lines.append(f"  - and {len(notes) - _MOST_NOTES} more")
+    return ["", "Notes", *lines] if notes else []
 
 
-def _many_outputs(outputs: Sequence[Findings]) -> str:
-    places = np.unique(np.linspace(0, len(outputs) - 1, 12).round().astype(int))
-    rows = [("output", "mean", "95% interval", "std", "95% interval", "main input")]
-    for found in (outputs[place] for place in places):
-        main = max(found.total, key=lambda name: found.total[name].value)
-        lead = "" if math.isnan(found.total[main].value) else _printable(main)
-        rows.append((_printable(found.name), *_figures(found.mean), *_figures(found.std), lead))
-    return "\n".join([f"{len(outputs)} outputs", "", *_table(rows)])
+def _many_outputs(findings: Findings) -> str:
+    outputs = findings.outputs
+    places = np.unique(np.linspace(0, len(outputs) - 1, 16).round().astype(int)).tolist()
+    rows = [
+        (_printable(o.name), *_figures(o.mean), *_figures(o.std))
+        for o in (outputs[k] for k in places)
+    ]
+    lines = [
+        _heading(f"{len(outputs)} outputs", min(outputs, key=lambda output: output.runs)),
+        "",
+        *_table([("output", "mean", "95% interval", "std", "95% interval"), *rows]),
+        *(
+            [f"  and {len(outputs) - len(rows)} more between these"]
+            if len(rows) < len(outputs)
+            else []
+        ),
+        "",
+        *_influence(findings.aggregated, findings.dependent, "the summed variances"),
+    ]
+    if varying := [output for output in outputs if not math.isnan(output.relative_error)]:
+        worst = max(varying, key=lambda output: output.relative_error)
+        median = float(np.median([output.relative_error for output in varying]))
+        lines += [
+            "",
+            "Each run left out, and predicted from the others",
+            f"  typical error {_percent(median)} of the runs' standard deviation as a median,",
+            f"  and {_percent(worst.relative_error)} for the worst, {_printable(worst.name)}",
+            f"  {np.mean([output.coverage for output in varying]):.0%} inside their 95% intervals",
+        ]
+    owners = defaultdict(list)
+    for output in outputs:
+        for note in output.notes:
+            owners[note].append(output.name)
+    notes = [
+        note if len(names) == len(outputs) else f"{listed(names, 3)}: {note}"
+        for note, names in sorted(owners.items(), key=lambda item: -len(item[1]))
+    ]
+    return "\n".join(lines + _notes(notes))

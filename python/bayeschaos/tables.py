@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -13,10 +13,11 @@ import numpy as np
 from bayeschaos._arrays import Array
 from bayeschaos._cells import Cell, readings, to_numbers
 from bayeschaos._names import candidates, listed, match_columns
-from bayeschaos._sheets import Sheet, read_sheet
+from bayeschaos._sheets import Sheet, headings_of, read_sheet
 
 _SUMMARY_LABEL = re.compile(
-    r"(grand |sub)?totals?|sum(me)?|mean|average|avg|median|min(imum)?|max(imum)?|st\.? ?d(ev)?\.?"
+    r"(grand |sub)?totals?|sum(me)?|mean|average|avg|median|min(imum)?|max(imum)?|variance"
+    r"|std|st(andard|d)?\.? ?dev(iation)?\.?"
 )
 
 
@@ -35,24 +36,36 @@ def read_table(
     path: Path,
     names: Sequence[str],
     *,
+    defaults: Mapping[str, float] | None = None,
     decimal: str | None = None,
     sheet: str | None = None,
 ) -> Table:
-    """Read the named columns. A name with * or ? in it stands for every other column it matches."""
-    found = read_sheet(path, names, sheet)
+    """Read the named columns. A name with * or ? in it stands for every other column it matches.
+
+    defaults: the values of columns that may be absent.
+    """
+    defaults = defaults or {}
+    found = read_sheet(path, [name for name in names if name not in defaults], sheet)
     try:
         names = _expand(names, found.headings)
-        columns = match_columns(names, found.headings)
+        columns = match_columns(names, found.headings, optional=defaults)
         rows, skipped = _runs(found, columns)
         cells = (
-            Cell(number, found.headings[column], row[column])
+            Cell(number, found.headings[k], row[k])
             for number, row in rows
-            for column in columns
+            for k in columns.values()
         )
-        values = np.reshape(to_numbers(cells, decimal, found.point_is_usual), (-1, len(names)))
+        numbers = np.reshape(to_numbers(cells, decimal, found.point_is_usual), (-1, len(columns)))
+        read = dict(zip(columns, numbers.T, strict=True))
+        if empty := [name for name, values in read.items() if np.isnan(values).all()]:
+            raise ValueError(
+                f"column {empty[0]!r} has no values; if it holds formulas, "
+                "save the file from a spreadsheet that has computed them"
+            )
     except ValueError as error:
         raise ValueError(f"{path}: {error}") from None
-    return Table(names, values, [number for number, _ in rows], skipped)
+    values = [read[name] if name in read else np.full(len(rows), defaults[name]) for name in names]
+    return Table(names, np.column_stack(values), [number for number, _ in rows], skipped)
 
 
 def _expand(names: Sequence[str], headings: Sequence[str]) -> list[str]:
@@ -81,7 +94,7 @@ def _holds_number(cell: Any) -> bool:
     return any(not math.isnan(value) for value in readings(cell).values())
 
 
-def _runs(sheet: Sheet, columns: list[int]) -> tuple[list[tuple[int, list[Any]]], list[int]]:
+def _runs(sheet: Sheet, columns: dict[str, int]) -> tuple[list[tuple[int, list[Any]]], list[int]]:
     """The rows that are runs, and the numbers of those that are only text."""
     width = max(k for k, heading in enumerate(sheet.headings) if heading) + 1
     runs, skipped = [], []
@@ -90,6 +103,7 @@ def _runs(sheet: Sheet, columns: list[int]) -> tuple[list[tuple[int, list[Any]]]
             continue
         commented = isinstance(row[0], str) and re.match(r"\s*#\s", row[0])
         if commented or not any(map(_holds_number, row)):
+            _refuse_other_header(number, row, columns)
             skipped.append(number)
         elif len(row) < width or not all(map(_is_blank, row[len(sheet.headings) :])):
             raise ValueError(
@@ -100,15 +114,35 @@ def _runs(sheet: Sheet, columns: list[int]) -> tuple[list[tuple[int, list[Any]]]
             runs.append((number, row))
     if not runs:
         raise ValueError("there are no runs below the header")
-    _refuse_summary(*runs[-1], columns)
+    _refuse_summaries(runs, set(columns.values()))
     return runs, skipped
 
 
-def _refuse_summary(number: int, row: list[Any], columns: list[int]) -> None:
-    """A last row of averages would pass every other check, and be fitted as a run."""
-    for column, cell in enumerate(row):
-        if column not in columns and _SUMMARY_LABEL.fullmatch(str(cell).strip(" :").lower()):
-            raise ValueError(
-                f"row {number} is labelled {str(cell).strip()!r}, like a summary of the runs; "
-                "remove it, or label it otherwise if it is a run"
-            )
+def _refuse_other_header(number: int, row: list[Any], columns: dict[str, int]) -> None:
+    """Files joined end to end repeat their header, which is harmless only in the same order."""
+    found = candidates(list(columns), headings_of(row))
+    if sum(map(bool, found)) > len(columns) / 2 and any(
+        k not in places for k, places in zip(columns.values(), found, strict=True)
+    ):
+        raise ValueError(
+            f"row {number} is a second header, with other columns; keep one order throughout"
+        )
+
+
+def _refuse_summaries(runs: list[tuple[int, list[Any]]], needed: set[int]) -> None:
+    """A row of averages would pass every other check, and be fitted as a run."""
+    labelled = {
+        number: str(cell).strip()
+        for number, row in runs
+        for column, cell in enumerate(row)
+        if column not in needed
+        and isinstance(cell, str)
+        and _SUMMARY_LABEL.fullmatch(cell.strip(" :").lower())
+    }
+    # If most rows have such a word, it is a setting of the runs.
+    if 0 < len(labelled) <= max(len(runs) / 2, 1):
+        number, label = next(iter(labelled.items()))
+        raise ValueError(
+            f"row {number} is labelled {label!r}, like a summary of the runs; "
+            "remove it, or label it otherwise if it is a run"
+        )

@@ -59,5 +59,17 @@ class Terms:
     def __len__(self) -> int:
         return len(self._core)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.degrees,)
+
     def __repr__(self) -> str:
         return f"<{len(self)} terms>"
+
+
+def terms_of(inputs: int, degree: int | None, terms: Terms | None) -> _core.IndexSet | None:
+    """The basis that a `degree` or a `terms` argument asks for, if either does."""
+    if terms is None:
+        return None if degree is None else Terms.total_degree(inputs, degree)._core
+    if degree is not None:
+        raise ValueError("give degree or terms, not both")
+    return (terms if isinstance(terms, Terms) else Terms(terms))._core

@@ -12,6 +12,7 @@ void bind_basis(py::module_& module) {
       .def_static("hyperbolic", &IndexSet::hyperbolic)
       .def_static("ranked", &IndexSet::ranked)
       .def_static("from_degrees", &IndexSet::from_degrees)
+      .def("within", &IndexSet::within)
       .def("degrees", &IndexSet::degrees)
       .def("__len__", &IndexSet::size);
 
@@ -19,6 +20,20 @@ void bind_basis(py::module_& module) {
       .def(py::init<const Inputs&, IndexSet>())
       .def(
           "design", [](const Basis& basis, const PointsRef& x) { return basis.design(x); },
+          Unlocked());
+
+  py::class_<Polynomial>(module, "Polynomial")
+      .def_property_readonly("terms",
+                             [](const Polynomial& polynomial) { return polynomial.basis.terms(); })
+      .def_readonly("coefficients", &Polynomial::coefficients)
+      .def_property_readonly("mean", &Polynomial::mean)
+      .def_property_readonly("variance", &Polynomial::variance)
+      .def(
+          "values", [](const Polynomial& polynomial, const PointsRef& x) { return polynomial(x); },
+          Unlocked())
+      .def(
+          "gradient",
+          [](const Polynomial& polynomial, const PointsRef& x) { return polynomial.gradient(x); },
           Unlocked());
 
   py::class_<Function>(module, "Function")
@@ -34,10 +49,7 @@ void bind_basis(py::module_& module) {
                return function.gradient(x, execution);
              });
            })
-      .def("polynomial", [](const Function& function, Index output) {
-        const Polynomial polynomial = function.polynomial(output);
-        return std::pair(polynomial.basis.terms().degrees(), polynomial.coefficients);
-      });
+      .def("polynomial", &Function::polynomial);
 }
 
 }  // namespace bayeschaos::python

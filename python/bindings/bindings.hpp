@@ -21,6 +21,9 @@ void bind_basis(py::module_& module);
 void bind_estimate(py::module_& module);
 void bind_posterior(py::module_& module);
 void bind_fit(py::module_& module);
+void bind_quadrature(py::module_& module);
+void bind_distribution(py::module_& module);
+void bind_storage(py::module_& module);
 
 /// NLopt's L-BFGS from its wheel. It holds no Python object, so any thread may copy or drop it.
 Minimiser wheel_minimiser();

@@ -16,9 +16,9 @@ void bind_fit(py::module_& module) {
 
   module.def("fit", [](const Inputs& inputs, const PointsRef& x, const Matrix& y,
                        const Noise& noise, const std::optional<IndexSet>& terms,
-                       const std::optional<GaussianPrior>& prior, Seed seed, int threads,
-                       const py::object& progress) {
-    const FitOptions options{noise, terms, prior, seed, wheel_minimiser()};
+                       const std::optional<GaussianPrior>& prior, bool sparse, const Labels& labels,
+                       Seed seed, int threads, const py::object& progress) {
+    const FitOptions options{noise, terms, prior, sparse, labels, seed, wheel_minimiser()};
     return watched(
         threads, [&](const Execution& execution) { return fit(inputs, x, y, options, execution); },
         progress);

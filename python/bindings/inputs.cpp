@@ -1,7 +1,9 @@
 #include "bayeschaos/inputs.hpp"
 
+#include <pybind11/functional.h>
 #include <pybind11/numpy.h>
 
+#include "bayeschaos/storage.hpp"
 #include "bindings.hpp"
 
 namespace bayeschaos::python {
@@ -13,15 +15,36 @@ void bind_inputs(py::module_& module) {
       .def_static("normal", &Law::normal)
       .def_static("log_normal", &Law::log_normal)
       .def_static("log_normal_from_moments", &Law::log_normal_from_moments)
+      .def_static("fixed", &Law::fixed)
+      .def_static("discrete", &Law::discrete, Unlocked())
+      .def_static("empirical", &Law::empirical, Unlocked())
+      .def_static("from_density",
+                  [](const std::function<Vector(Vector)>& log_density, double lower, double upper,
+                     const Vector& landmarks, const std::string& description) {
+                    return Law::from_density({log_density, {lower, upper}, landmarks}, description);
+                  })
+      .def("truncated", &Law::truncated)
       .def("quantile", py::vectorize([](const Law* law, double p) { return law->quantile(p); }))
       .def("cdf", py::vectorize([](const Law* law, double x) { return law->cdf(x); }))
-      .def_property_readonly("centre", &Law::centre)
-      .def_property_readonly("scale", &Law::scale)
-      .def_property_readonly("description", &Law::description);
+      .def_property_readonly("atoms", &Law::atoms)
+      .def_property_readonly("max_degree", &Law::max_degree)
+      .def_property_readonly("kind",
+                             [](const Law& law) { return static_cast<int>(law.definition().kind); })
+      .def_property_readonly("points", [](const Law& law) { return law.definition().points; })
+      .def_property_readonly("description", &Law::description)
+      .def(py::pickle([](const Law& law) { return py::bytes(to_bytes(Inputs({{"law", law}}))); },
+                      [](const py::bytes& bytes) {
+                        return inputs_from_bytes(std::string_view(bytes)).law(0);
+                      }));
 
   py::class_<Inputs>(module, "Inputs")
-      .def(py::init<std::vector<std::pair<std::string, Law>>>())
-      .def("sample", &Inputs::sample, Unlocked());
+      .def(py::init<std::vector<std::pair<std::string, Law>>, const Matrix&>())
+      .def("sample", &Inputs::sample, Unlocked())
+      .def("name", &Inputs::name)
+      .def("law", &Inputs::law)
+      .def("__len__", &Inputs::size)
+      .def_property_readonly("dependent", &Inputs::dependent)
+      .def_property_readonly("correlation", &Inputs::correlation);
 }
 
 }  // namespace bayeschaos::python

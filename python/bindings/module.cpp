@@ -1,4 +1,6 @@
+#include <cerrno>
 #include <exception>
+#include <filesystem>
 
 #include "bindings.hpp"
 
@@ -18,6 +20,9 @@ void translate(std::exception_ptr error) {  // NOLINT(performance-unnecessary-va
     raise("RowError", py::make_tuple(caught.row(), caught.cause()));
   } catch (const bayeschaos::NumericalError& caught) {
     raise("NumericalError", py::make_tuple(caught.what()));
+  } catch (const std::filesystem::filesystem_error& caught) {
+    errno = caught.code().value();
+    PyErr_SetFromErrnoWithFilename(PyExc_OSError, caught.path1().c_str());
   }
 }
 
@@ -32,4 +37,7 @@ PYBIND11_MODULE(_core, module) {
   bayeschaos::python::bind_estimate(module);
   bayeschaos::python::bind_posterior(module);
   bayeschaos::python::bind_fit(module);
+  bayeschaos::python::bind_quadrature(module);
+  bayeschaos::python::bind_distribution(module);
+  bayeschaos::python::bind_storage(module);
 }

@@ -21,6 +21,10 @@ void bind_results(py::module_& module) {
       .def_readonly("divergences", &Convergence::divergences)
       .def_readonly("draws", &Convergence::draws)
       .def_property_readonly("converged", &Convergence::converged);
+  py::class_<Labels>(module, "Labels")
+      .def(py::init<std::vector<std::string>, bool>())
+      .def_readonly("outputs", &Labels::outputs)
+      .def_readonly("flat", &Labels::flat);
   py::class_<Report>(module, "Report")
       .def_readonly("failed", &Report::failed)
       .def_readonly("distinct_runs", &Report::distinct_runs)
@@ -42,6 +46,8 @@ void bind_posterior(py::module_& module) {
 
   py::class_<Sobol>(module, "Sobol")
       .def("each", threaded(&Sobol::each))
+      .def("shapley", threaded(&Sobol::shapley))
+      .def("aggregated", &Sobol::aggregated)
       .def("pairs", threaded(&Sobol::pairs))
       .def("group", [](const Sobol& sobol, const std::vector<Index>& inputs, int threads) {
         return watched(threads,
@@ -49,6 +55,8 @@ void bind_posterior(py::module_& module) {
       });
 
   py::class_<Posterior>(module, "Posterior")
+      .def_property_readonly("inputs", &Posterior::inputs)
+      .def_property_readonly("labels", &Posterior::labels)
       .def_property_readonly("x", &Posterior::x)
       .def_property_readonly("y", &Posterior::y)
       .def_property_readonly("mean_function", &Posterior::mean_function)
@@ -56,7 +64,15 @@ void bind_posterior(py::module_& module) {
       .def("mean", threaded(&Posterior::mean))
       .def("variance", threaded(&Posterior::variance))
       .def("std", threaded(&Posterior::std))
-      .def("noise", threaded(&Posterior::noise))
+      .def("noise", py::overload_cast<>(&Posterior::noise, py::const_), Unlocked())
+      .def("noise_at", py::overload_cast<const PointsRef&>(&Posterior::noise, py::const_),
+           Unlocked())
+      .def("predict_covariance",
+           [](const Posterior& posterior, const PointsRef& x, int threads) {
+             return watched(threads, [&](const Execution& execution) {
+               return posterior.predict_covariance(x, execution);
+             });
+           })
       .def("leave_one_out", threaded(&Posterior::leave_one_out))
       .def("sobol", &Posterior::sobol)
       .def("predict",

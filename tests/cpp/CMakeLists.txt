@@ -3,6 +3,7 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(bayeschaos_tests ${sources})
 target_include_directories(bayeschaos_tests PRIVATE ${PROJECT_SOURCE_DIR}/cpp/src)
 target_link_libraries(bayeschaos_tests PRIVATE bayeschaos GTest::gtest_main Threads::Threads)
+target_compile_definitions(bayeschaos_tests PRIVATE SAVED_MODELS="${PROJECT_SOURCE_DIR}/tests/models")
 
 # Everything once, and the tests of the vector kernels again under each lower instruction set.
 add_test(NAME all COMMAND bayeschaos_tests)

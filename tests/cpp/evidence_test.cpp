@@ -20,12 +20,14 @@ Spectrum some_spectrum() {
 }
 
 Sites some_sites(Index runs, Index outputs) {
-  return {mixed_inputs().sample(runs),
+  const Points x = mixed_inputs().sample(runs);
+  const Matrix places = noise_places(mixed_inputs(), x);
+  return {x,
           normals(runs, outputs, 1),
           0.1 * normals(runs, 1, 2).cwiseAbs2(),
           Vector::LinSpaced(runs, 1, 3).array().round(),
-          normals(6, outputs, 3),
-          4};
+          places,
+          {normals(6, outputs, 3), places.topRows(6), Vector::Constant(6, 0.5)}};
 }
 
 TEST(ProductKernel, IsTheSumOverEveryTerm) {
@@ -63,8 +65,9 @@ TEST(ProductKernel, ComponentMatchesTheExplicitBasis) {
   const Sites sites = some_sites(15, 2);
   const Vector diagonal = Vector::Constant(15, 1e-3);
   const auto kernel = kernel_component(inputs, spectrum, 1e-3, sites, diagonal, {});
-  const auto listed = spectrum_component(Basis(inputs, IndexSet::tensor(tops())), spectrum, 1e-3,
-                                         sites, diagonal, {});
+  const Basis basis(inputs, IndexSet::tensor(tops()));
+  const auto listed =
+      listed_component(basis, spectrum.variances(basis.terms()), 1e-3, sites, diagonal, {});
   const Points x = inputs.sample(7, 1);
   EXPECT_TRUE(close(kernel->predict(x).mean, listed->predict(x).mean, 1e-8));
   EXPECT_TRUE(close(kernel->predict(x).variance, listed->predict(x).variance, 1e-8));
@@ -84,6 +87,7 @@ INSTANTIATE_TEST_SUITE_P(Evidence, EvidenceCases,
 TEST_P(EvidenceCases, GradientMatchesFiniteDifferences) {
   const auto [runs, degree, unknown] = GetParam();
   Problem problem{mixed_inputs(), some_sites(runs, 2), std::nullopt, 1.5};
+  if (unknown != 1) problem.sites.scatter = {Matrix(0, 2), {}, {}};
   if (degree > 0) problem.basis = Basis(problem.inputs, IndexSet::total_degree(4, degree));
   const FactorLayout layout(problem.basis ? problem.basis->terms().top_degrees() : tops());
   const Hyperprior hyperprior(layout, {true, unknown == 1, unknown == 2});

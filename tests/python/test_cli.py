@@ -132,3 +132,82 @@ with progress_bar("fitting") as progress:
     assert b"fitting  50%" in os.read(ours, 4096)
     os.close(ours)
     os.close(theirs)
+
+
+def test_several_outputs_by_name_and_pattern(capsys, frame):
+    frame = frame.assign(cell1=frame["a"], cell2=frame["b"], other=0)
+    found = json.loads(analyze(capsys, frame, "--output", "cell*", "--json")[1])
+    assert list(found["outputs"]) == ["lift", "cell1", "cell2"]
+    assert sum(
+        share["value"] for share in found["aggregated"]["shapley"].values()
+    ) == pytest.approx(1)
+
+
+def test_saving_replaces_no_file_unasked(capsys, frame):
+    files = ("--save", "model.bcm", "--coefficients", "terms.csv")
+    _, out, _ = analyze(capsys, frame, *files)
+    assert f"{bc.load('model.bcm')}\n" == out
+    assert pd.read_csv("terms.csv")["coefficient_lift"][0] == pytest.approx(
+        bc.load("model.bcm").mean().value[0]
+    )
+    assert "model.bcm exists" in analyze(capsys, frame, *files)[2]
+    assert analyze(capsys, frame, *files, "--force")[0] == 0
+
+
+def test_every_kind_of_input_in_the_file(frame, tmp_path):
+    (tmp_path / "study").mkdir()
+    (tmp_path / "study" / "measured.csv").write_text("Other;Depth\n1;0,5\n2;1,5\n3;\n")
+    (tmp_path / "study" / "inputs.toml").write_text("""[inputs]
+a = { distribution = "gamma", a = 3, scale = 2 }
+b = { distribution = "normal", mean = 0, std = 1, lower = 0 }
+c = { distribution = "empirical", file = "measured.csv", column = "depth" }
+d = { distribution = "discrete", values = [3, 7], probabilities = [0.25, 0.75] }
+e = { distribution = "poisson", mu = 4 }
+f = 9.81
+[correlation]
+a.b = 0.4
+""")
+    inputs = bc.read_inputs("study/inputs.toml")
+    means = [np.dot(*bc.quadrature.gauss(law, 2)) for law in inputs.values()]
+    assert means == pytest.approx([6, np.sqrt(2 / np.pi), 1, 6, 4, 9.81])
+    assert inputs.correlation[1, 0] == 0.4
+
+
+def test_a_fixed_input_needs_no_column(capsys, frame, tmp_path):
+    (tmp_path / "inputs.toml").write_text(TOML + "g = 9.81\n")
+    assert analyze(capsys, frame) == analyze(capsys, frame.assign(g=9.81))
+    assert "input 'g' is 3.7" in analyze(capsys, frame.assign(g=3.7))[2]
+
+
+@pytest.mark.parametrize(
+    ("options", "rows"),
+    [
+        ("--runs 7", 7),
+        ("--tensor 3", 27),
+        ("--sparse 1", 7),
+        ("--tensor 4 --degree 2", 10),
+        ("--sparse 3 --degree 2 --runs 15", 15),
+    ],
+)
+@pytest.mark.parametrize("name", ["runs.csv", "runs.xlsx"])
+def test_design_writes_a_table_that_analyze_reads(capsys, frame, tmp_path, options, rows, name):
+    (tmp_path / "inputs.toml").write_text(TOML.replace("\nc =", '\n"=c" ='))
+    command = [
+        "design",
+        "--inputs",
+        "inputs.toml",
+        "--output",
+        "lift",
+        "--out",
+        name,
+        *options.split(),
+    ]
+    assert main(command) == 0
+    table = pd.read_csv(name) if name.endswith("csv") else pd.read_excel(name)
+    assert len(table) == rows
+    assert list(table)[:3] == ["a", "b", "'=c"]
+    table["lift"] = table["a"] + table["b"]
+    table.to_csv("runs.csv", index=False)
+    assert main(ARGUMENTS) == 0
+    assert main(command) == 1
+    assert "exists" in capsys.readouterr().err

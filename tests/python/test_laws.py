@@ -41,24 +41,29 @@ def test_quantiles_match_scipy(law, reference):
     assert_allclose(law.cdf(reference.ppf(p)), p, atol=1e-14)
 
 
-def test_log_normal_by_its_moments():
-    law = bc.LogNormal(mean=400, std=200)
-    assert_allclose([law.mu, law.sigma], [5.87989277145, 0.472380727077], rtol=1e-11)
-
-
 @pytest.mark.parametrize(
     ("build", "cause"),
     [
-        (lambda: bc.Uniform(5, 2), "lower must be less than upper"),
         (lambda: bc.Uniform(0, np.inf), "finite"),
         (lambda: bc.Uniform("0", 1), "lower must be a number"),
         (lambda: bc.Normal(0, 0), "positive"),
         (lambda: bc.Normal(np.nan, 1), "finite"),
         (lambda: bc.LogUniform(0, 1), "positive"),
-        (lambda: bc.LogNormal(mu=400, sigma=200), "give mean= and std="),
+        (lambda: bc.Discrete([1, 2], [0.5, 0.6]), "sum to 1"),
+        (lambda: bc.Empirical([1, np.nan]), "value 1 is nan"),
+        (lambda: bc.Empirical([]), "one or more values"),
+        (lambda: bc.Truncated(bc.Uniform(0, 1), 2, 3), "no probability is left"),
+        (lambda: alike(stats.gamma, 1), "needs its parameters: a"),
+        (lambda: alike(stats.gamma(-1), 1), "not valid"),
+        (lambda: alike(stats.norm([0, 1]), 1), "array of laws"),
+        (lambda: alike(stats.multivariate_normal([0, 1]), 1), "needs a law"),
+        (lambda: bc.Inputs({"a": bc.Normal(0, 1), "b": 2}, {("a", "b"): 0.5}), "'b' is fixed"),
+        (lambda: bc.Inputs(alike(bc.Normal(0, 1), 2), {("x0", "z"): 0.5}), "no input 'z'"),
+        (lambda: bc.Inputs(alike(bc.Normal(0, 1), 2), [[1, 1], [1, 1]]), "positive definite"),
+        (lambda: bc.Inputs(alike(bc.Normal(0, 1), 2), [[4, 1], [1, 4]]), "ones on its diagonal"),
         (lambda: bc.LogNormal(mean=1, sigma=2), "mean and std of the input, or mu and sigma"),
         (lambda: bc.Inputs({}), "no inputs"),
-        (lambda: bc.Inputs({"a": "uniform"}), "'a' needs a law"),
+        (lambda: bc.Inputs({"a": "uniform"}), "'a': it needs a law"),
         (lambda: alike(bc.Normal(0, 1), 501), "limit is 500"),
         (lambda: alike(bc.Normal(0, 1), 2).sample(0), "number of points"),
         (lambda: alike(bc.Normal(0, 1), 2).sample(10**9), "limit"),

@@ -34,6 +34,7 @@ SAVED = {
     "title": 'Beam study; load case "A, 2026\n\n' + CLEAN,
     "separator hint": "sep=;\n" + SEMICOLONS,
     "spreadsheet error": CLEAN.replace("1.5,", "1.5,#DIV/0!"),
+    "line break in a heading": CLEAN.replace("load,", '"load\n(N)",'),
     "blank rows": CLEAN.replace("\n", "\n\n,,\n"),
     "units row": CLEAN.replace("stress\n", "stress\nN,m,MPa\n"),
     "comment": CLEAN + "# 1,1,1\nend of file\n",
@@ -71,6 +72,10 @@ REFUSED = {
     "another decimal mark": SEMICOLONS.replace("1,5", "1.5"),
     "could be a decimal or thousands": "load;span length;stress\n1.250;2;3\n",
     "labelled 'Average'": "run,load,span length,stress\na,1,2,3\nb,3,4,5\nAverage,2,3,4\n",
+    "labelled 'Std dev'": "run,load,span length,stress\nStd dev,1,1,1\na,1,2,3\n",
+    "row 5 is a second header": CLEAN + "span length,load,stress\n1,2,3\n",
+    "swallows the rows below": 'load,span length,stress,note\n1,2,3,"\n4,5,6,ok\n7,8,9,"\n',
+    "'stress' has no values": "load,span length,stress\n1,2,\n",
     "check its quotes": CLEAN.replace("980", '"980'),
     "not UTF-8": CLEAN.encode("utf-16"),
 }

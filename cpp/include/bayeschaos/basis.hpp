@@ -31,6 +31,9 @@ class Basis {
   /// (points, inputs) The gradient of one, in physical units.
   Points gradient(const Vector& coefficients, const PointsRef& x,
                   const Execution& execution = {}) const;
+  /// The value at one point, and its gradient unless that is null. It allocates nothing, unless it
+  /// throws; it takes 16 bytes of stack for each degree of each input.
+  double evaluate_at(const Vector& coefficients, const double* x, double* gradient) const;
 
  private:
   struct Plan;
@@ -47,6 +50,15 @@ struct Polynomial {
   Points gradient(const PointsRef& x, const Execution& execution = {}) const {
     return basis.gradient(coefficients, x, execution);
   }
+  /// For a solver's inner loop: thread-safe, and with no allocation. x and `gradient` have an
+  /// entry for each input.
+  double at(const double* x, double* gradient = nullptr) const {
+    return basis.evaluate_at(coefficients, x, gradient);
+  }
+
+  /// These take the inputs as independent.
+  double mean() const { return coefficients[0]; }
+  double variance() const { return coefficients.tail(coefficients.size() - 1).squaredNorm(); }
 };
 
 }  // namespace bayeschaos

@@ -1,4 +1,7 @@
 // Everything public.
 #pragma once
 
+#include "bayeschaos/distribution.hpp"
 #include "bayeschaos/fit.hpp"
+#include "bayeschaos/quadrature.hpp"
+#include "bayeschaos/storage.hpp"

@@ -1,7 +1,6 @@
 // Uncertain quantities: a value, a standard deviation and intervals for each.
 #pragma once
 
-#include <limits>
 #include <memory>
 
 #include "bayeschaos/types.hpp"
@@ -11,12 +10,6 @@ namespace bayeschaos {
 struct Interval {
   Vector low;
   Vector high;
-};
-
-/// The values that a quantity can take.
-struct Range {
-  double lowest = -std::numeric_limits<double>::infinity();
-  double highest = std::numeric_limits<double>::infinity();
 };
 
 class Estimate {
@@ -37,6 +30,8 @@ class Estimate {
   Interval interval(double level = 0.95) const;
   /// (draws, quantities) Empty for normal quantities.
   const Matrix& draws() const { return *draws_; }
+
+  Range range() const { return range_; }
 
  private:
   Vector value_;

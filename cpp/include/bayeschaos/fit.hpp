@@ -29,11 +29,15 @@ struct FitOptions {
   /// On the coefficients of `terms`, in the output's units. It replaces the default prior, and
   /// with it the remainder: the function is taken to lie in the basis.
   std::optional<GaussianPrior> prior;
+  /// Instead, a prior under which few of `terms` matter: a relevance vector machine.
+  bool sparse = false;
+  Labels labels;
   Seed seed = 0;
   Minimiser minimiser = default_minimiser();
 };
 
 /// x is (runs, inputs) and y (runs, outputs). A NaN in y marks a failed run, which is left out.
+/// Up to 16 outputs each learn their own hyperparameters; more are a field, which shares them.
 /// Throws std::invalid_argument (RowError if one row is at fault), NumericalError or Cancelled.
 Posterior fit(const Inputs& inputs, const PointsRef& x, const Matrix& y,
               const FitOptions& options = {}, const Execution& execution = {});

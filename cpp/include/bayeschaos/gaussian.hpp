@@ -22,6 +22,10 @@ class GaussianPrior {
   static GaussianPrior independent(Vector mean, const Vector& std);
   static GaussianPrior correlated(Vector mean, const Matrix& covariance);
 
+  /// `root` is R, (N, N), or its diagonal, (N, 1).
+  GaussianPrior(Vector mean, Matrix root);
+
+  const Matrix& root() const { return root_; }
   Index size() const { return mean_.size(); }
   const Vector& mean() const { return mean_; }
   /// rows R
@@ -30,10 +34,8 @@ class GaussianPrior {
   Matrix colour(const Matrix& columns) const;
 
  private:
-  GaussianPrior(Vector mean, Matrix root);
-
   Vector mean_;
-  Matrix root_;  // One column if it is diagonal.
+  Matrix root_;
 };
 
 struct Observations {

@@ -6,7 +6,7 @@
 
 #include <vector>
 
-#include "bayeschaos/types.hpp"
+#include "bayeschaos/inputs.hpp"
 
 namespace bayeschaos {
 
@@ -60,8 +60,13 @@ class IndexSet {
   /// From (terms, inputs) degrees. The first row must be zero, and no row may repeat.
   static IndexSet from_degrees(const Eigen::MatrixXi& degrees);
 
+  /// Without the terms of a degree that an input's law does not have.
+  IndexSet within(const Inputs& inputs) const;
+
   /// The caller keeps terms distinct.
   void push_back(Term term);
+  /// Throws std::invalid_argument if two are the same.
+  void check_distinct() const;
 
   Index inputs() const { return inputs_; }
   Index size() const { return static_cast<Index>(starts_.size()) - 1; }

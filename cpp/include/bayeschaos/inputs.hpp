@@ -1,4 +1,5 @@
-// The named, independent inputs of a simulator.
+// The named inputs of a simulator: independent, or joined by a Gaussian copula. Under the copula,
+// the inputs' normal scores are jointly normal with a given correlation.
 #pragma once
 
 #include <memory>
@@ -14,14 +15,24 @@ class Inputs {
  public:
   static constexpr Index max_size = 500;
 
-  /// Throws std::invalid_argument if there are no inputs, too many, or two of one name.
-  explicit Inputs(std::vector<std::pair<std::string, Law>> laws);
+  static constexpr Index max_dependent_size = 60;
+
+  /// Throws std::invalid_argument if there are no inputs, too many, or two of one name, or if
+  /// `correlation` is neither empty nor a positive definite correlation matrix.
+  explicit Inputs(std::vector<std::pair<std::string, Law>> laws, const Matrix& correlation = {});
 
   Index size() const { return static_cast<Index>(laws_->size()); }
   const std::string& name(Index input) const { return (*laws_)[input].first; }
   const Law& law(Index input) const { return (*laws_)[input].second; }
 
-  /// (count, size) A Latin hypercube, rearranged to fill the space evenly.
+  bool dependent() const { return correlation_ != nullptr; }
+  /// (size, size) Of the normal scores.
+  Matrix correlation() const;
+  /// From independent standard normal values, (points, size), to the inputs.
+  Points from_scores(const PointsRef& independent) const;
+
+  /// (count, size) A Latin hypercube, rearranged to fill the space evenly. For dependent inputs,
+  /// it is one in their independent scores.
   Points sample(Index count, Seed seed = 0) const;
 
   /// Throws std::invalid_argument unless x has a column for each input.
@@ -35,6 +46,7 @@ class Inputs {
   [[noreturn]] void refuse(Index row, Index input, double value) const;
 
   std::shared_ptr<const std::vector<std::pair<std::string, Law>>> laws_;
+  std::shared_ptr<const Matrix> correlation_;
 };
 
 }  // namespace bayeschaos

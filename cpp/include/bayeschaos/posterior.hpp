@@ -3,6 +3,7 @@
 #pragma once
 
 #include <memory>
+#include <string>
 #include <vector>
 
 #include "bayeschaos/estimate.hpp"
@@ -28,6 +29,13 @@ struct Report {
   Convergence convergence;
 };
 
+struct Labels {
+  /// The outputs' names; by default y, or y0, y1 ...
+  std::vector<std::string> outputs;
+  /// Whether Python gives a single output's results without an axis for outputs.
+  bool flat = true;
+};
+
 /// What `update` does with the hyperparameters.
 enum class Refit : std::uint8_t {
   all,   ///< Learns them again: the same result as a fit of all the runs.
@@ -40,6 +48,8 @@ class Posterior {
 
   const Inputs& inputs() const;
   Index outputs() const;
+  const Labels& labels() const;
+  Seed seed() const;
   /// The runs as they were given, failed ones too.
   const Points& x() const;
   const Matrix& y() const;
@@ -50,14 +60,18 @@ class Posterior {
   Matrix operator()(const PointsRef& x, const Execution& execution = {}) const;
   /// (points * outputs) Point after point. The remainder is included, and noise is not.
   Estimate predict(const PointsRef& x, const Execution& execution = {}) const;
+  /// (points * outputs, outputs) At each point, the covariance between the outputs' errors.
+  Points predict_covariance(const PointsRef& x, const Execution& execution = {}) const;
 
   /// (outputs) Over the inputs' law.
   Estimate mean(const Execution& execution = {}) const;
   Estimate variance(const Execution& execution = {}) const;
   Estimate std(const Execution& execution = {}) const;
   Sobol sobol() const { return Sobol(model_); }
-  /// (outputs) The standard deviation of learned noise; zero where none was learned.
-  Estimate noise(const Execution& execution = {}) const;
+  /// (outputs) The typical standard deviation of learned noise; zero where none was learned.
+  Estimate noise() const;
+  /// (points * outputs) The same at each point.
+  Estimate noise(const PointsRef& x) const;
 
   std::vector<Function> draw(Index count, Seed seed = 0, const Execution& execution = {}) const;
   LeaveOneOut leave_one_out(const Execution& execution = {}) const;
@@ -66,6 +80,8 @@ class Posterior {
   /// for each run, and allowed only if noise was known.
   Posterior update(const PointsRef& x, const Matrix& y, const Matrix& noise_std = {},
                    Refit refit = Refit::all, const Execution& execution = {}) const;
+
+  const Model& model() const { return *model_; }
 
  private:
   std::shared_ptr<const Model> model_;

@@ -7,6 +7,12 @@
 
 namespace bayeschaos {
 
+/// Nodes, rising, and weights that sum to 1.
+struct Rule {
+  Vector nodes;
+  Vector weights;
+};
+
 struct Recurrence {
   Vector a;  ///< (degree) The diagonal of the Jacobi matrix.
   Vector b;  ///< (degree) Its off-diagonal.
@@ -16,9 +22,17 @@ struct Recurrence {
   /// For the standard normal law.
   static Recurrence hermite(int degree);
 
+  /// For the law with these atoms, below their number. The atoms should be standardised.
+  static Recurrence of_atoms(const Rule& atoms, int degree);
+
   int degree() const { return static_cast<int>(a.size()); }
   /// Writes p(1) ... p(degree) at t, and their derivatives.
   void evaluate(double t, double* values, double* slopes) const;
+  /// (points, degree + 1) Every polynomial, the constant too, at each t.
+  Matrix table(const Vector& t) const;
+  /// The Gauss rule of degree() nodes; the last entry of b is not used. Each weight is accurate
+  /// relative to its own size.
+  Rule gauss() const;
 };
 
 }  // namespace bayeschaos

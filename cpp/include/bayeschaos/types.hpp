@@ -3,6 +3,7 @@
 
 #include <Eigen/Core>
 #include <cstdint>
+#include <limits>
 #include <stdexcept>
 #include <string>
 
@@ -15,6 +16,14 @@ using Matrix = Eigen::MatrixXd;
 /// One run or point a row, one input a column, in physical units.
 using Points = Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
 using PointsRef = Eigen::Ref<const Points>;
+
+/// The values that a quantity can take.
+struct Range {
+  double lowest = -std::numeric_limits<double>::infinity();
+  double highest = std::numeric_limits<double>::infinity();
+};
+
+inline constexpr Range not_negative{0, std::numeric_limits<double>::infinity()};
 
 /// A bad value in one row. The parts are kept so that a file reader can name its own line instead.
 class RowError : public std::invalid_argument {

@@ -87,6 +87,29 @@ struct Basis::Plan {
     }
   }
 
+  double at(const Vector& coefficients, Index row, const double* x, double* gradient) const {
+    const std::size_t size = factors.layout().size();
+    auto* values = static_cast<double*>(__builtin_alloca((2 * size + 1) * sizeof(double)));
+    double* slopes = values + size;
+    factors.differentiate(row, x, values, slopes);
+    if (gradient != nullptr) std::fill_n(gradient, terms.inputs(), 0.0);
+    double sum = 0;
+    for (Index j = 1; j < terms.size(); ++j) {
+      double before = coefficients[j];
+      const Factor* factor = terms[j].begin();
+      for (int k = starts[j]; k < starts[j + 1]; ++k, ++factor) {
+        if (gradient != nullptr) {
+          double slope = before * slopes[positions[k]];
+          for (int later = k + 1; later < starts[j + 1]; ++later) slope *= values[positions[later]];
+          gradient[factor->input] += slope;
+        }
+        before *= values[positions[k]];
+      }
+      sum += before;
+    }
+    return coefficients[0] + sum;
+  }
+
   void check(Index coefficients, const PointsRef& x) const {
     require(coefficients == terms.size(), "there are ", coefficients, " coefficients for ",
             terms.size(), " terms");
@@ -141,25 +164,19 @@ Matrix Basis::evaluate(const Matrix& coefficients, const PointsRef& x,
 Points Basis::gradient(const Vector& coefficients, const PointsRef& x,
                        const Execution& execution) const {
   plan_->check(coefficients.size(), x);
-  const FactorLayout& layout = plan_->factors.layout();
-  Points gradient = Points::Zero(x.rows(), x.cols());
+  Points gradient(x.rows(), x.cols());
   parallel_ranges(x.rows(), grain(size()), execution, [&](Index first, Index count) {
-    Vector values(layout.size());
-    Vector slopes(layout.size());
     for (Index row = first; row < first + count; ++row) {
-      plan_->factors.differentiate(x, row, values.data(), slopes.data());
-      for (Index j = 1; j < size(); ++j) {
-        for (const Factor varied : terms()[j]) {
-          double product = coefficients[j];
-          for (const Factor factor : terms()[j]) {
-            product *= (factor.input == varied.input ? slopes : values)[layout.position(factor)];
-          }
-          gradient(row, varied.input) += product;
-        }
-      }
+      plan_->at(coefficients, row, x.row(row).data(), gradient.row(row).data());
     }
   });
   return gradient;
+}
+
+double Basis::evaluate_at(const Vector& coefficients, const double* x, double* gradient) const {
+  require(coefficients.size() == size(), "there are ", coefficients.size(), " coefficients for ",
+          size(), " terms");
+  return plan_->at(coefficients, 0, x, gradient);
 }
 
 }  // namespace bayeschaos

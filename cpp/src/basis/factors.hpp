@@ -37,8 +37,8 @@ class Factors {
   /// Fills `table`, (count, layout.size), from as many rows of x starting at `first`.
   void tabulate(const PointsRef& x, Index first, dense::MatrixRef table) const;
   Matrix tabulate(const PointsRef& x) const;
-  /// One row of the table, and its derivatives in physical units.
-  void differentiate(const PointsRef& x, Index row, double* values, double* slopes) const;
+  /// One row of the table, and its derivatives in physical units. `row` is for messages.
+  void differentiate(Index row, const double* x, double* values, double* slopes) const;
 
  private:
   Inputs inputs_;

@@ -6,7 +6,6 @@
 #include <numeric>
 
 #include "basis/ranking.hpp"
-#include "bayeschaos/inputs.hpp"
 #include "support/message.hpp"
 
 namespace bayeschaos {
@@ -108,12 +107,30 @@ IndexSet IndexSet::from_degrees(const Eigen::MatrixXi& degrees) {
     }
     set.push_back(term);
   }
-  const std::vector<Index> order = lexical_order(set);
-  for (Index k = 1; k < set.size(); ++k) {
-    require(!(set[order[k - 1]] == set[order[k]]), "terms ", order[k - 1], " and ", order[k],
-            " are the same");
-  }
+  set.check_distinct();
   return set;
+}
+
+void IndexSet::check_distinct() const {
+  const std::vector<Index> order = lexical_order(*this);
+  for (Index k = 1; k < size(); ++k) {
+    require(!((*this)[order[k - 1]] == (*this)[order[k]]), "terms ", order[k - 1], " and ",
+            order[k], " are the same");
+  }
+}
+
+IndexSet IndexSet::within(const Inputs& inputs) const {
+  require(inputs_ == inputs.size(), "the terms are for ", inputs_, " inputs, but there are ",
+          inputs.size());
+  IndexSet kept(inputs_);
+  const auto exists = [&](Factor factor) {
+    return factor.degree <= inputs.law(factor.input).max_degree();
+  };
+  for (Index j = 1; j < size(); ++j) {
+    const Term term = (*this)[j];
+    if (std::all_of(term.begin(), term.end(), exists)) kept.push_back(term);
+  }
+  return kept;
 }
 
 void IndexSet::push_back(Term term) {

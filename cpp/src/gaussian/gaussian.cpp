@@ -42,6 +42,9 @@ std::shared_ptr<const Factorisation> factorise(Observations data, Form form,
 GaussianPrior::GaussianPrior(Vector mean, Matrix root)
     : mean_(std::move(mean)), root_(std::move(root)) {
   require(size() > 0 && mean_.allFinite(), "the prior mean must be finite, and not empty");
+  require(
+      root_.rows() == size() && (root_.cols() == 1 || root_.cols() == size()) && root_.allFinite(),
+      "the prior's root must be finite, and square or one column");
 }
 
 GaussianPrior GaussianPrior::independent(Vector mean, const Vector& std) {

@@ -14,42 +14,43 @@ double energy_at(const Problem& problem, const Hyperprior& hyperprior, Likelihoo
                  const Vector& z, Vector& gradient) {
   const Sites& sites = problem.sites;
   const Hyperparameters hyper = hyperprior.decode(z);
-  const Vector diagonal = sites.diagonal(hyper.remainder, hyper.noise, hyper.scale);
+  const Vector diagonal = sites.diagonal(hyper);
   gradient = z;
-  if (!hyper.spectrum.main.allFinite() || !(hyper.spectrum.interaction > 0) ||
+  if (!hyper.spectrum.main.allFinite() || !(hyper.spectrum.main.minCoeff() > 0) ||
       !diagonal.allFinite() || !likelihood.factor(hyper.spectrum, diagonal)) {
     return std::numeric_limits<double>::infinity();
   }
-  double value = likelihood.log_determinant() / 2;
-  Vector misfit = likelihood.misfit();
-  Vector pure_error = Vector::Zero(misfit.size());
+  const Matrix pure_error = sites.scatter.whitened(hyper).cwiseAbs2();
+  double value = (likelihood.log_determinant() + sites.scatter.log_determinant(hyper)) / 2;
+  const double misfit = (likelihood.misfit() + pure_error.colwise().sum().transpose()).mean();
   HyperGradient by;
-  if (hyper.noise > 0) {
-    pure_error = sites.deviations.colwise().squaredNorm().transpose() / hyper.noise;
-    misfit += pure_error;
-    value += sites.contrasts / 2 * std::log(hyper.noise);
-    by.noise = sites.contrasts / 2;
-  }
 
-  // Twice the derivative of the value in each output's misfit.
-  Vector weights(misfit.size());
-  const auto outputs = static_cast<double>(misfit.size());
+  // Outputs that share hyperparameters share the scale here too. Given scales of their own, they
+  // would agree on a covariance that fails wildly for the few that are rougher than the rest.
   const double freedom = scale_freedom(sites);
+  double precision = 0;  // Twice the derivative of the value in the misfit.
   if (hyper.scale) {
-    weights.setConstant(1 / (*hyper.scale * outputs));
-    value += ((freedom - scale_prior_runs) * std::log(*hyper.scale) + weights.dot(misfit)) / 2;
-    by.scale = (freedom - scale_prior_runs - weights.dot(misfit)) / 2;
+    precision = 1 / *hyper.scale;
+    value += ((freedom - scale_prior_runs) * std::log(*hyper.scale) + precision * misfit) / 2;
+    by.scale = (freedom - scale_prior_runs - precision * misfit) / 2;
   } else {
-    misfit.array() += scale_prior_runs;
-    weights = freedom / outputs * misfit.cwiseInverse();
-    value += freedom / 2 * misfit.array().log().mean();
+    precision = freedom / (misfit + scale_prior_runs);
+    value += freedom / 2 * std::log(misfit + scale_prior_runs);
   }
+  const Vector weights =
+      Vector::Constant(sites.y.cols(), precision / static_cast<double>(sites.y.cols()));
 
   Vector by_diagonal;
   by.spectrum = likelihood.gradient(hyper.spectrum, weights, by_diagonal);
   by.remainder = hyper.remainder * by_diagonal.sum();
-  by.noise +=
-      hyper.noise * by_diagonal.cwiseQuotient(sites.repeats).sum() - weights.dot(pure_error) / 2;
+  if (hyper.noise > 0) {
+    const Vector by_site =
+        by_diagonal.array() * hyper.noise_at(sites.places).array() / sites.repeats.array();
+    const Vector by_repeat = (sites.scatter.freedom - pure_error * weights) / 2;
+    by.noise = by_site.sum() + by_repeat.sum();
+    by.noise_slopes =
+        sites.places.transpose() * by_site + sites.scatter.places.transpose() * by_repeat;
+  }
   if (hyper.scale) by.scale -= by_diagonal.dot(sites.known_variance) / *hyper.scale;
   const Vector by_z = hyperprior.pull_back(z, hyper, std::move(by));
   if (!by_z.allFinite() || !std::isfinite(value)) return std::numeric_limits<double>::infinity();
@@ -59,21 +60,8 @@ double energy_at(const Problem& problem, const Hyperprior& hyperprior, Likelihoo
 
 }  // namespace
 
-Sites Sites::subset(const std::vector<Index>& chosen) const {
-  return {x(chosen, Eigen::indexing::all),
-          y(chosen, Eigen::indexing::all),
-          known_variance(chosen),
-          repeats(chosen),
-          deviations,
-          contrasts};
-}
-
-Vector Sites::diagonal(double remainder, double noise, std::optional<double> scale) const {
-  return remainder + noise / repeats.array() + known_variance.array() / scale.value_or(1);
-}
-
 double scale_freedom(const Sites& sites) {
-  return static_cast<double>(sites.size()) + sites.contrasts - 1 + scale_prior_runs;
+  return std::max(sites.observations() - 1 + scale_prior_runs, 3.0);
 }
 
 double Problem::cost(const FactorLayout& layout) const {

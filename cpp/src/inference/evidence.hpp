@@ -1,40 +1,21 @@
 // The marginal likelihood of the default prior's hyperparameters, with its gradient.
 #pragma once
 
-#include <algorithm>
 #include <memory>
 #include <optional>
 
 #include "bayeschaos/basis.hpp"
 #include "bayeschaos/minimiser.hpp"
 #include "inference/hyperprior.hpp"
+#include "inference/sites.hpp"
 
 namespace bayeschaos {
-
-/// Standardised runs at distinct points. Repeats of a point are merged into their mean.
-struct Sites {
-  Points x;
-  Matrix y;               ///< (sites, outputs)
-  Vector known_variance;  ///< (sites) Of the mean.
-  Vector repeats;         ///< (sites) How many runs each stands for.
-  Matrix deviations;      ///< (repeated runs, outputs) From their site's mean, if noise is learned.
-  double contrasts = 0;   ///< The degrees of freedom in those.
-
-  Index size() const { return x.rows(); }
-  Sites subset(const std::vector<Index>& chosen) const;
-  /// (sites) All the variance that is not shared between sites, in units of the overall scale.
-  Vector diagonal(double remainder, double noise, std::optional<double> scale) const;
-};
-
-inline bool row_before(const Points& x, Index a, Index b) {
-  return std::lexicographical_compare(x.row(a).begin(), x.row(a).end(), x.row(b).begin(),
-                                      x.row(b).end());
-}
 
 /// The overall scale has an inverse-gamma prior worth this many runs of unit variance.
 constexpr double scale_prior_runs = 1;
 
-/// Its degrees of freedom after the data; centring the outputs has used one.
+/// Its degrees of freedom after the data. Centring the outputs has used one, and with fewer than
+/// three a prediction would have no variance.
 double scale_freedom(const Sites& sites);
 
 /// What the sampler and the minimiser see.

@@ -7,7 +7,9 @@
 namespace bayeschaos {
 namespace {
 
-// The coordinates: those that all inputs share, then each input's own and one for each degree.
+// The coordinates: those that all inputs share, then each input's own and one for each degree, then
+// the slopes of learned noise. Those go through sinh, so that noise is mostly constant but may vary
+// a lot.
 namespace shared {
 enum : std::uint8_t { level, rate, power, remainder, noise, scale, size };
 }
@@ -93,7 +95,11 @@ Index Hyperprior::block(Index input) const {
   return shared::size + input * own::size + layout_.first(input);
 }
 
-Index Hyperprior::size() const { return block(layout_.inputs()); }
+Index Hyperprior::size() const { return block(layout_.inputs()) + slope_count(); }
+
+Eigen::ArrayXd Hyperprior::slope_sizes() const {
+  return Eigen::Array2d(0.5, 0.25).replicate(slope_count() / 2, 1) / std::sqrt(layout_.inputs());
+}
 
 Hyperparameters Hyperprior::decode(const Vector& z) const {
   Spectrum spectrum{layout_, Vector(layout_.size()), Vector(layout_.inputs())};
@@ -111,15 +117,20 @@ Hyperparameters Hyperprior::decode(const Vector& z) const {
     }
     spectrum.main[i] = std::exp(log_main);
   }
-  const Vector masses = spectrum.masses();
-  spectrum.interaction = 1 / (spectrum.main.dot(masses) + interaction_mass(masses));
-  spectrum.main *= spectrum.interaction;
+  spectrum.interaction = unknowns_.interactions ? 1 : 0;
+  const double total = layout_.size() > 0 ? spectrum.total() : 1;
+  spectrum.interaction /= total;
+  spectrum.main /= total;
   const double log_remainder =
       remainder_prior.at(z[shared::remainder]) - remainder_drop(z[shared::remainder]).value;
-  return {
-      std::move(spectrum), unknowns_.remainder ? std::exp(log_remainder) : 0,
-      unknowns_.noise ? std::exp(noise_prior.at(z[shared::noise])) : 0,
-      unknowns_.scale ? std::optional(std::exp(scale_prior.at(z[shared::scale]))) : std::nullopt};
+  Hyperparameters hyper;
+  hyper.spectrum = std::move(spectrum);
+  hyper.remainder = unknowns_.remainder ? std::exp(log_remainder) : 0;
+  hyper.noise = unknowns_.noise ? std::exp(noise_prior.at(z[shared::noise])) : 0;
+  hyper.scale =
+      unknowns_.scale ? std::optional(std::exp(scale_prior.at(z[shared::scale]))) : std::nullopt;
+  hyper.noise_slopes = slope_sizes() * z.tail(slope_count()).array().sinh();
+  return hyper;
 }
 
 Vector Hyperprior::pull_back(const Vector& z, const Hyperparameters& decoded,
@@ -165,6 +176,8 @@ Vector Hyperprior::pull_back(const Vector& z, const Hyperparameters& decoded,
       gradient.remainder * (remainder_prior.std + remainder_drop(z[shared::remainder]).slope);
   by_z[shared::noise] = gradient.noise * noise_prior.std;
   by_z[shared::scale] = gradient.scale * scale_prior.std;
+  by_z.tail(slope_count()) =
+      gradient.noise_slopes.array() * slope_sizes() * z.tail(slope_count()).array().cosh();
   return by_z;
 }
 
@@ -197,6 +210,7 @@ Hyperprior Hyperprior::with_degrees(const std::vector<int>& top_degrees) const {
 Vector Hyperprior::carry_over(const Hyperprior& other, const Vector& z) const {
   Vector carried = Vector::Zero(size());
   carried.head(shared::size) = z.head(shared::size);
+  carried.tail(slope_count()) = z.tail(slope_count());
   for (Index i = 0; i < layout_.inputs(); ++i) {
     const Index common = own::size + std::min(layout_.top(i), other.layout_.top(i));
     carried.segment(block(i), common) = z.segment(other.block(i), common);

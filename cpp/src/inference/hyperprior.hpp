@@ -2,20 +2,9 @@
 // docs/mathematics.md gives the reasons for its shape.
 #pragma once
 
-#include <optional>
-
-#include "inference/spectrum.hpp"
+#include "inference/hyperparameters.hpp"
 
 namespace bayeschaos {
-
-/// Variances are in units of the overall scale, which is the prior variance of the output.
-struct Hyperparameters {
-  Spectrum spectrum;
-  double remainder;  ///< What no term holds. It is part of the function.
-  double noise;      ///< Of one run, if it is learned.
-  /// The overall scale, if known noise keeps it from being integrated out.
-  std::optional<double> scale;
-};
 
 /// In logarithms.
 struct HyperGradient {
@@ -23,13 +12,15 @@ struct HyperGradient {
   double remainder = 0;
   double noise = 0;
   double scale = 0;
+  Vector noise_slopes;
 };
 
-/// Which of the variances on the diagonal are unknown.
+/// What is learned; the rest is left out.
 struct Unknowns {
   bool remainder = true;
   bool noise = false;
   bool scale = false;
+  bool interactions = true;
 };
 
 class Hyperprior {
@@ -57,6 +48,9 @@ class Hyperprior {
 
  private:
   Index block(Index input) const;
+  Index slope_count() const { return unknowns_.noise ? 2 * layout_.inputs() : 0; }
+  /// How strongly noise is expected to vary along each of its places.
+  Eigen::ArrayXd slope_sizes() const;
 
   FactorLayout layout_;
   Unknowns unknowns_;

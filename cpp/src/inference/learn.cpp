@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
-#include <numeric>
 #include <utility>
 
+#include "gaussian/kernel_factor.hpp"
+#include "inference/levels.hpp"
 #include "support/message.hpp"
+#include "support/normal.hpp"
 #include "support/parallel.hpp"
 #include "support/random.hpp"
 
@@ -17,21 +19,6 @@ constexpr int chain_count = 2;
 constexpr StopRule mode_stop{100, 0.02};
 constexpr double mode_share = 0.15;  // of the progress bar
 constexpr int highest_degree = 48;
-
-// The sampler is chaotic, so the last bit of a value would change its draws. In a fixed order, and
-// rounded far below the rounding floor, the runs give the same draws whatever the order of the
-// rows or the unit of the output.
-void make_canonical(Sites& sites) {
-  std::vector<Index> order(sites.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::sort(order.begin(), order.end(),
-            [&](Index a, Index b) { return row_before(sites.x, a, b); });
-  sites = sites.subset(order);
-  const auto rounded = [](double value) { return std::round(value * 0x1p28) / 0x1p28; };
-  sites.y = sites.y.unaryExpr(rounded);
-  sites.deviations = sites.deviations.unaryExpr(rounded);
-  sites.known_variance = sites.known_variance.cwiseSqrt().unaryExpr(rounded).cwiseAbs2();
-}
 
 // Past about a thousand runs the hyperparameters are pinned down, and more only cost time.
 void keep_enough_runs(Problem& problem, Seed seed) {
@@ -47,7 +34,7 @@ std::vector<int> first_degrees(const Problem& problem) {
   if (problem.basis) return problem.basis->terms().top_degrees();
   const Index inputs = problem.inputs.size();
   const int degree = inputs <= 4 ? 8 : inputs <= 30 ? 6 : 4;
-  return std::vector<int>(inputs, degree);
+  return Levels(problem.inputs, problem.sites.x).allowed(std::vector<int>(inputs, degree));
 }
 
 struct Search {
@@ -70,8 +57,9 @@ Search search_from(const Problem& problem, const Hyperprior& hyperprior,
   return {hyperprior, std::move(modes)};
 }
 
-int next_degree(int degree, Index runs) {
-  return degree < runs ? std::min(degree * 3 / 2 + 2, highest_degree) : degree;
+// Beside other inputs, a degree near the number of runs would fit any one of them, even an outlier.
+int next_degree(int degree, Index room) {
+  return degree < room ? std::min(degree * 3 / 2 + 2, highest_degree) : degree;
 }
 
 // The top degrees, raised for each input whose highest terms the runs can still feel.
@@ -88,8 +76,10 @@ std::vector<int> felt_degrees(const Hyperparameters& hyper, Index runs) {
                 (hyper.remainder + hyper.noise) / static_cast<double>(runs), 1e-15});
   std::vector<int> tops = spectrum.layout.top_degrees();
   for (Index i = 0; i < masses.size(); ++i) {
+    if (tops[i] < 2) continue;
     const double highest = spectrum.factor.segment(spectrum.layout.first(i + 1) - 2, 2).maxCoeff();
-    if (highest / masses[i] * shares[i] > 0.1 * felt) tops[i] = next_degree(tops[i], runs);
+    if (highest / masses[i] * shares[i] > 0.1 * felt)
+      tops[i] = next_degree(tops[i], masses.size() > 1 ? runs / 3 : runs);
   }
   return tops;
 }
@@ -97,7 +87,8 @@ std::vector<int> felt_degrees(const Hyperparameters& hyper, Index runs) {
 // Raises degrees for as long as the evidence gains by it.
 Search climb(const Problem& problem, Search search, const Learner& learner) {
   for (;;) {
-    const std::vector<int> tops = felt_degrees(search.best(), problem.sites.size());
+    const std::vector<int> tops = Levels(problem.inputs, problem.sites.x)
+                                      .allowed(felt_degrees(search.best(), problem.sites.size()));
     if (tops == search.hyperprior.layout().top_degrees()) return search;
     const Hyperprior raised = search.hyperprior.with_degrees(tops);
     // Terms that the old mode switched off would stay off, so one search starts afresh.
@@ -118,7 +109,8 @@ Search follow_evidence(const Problem& problem, Search search, const Learner& lea
   for (int degree = 14; inputs <= 4 && degree <= highest_degree; degree += 17) {
     const Hyperparameters best = search.best();
     if (best.remainder + best.noise < 1e-4 || problem.sites.size() < degree * inputs) break;
-    const Hyperprior high = search.hyperprior.with_degrees(std::vector<int>(inputs, degree));
+    const Hyperprior high = search.hyperprior.with_degrees(
+        Levels(problem.inputs, problem.sites.x).allowed(std::vector<int>(inputs, degree)));
     Search trial = search_from(problem, high, {high.flat_start()}, learner);
     if (trial.modes[0].energy < search.modes[0].energy - 3)
       search = climb(problem, std::move(trial), learner);
@@ -157,10 +149,10 @@ SamplerOptions sampler_budget(double cost) {
   return options;
 }
 
-Matrix thin(const Matrix& points, Index count) {
-  count = std::min(count, points.cols());
-  Matrix kept(points.rows(), count);
-  for (Index k = 0; k < count; ++k) kept.col(k) = points.col((k + 1) * points.cols() / count - 1);
+std::vector<Index> thin(Index size, Index count) {
+  std::vector<Index> kept(std::min(count, size));
+  const auto parts = static_cast<Index>(kept.size());
+  for (Index k = 0; k < parts; ++k) kept[k] = (k + 1) * size / parts - 1;
   return kept;
 }
 
@@ -168,7 +160,18 @@ Learned learn_hyperparameters(Problem problem, Unknowns unknowns, Index count,
                               const Learner& learner) {
   make_canonical(problem.sites);
   keep_enough_runs(problem, learner.seed);
-  const Hyperprior first(FactorLayout(first_degrees(problem)), unknowns);
+  const Levels levels(problem.inputs, problem.sites.x);
+  const std::vector<int> degrees = first_degrees(problem);
+  unknowns.interactions = !levels.one_at_a_time();
+  if (levels.one_at_a_time() && levels.saturated(degrees)) unknowns.remainder = false;
+  if (levels.any_few() && !problem.basis && problem.sites.y.cols() == 1) {
+    // A grid can show many terms to be exactly zero. They would drag the scale down through the
+    // rounding floor, and the unseen terms with it; a floor that is not scaled keeps them apart.
+    problem.sites.known_variance =
+        problem.sites.known_variance.cwiseMax(100 * rounding_floor(problem.sites.size()));
+    unknowns.scale = true;
+  }
+  const Hyperprior first(FactorLayout(degrees), unknowns);
   Search search = search_from(problem, first, first.starts(), learner);
   if (!std::isfinite(search.modes[0].energy))
     throw NumericalError("the evidence cannot be computed for these runs");
@@ -191,8 +194,17 @@ Learned learn_hyperparameters(Problem problem, Unknowns unknowns, Index count,
       sample(chains, options, learner.seed, learner.execution,
              [&](double done) { learner.progress(mode_share + (1 - mode_share) * done); });
   Learned learned{{}, samples.convergence};
-  const Matrix kept = thin(samples.points, count);
-  for (const auto& z : kept.colwise()) learned.draws.push_back(search.hyperprior.decode(z));
+  Random random(learner.seed, Stream::unseen);
+  const std::vector<Index> kept = thin(samples.points.cols(), count);
+  for (const Index draw : kept) {
+    // Evenly through the normal law, so that a few draws cover it.
+    const double doubt = normal_quantile((static_cast<double>(learned.draws.size()) + 0.5) /
+                                         static_cast<double>(kept.size()));
+    Spectrum& spectrum =
+        learned.draws.emplace_back(search.hyperprior.decode(samples.points.col(draw))).spectrum;
+    if (!problem.basis) levels.add_unseen_degrees(spectrum, doubt, random);
+    if (levels.one_at_a_time()) Levels::add_unseen_interactions(spectrum, doubt);
+  }
   return learned;
 }
 

@@ -38,7 +38,7 @@ Mode find_mode(const Objective& energy, const Vector& start, StopRule stop,
 /// Less sampling where an evaluation of this many multiply-adds is dear.
 SamplerOptions sampler_budget(double cost);
 
-/// `count` of the columns, evenly spaced.
-Matrix thin(const Matrix& points, Index count);
+/// At most `count` places below `size`, evenly spaced.
+std::vector<Index> thin(Index size, Index count);
 
 }  // namespace bayeschaos

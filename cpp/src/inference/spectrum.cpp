@@ -11,6 +11,11 @@ Vector Spectrum::masses() const {
   return sums;
 }
 
+double Spectrum::total() const {
+  const Vector sums = masses();
+  return main.dot(sums) + interaction * interaction_mass(sums);
+}
+
 Vector Spectrum::variances(const IndexSet& terms) const {
   Vector result(terms.size());
   result[0] = constant_variance;

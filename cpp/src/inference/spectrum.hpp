@@ -21,6 +21,8 @@ struct Spectrum {
 
   /// (inputs) The sum of each input's factors.
   Vector masses() const;
+  /// The variance of all terms but the constant.
+  double total() const;
   Vector variances(const IndexSet& terms) const;
   /// Every term of one input, and up to `count` interactions of variance above `least`.
   IndexSet leading_terms(Index count, double least) const;

@@ -52,11 +52,10 @@ class BasisComponent final : public Component {
 
 }  // namespace
 
-std::shared_ptr<const Component> spectrum_component(const Basis& basis, const Spectrum& spectrum,
-                                                    double remainder, const Sites& sites,
-                                                    const Vector& diagonal,
-                                                    const Execution& execution) {
-  const Vector variances = spectrum.variances(basis.terms());
+std::shared_ptr<const Component> listed_component(const Basis& basis, const Vector& variances,
+                                                  double remainder, const Sites& sites,
+                                                  const Vector& diagonal,
+                                                  const Execution& execution) {
   const Vector floors = rounding_floor(sites.size()) * variances;
   Observations data{basis.design(sites.x, execution), sites.y, diagonal};
   data.noise_variance += data.rows.cwiseAbs2() * floors;

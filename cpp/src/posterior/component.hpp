@@ -49,11 +49,11 @@ std::shared_ptr<const Component> kernel_component(const Inputs& inputs, const Sp
                                                   double remainder, const Sites& sites,
                                                   const Vector& diagonal,
                                                   const Execution& execution);
-/// Over the terms of `basis`, with the spectrum's variances.
-std::shared_ptr<const Component> spectrum_component(const Basis& basis, const Spectrum& spectrum,
-                                                    double remainder, const Sites& sites,
-                                                    const Vector& diagonal,
-                                                    const Execution& execution);
+/// Over the terms of `basis`, independent with these variances.
+std::shared_ptr<const Component> listed_component(const Basis& basis, const Vector& variances,
+                                                  double remainder, const Sites& sites,
+                                                  const Vector& diagonal,
+                                                  const Execution& execution);
 /// Over the terms of `basis`, with the user's prior.
 std::shared_ptr<const Component> plain_component(const Basis& basis, const GaussianPrior& prior,
                                                  const Sites& sites, const Vector& diagonal,

@@ -15,33 +15,36 @@ constexpr Index standing_terms = 1500;
 
 std::shared_ptr<const Component> make_component(const Study& study, const Hyperparameters& hyper,
                                                 const Sites& sites, const Execution& execution) {
-  const Vector diagonal = sites.diagonal(hyper.remainder, hyper.noise, hyper.scale);
+  const Vector diagonal = sites.diagonal(hyper);
   const Spectrum& spectrum = hyper.spectrum;
-  if (study.options.prior)
+  if (study.options.prior && study.basis)
     return plain_component(*study.basis, *study.options.prior, sites, diagonal, execution);
-  if (spectrum.layout.inputs() == 0) {  // The outputs are constant, and nothing was learned.
-    const Basis constant(study.inputs, IndexSet(study.inputs.size()));
-    return spectrum_component(constant, spectrum, 0, sites, diagonal, execution);
+  if (!hyper.relevant.empty()) {
+    IndexSet kept(study.inputs.size());
+    for (std::size_t k = 1; k < hyper.relevant.size() && study.basis; ++k)
+      kept.push_back(study.basis->terms()[hyper.relevant[k]]);
+    return listed_component(Basis(study.inputs, std::move(kept)), hyper.relevant_variances,
+                            hyper.remainder, sites, diagonal, execution);
   }
   if (study.basis)
-    return spectrum_component(*study.basis, spectrum, hyper.remainder, sites, diagonal, execution);
+    return listed_component(*study.basis, spectrum.variances(study.basis->terms()), hyper.remainder,
+                            sites, diagonal, execution);
   if (sites.size() <= kernel_runs)
     return kernel_component(study.inputs, spectrum, hyper.remainder, sites, diagonal, execution);
   const Basis leading(study.inputs, spectrum.leading_terms(standing_terms, 0));
-  const double rest =
-      std::max(0.0, 1 - spectrum.variances(leading.terms()).tail(leading.size() - 1).sum());
-  return spectrum_component(leading, spectrum, hyper.remainder + rest, sites,
-                            diagonal.array() + rest, execution);
+  const Vector variances = spectrum.variances(leading.terms());
+  const double rest = std::max(0.0, spectrum.total() - variances.tail(leading.size() - 1).sum());
+  return listed_component(leading, variances, hyper.remainder + rest, sites,
+                          diagonal.array() + rest, execution);
 }
 
 Scale scale_of(const Component& component, const Hyperparameters& hyper, const Sites& sites) {
   const Index columns = sites.y.cols();
   if (hyper.scale) return {std::sqrt(*hyper.scale) * Matrix::Identity(columns, columns), 0};
-  const Matrix pure_error = dense::product(sites.deviations.transpose(), sites.deviations);
-  const Matrix spread = (dense::product(sites.y.transpose(), sites.y) + pure_error) /
-                        (static_cast<double>(sites.size()) + sites.contrasts);
-  Matrix squares = component.misfit() + scale_prior_runs * spread;
-  if (hyper.noise > 0) squares += pure_error / hyper.noise;
+  const Matrix spread = dense::stacked(sites.y, sites.scatter.deviations);
+  Matrix squares = component.misfit();
+  dense::add_gram(squares, scale_prior_runs / sites.observations(), spread.transpose());
+  dense::add_gram(squares, 1, sites.scatter.whitened(hyper).transpose());
   std::optional<Matrix> root = dense::semidefinite_root(squares);
   if (!root) throw NumericalError("the outputs' covariance is not positive");
   return {std::move(*root), scale_freedom(sites)};
@@ -74,30 +77,33 @@ Group condition_group(const Study& study, GroupState state, const Group* before,
                       const Execution& execution) {
   MergedRuns runs(study, state.outputs);
   Sites sites = standardised(runs.sites, state);
+  const Matrix combinations =
+      sites.y.cols() > 1 ? sites.principal_combinations() : Matrix::Ones(1, 1);
+  sites = sites.mixed(combinations);
   const auto map = std::make_shared<const OutputMap>(
-      OutputMap{state.outputs, state.offset, state.unit.asDiagonal()});
+      OutputMap{state.outputs, state.offset, combinations.transpose() * state.unit.asDiagonal()});
   const auto count = static_cast<Index>(state.draws.size());
   Group group{std::move(state), std::move(runs), map, std::move(sites), std::vector<Member>(count)};
 
-  // A repeat of an old run changes its row of the factor, which no update can do.
+  // No update can follow a repeat of an old run, or the new combinations of a field.
   const Index old = before != nullptr ? before->sites.size() : 0;
   const Index added = group.sites.size() - old;
-  const bool extends =
-      before != nullptr && added > 0 && group.sites.repeats.head(old) == before->sites.repeats;
+  const bool extends = before != nullptr && added > 0 && map->offset.size() == 1 &&
+                       group.sites.repeats.head(old) == before->sites.repeats;
   parallel_for(count, execution, [&](Index k) {
     const Hyperparameters& hyper = group.state.draws[k];
     std::shared_ptr<const Component> component;
     if (extends && group.sites.size() <= kernel_runs) {
-      component = before->members[k].component->extended(
-          group.sites.x.bottomRows(added), group.sites.y.bottomRows(added),
-          group.sites.diagonal(hyper.remainder, hyper.noise, hyper.scale).tail(added));
+      component = before->members[k].component->extended(group.sites.x.bottomRows(added),
+                                                         group.sites.y.bottomRows(added),
+                                                         group.sites.diagonal(hyper).tail(added));
     }
     if (!component)
       component = make_component(study, hyper, group.sites,
                                  execution.shared_among(static_cast<int>(count)));
-    group.members[k] = {component, scale_of(*component, hyper, group.sites), hyper.noise};
+    group.members[k] = {component, scale_of(*component, hyper, group.sites)};
   });
-  if (study.options.prior && group.members[0].noise == 0) check_exact_runs(group);
+  if (study.options.prior && !group.runs.learns_noise) check_exact_runs(group);
   return group;
 }
 

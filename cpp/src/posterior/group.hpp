@@ -7,7 +7,7 @@
 #include "inference/learn.hpp"
 #include "posterior/component.hpp"
 #include "posterior/function_part.hpp"
-#include "posterior/study.hpp"
+#include "posterior/merged_runs.hpp"
 
 namespace bayeschaos {
 
@@ -17,7 +17,6 @@ struct GroupState {
   /// An output is standardised as (y - offset) / unit. The unit of a constant output is 0.
   Eigen::RowVectorXd offset;
   Eigen::RowVectorXd unit;
-  /// Under the user's prior only `noise` is used, and the scale is 1.
   std::vector<Hyperparameters> draws;
   Convergence convergence;
 };
@@ -30,21 +29,32 @@ struct Scale {
 
   /// The mean of 1 / chi-squared.
   double expectation() const { return freedom > 0 ? 1 / (freedom - 2) : 1; }
+  /// (outputs) Each output's scale, times chi-squared.
+  Vector squares(const Matrix& loadings) const {
+    return dense::row_squares(dense::product(loadings.transpose(), root));
+  }
 };
 
 struct Member {
   std::shared_ptr<const Component> component;
   Scale scale;
-  double noise;
 };
 
 struct Group {
   GroupState state;
   MergedRuns runs;
   std::shared_ptr<const OutputMap> map;
-  /// The runs as the members see them.
+  /// The runs as the members see them: for a field, as combinations of the outputs.
   Sites sites;
+  /// One for each of the state's draws.
   std::vector<Member> members;
+
+  /// The unit of each output, but 1 for a constant one.
+  Eigen::RowVectorXd safe_unit() const { return (state.unit.array() > 0).select(state.unit, 1); }
+  /// (columns, outputs) To the outputs in those units.
+  Matrix standard_loadings() const {
+    return map->loadings * safe_unit().cwiseInverse().asDiagonal();
+  }
 };
 
 Sites standardised(const Sites& sites, const GroupState& state);

@@ -3,6 +3,7 @@
 #include <limits>
 #include <utility>
 
+#include "inference/relevance.hpp"
 #include "posterior/group.hpp"
 #include "support/message.hpp"
 
@@ -10,37 +11,37 @@ namespace bayeschaos {
 namespace {
 
 // Each member costs memory and time in every later call, and many runs leave little to average.
-Index member_count(Index runs, Index terms) {
+Index member_count(const Study& study, const Sites& sites) {
+  const Index runs = sites.size();
+  const Index terms = study.basis ? study.basis->size() : 0;
   const auto entries =
       static_cast<double>(runs * (runs > 3000 || terms > 0 ? std::max<Index>(terms, 1500) : runs));
-  return std::clamp<Index>(static_cast<Index>(1.6e7 / entries), 4, 48);
+  return std::clamp<Index>(static_cast<Index>(1.6e7 / entries), 4, sites.y.cols() > 1 ? 16 : 48);
 }
-
-Hyperparameters noise_alone(double noise) { return {{FactorLayout({}), {}, {}}, 0, noise, 1}; }
 
 void standardise(GroupState& state, const MergedRuns& runs) {
   const Sites& sites = runs.sites;
-  const auto count = static_cast<double>(sites.size());
   for (Index k = 0; k < sites.y.cols(); ++k) {
-    const Vector shifted = sites.y.col(k).array() - sites.y(0, k);
-    const Vector spread =
-        dense::stacked<Vector>(shifted.array() - shifted.mean(), sites.deviations.col(k));
-    state.offset[k] = sites.y(0, k) + (runs.constant[k] ? 0 : shifted.mean());
-    state.unit[k] = runs.constant[k]
-                        ? 0
-                        : std::hypot(spread.stableNorm() / std::sqrt(count + sites.contrasts),
-                                     std::sqrt(sites.known_variance.minCoeff()));
-    if (!runs.constant[k] && state.unit[k] == 0)
-      state.unit[k] = std::sqrt(sites.known_variance.mean());
+    state.offset[k] = sites.y(0, k);
+    state.unit[k] = 0;
+    if (runs.constant[k]) continue;
+    const Eigen::ArrayXd shifted = sites.y.col(k).array() - sites.y(0, k);
+    const double spread = dense::length(
+        dense::stacked<Vector>(shifted - shifted.mean(), sites.scatter.deviations.col(k)));
+    const double noise = spread > 0 ? sites.known_variance.minCoeff() : sites.known_variance.mean();
+    state.offset[k] += shifted.mean();
+    state.unit[k] = std::hypot(spread / std::sqrt(sites.observations()), std::sqrt(noise));
   }
 }
 
 // Under the user's prior the logarithm of the noise variance is all there is to sample.
-Learned learn_noise(const Study& study, const Sites& sites, const Learner& learner) {
-  const Matrix design = study.basis->design(sites.x, learner.execution);
-  const double pure_error = sites.deviations.squaredNorm();
+Learned learn_noise(const Study& study, const Basis& basis, const GaussianPrior& prior,
+                    const Sites& sites, const Learner& learner) {
+  const Matrix design = basis.design(sites.x, learner.execution);
+  const double pure_error = sites.scatter.deviations.squaredNorm();
+  const double contrasts = sites.scatter.freedom.sum();
   const double spread =
-      (sites.y.array() - sites.y.mean()).square().mean() + pure_error / sites.repeats.sum();
+      (sites.y.array() - sites.y.mean()).square().mean() + pure_error / sites.observations();
   require(spread > 0, "noise cannot be learned from runs that are all equal");
   constexpr double prior_std = 4;
   const auto noise_at = [&](double z) { return spread * std::exp(prior_std * (z - 1)); };
@@ -49,67 +50,108 @@ Learned learn_noise(const Study& study, const Sites& sites, const Learner& learn
     gradient = z;
     if (!std::isnormal(noise)) return std::numeric_limits<double>::infinity();
     const Vector variances = noise * sites.repeats.cwiseInverse();
-    const GaussianPosterior posterior(*study.options.prior, {design, sites.y, variances},
-                                      Form::automatic, {1});
-    gradient[0] += prior_std * ((sites.contrasts - pure_error / noise) / 2 -
+    const GaussianPosterior posterior(prior, {design, sites.y, variances}, Form::automatic, {1});
+    gradient[0] += prior_std * ((contrasts - pure_error / noise) / 2 -
                                 posterior.evidence_gradient().by_noise_variance.dot(variances));
-    return (z[0] * z[0] + sites.contrasts * std::log(noise) + pure_error / noise) / 2 -
+    return (z[0] * z[0] + contrasts * std::log(noise) + pure_error / noise) / 2 -
            posterior.log_evidence();
   };
   const Mode mode = find_mode(energy, Vector::Zero(1), {50, 1e-3}, learner.minimiser);
   SamplerOptions options =
-      sampler_budget(Problem{study.inputs, sites, study.basis}.cost(FactorLayout({})));
+      sampler_budget(Problem{study.inputs, sites, basis}.cost(FactorLayout({})));
   options.leaps = 2;
   const Samples samples =
       sample({2, {energy, mode.point}}, options, learner.seed, learner.execution, learner.progress);
   Learned learned{{}, samples.convergence};
-  const Matrix kept = thin(samples.points, member_count(sites.size(), design.cols()));
-  for (const double z : kept.reshaped()) learned.draws.push_back(noise_alone(noise_at(z)));
+  for (const Index draw : thin(samples.points.cols(), member_count(study, sites))) {
+    learned.draws.emplace_back().noise = noise_at(samples.points(0, draw));
+  }
   return learned;
 }
 
-Learned learn_default(const Study& study, const Sites& sites, bool learns_noise,
-                      const Learner& learner) {
-  // Without repeats nothing tells noise from the remainder, and the user has said that it is noise.
-  const Unknowns unknowns{!learns_noise || sites.contrasts > 0, learns_noise,
-                          sites.known_variance.maxCoeff() > 0};
-  return learn_hyperparameters({study.inputs, sites, study.basis}, unknowns,
-                               member_count(sites.size(), study.basis ? study.basis->size() : 0),
-                               learner);
+// How many points the inputs can take together; infinite if one is continuous.
+double possible_points(const Inputs& inputs) {
+  double points = 1;
+  for (Index i = 0; i < inputs.size(); ++i) {
+    points *= inputs.law(i).atoms() > 0 ? static_cast<double>(inputs.law(i).atoms())
+                                        : std::numeric_limits<double>::infinity();
+  }
+  return points;
+}
+
+// Whether the terms hold every function of inputs that take only a few values each.
+bool is_complete(const Study& study) {
+  if (study.basis) return static_cast<double>(study.basis->size()) == possible_points(study.inputs);
+  for (Index i = 0; i < study.inputs.size(); ++i) {
+    if (study.inputs.law(i).atoms() == 0 || study.inputs.law(i).atoms() > 5) return false;
+  }
+  return true;
+}
+
+// A field's principal combinations have the same evidence as all its outputs. These count as the
+// number of independent ones that their correlations amount to.
+void compress_field(Problem& problem, Index varying) {
+  const Matrix combinations = problem.sites.principal_combinations();
+  problem.sites = problem.sites.mixed(
+      std::sqrt(static_cast<double>(combinations.cols()) / static_cast<double>(varying)) *
+      combinations);
+  const Matrix values = dense::stacked(problem.sites.y, problem.sites.scatter.deviations);
+  const Matrix correlation = dense::product(values.transpose(), values);
+  problem.independent_outputs =
+      std::round(10 * std::pow(correlation.trace(), 2) / correlation.squaredNorm()) / 10;
+}
+
+Learned learn_standardised(const Study& study, const MergedRuns& runs, const GroupState& state,
+                           const Learner& learner) {
+  Problem problem{study.inputs, standardised(runs.sites, state), study.basis};
+  const Index count = member_count(study, runs.sites);
+  if (study.options.sparse && study.basis)
+    return learn_relevance(*study.basis, problem.sites, runs.learns_noise, count, learner);
+  if (state.unit.size() > 1) compress_field(problem, (state.unit.array() > 0).count());
+  // Only repeats tell noise from the remainder. Without them the user's word that it is noise
+  // stands, unless the basis is fixed and may well be too small.
+  const bool remainder =
+      !is_complete(study) && (!runs.learns_noise || runs.repeats_disagree || study.basis);
+  return learn_hyperparameters(
+      std::move(problem), {remainder, runs.learns_noise, runs.sites.known_variance.maxCoeff() > 0},
+      count, learner);
 }
 
 }  // namespace
 
 Sites standardised(const Sites& sites, const GroupState& state) {
   const Vector factors = (state.unit.array() > 0).select(state.unit.cwiseInverse(), 0);
-  return {sites.x,
-          (sites.y.rowwise() - state.offset) * factors.asDiagonal(),
-          sites.known_variance * factors[0] * factors[0],
-          sites.repeats,
-          sites.deviations * factors.asDiagonal(),
-          sites.contrasts};
+  Sites scaled = sites;
+  scaled.y = (sites.y.rowwise() - state.offset) * factors.asDiagonal();
+  scaled.known_variance = sites.known_variance * factors[0] * factors[0];
+  scaled.scatter.deviations *= factors.asDiagonal();
+  return scaled;
 }
 
 GroupState learn_group(const Study& study, const std::vector<Index>& outputs,
                        const Learner& learner) {
   const MergedRuns runs(study, outputs);
-  const Index needed = study.options.prior ? 1 : 3;
+  const auto needed =
+      static_cast<Index>(study.options.prior ? 1 : std::min(3.0, possible_points(study.inputs)));
   const auto failed = std::count(runs.site_of_row.begin(), runs.site_of_row.end(), -1);
-  require(runs.sites.size() >= needed, "the fit needs at least ", needed,
-          " distinct runs that did not fail, and has ", runs.sites.size(),
+  require(runs.sites.size() >= needed, "the fit",
+          outputs.size() == 1 ? " of '" + study.options.labels.outputs[outputs[0]] + "'" : "",
+          " needs at least ", needed, " distinct runs that did not fail, and has ",
+          runs.sites.size(),
           failed > 0 ? text("; ", failed, " of ", study.x.rows(), " failed (NaN)") : "");
   const auto size = static_cast<Index>(outputs.size());
-  GroupState state{outputs,
-                   Eigen::RowVectorXd::Zero(size),
-                   Eigen::RowVectorXd::Ones(size),
-                   {noise_alone(0)},
-                   {}};
-  const bool learns_noise = runs.learns_noise;
-  if (!study.options.prior) standardise(state, runs);
-  if (study.options.prior ? !learns_noise : state.unit.maxCoeff() == 0) return state;
-  Learned learned = study.options.prior ? learn_noise(study, runs.sites, learner)
-                                        : learn_default(study, standardised(runs.sites, state),
-                                                        learns_noise, learner);
+  GroupState state{outputs, Eigen::RowVectorXd::Zero(size), Eigen::RowVectorXd::Ones(size), {}, {}};
+  Learned learned{{Hyperparameters()}, {}};
+  if (study.options.prior && study.basis) {
+    if (runs.learns_noise)
+      learned = learn_noise(study, *study.basis, *study.options.prior, runs.sites, learner);
+  } else if (standardise(state, runs); state.unit.maxCoeff() > 0) {
+    learned = learn_standardised(study, runs, state, learner);
+  } else {  // The outputs are constant, so that is the one term that they have.
+    learned.draws[0].relevant = {0};
+    learned.draws[0].relevant_variances = Vector::Ones(1);
+    learned.draws[0].noise = runs.learns_noise ? 1 : 0;
+  }
   state.draws = std::move(learned.draws);
   state.convergence = learned.convergence;
   return state;

@@ -39,7 +39,7 @@ FunctionPart mean_part(const Study& study, const Group& group, const Execution& 
   parallel_for(count, execution, [&](Index k) {
     means[k] = group.members[k].component->mean() / static_cast<double>(count);
   });
-  if (study.basis || count == 1) {
+  if ((study.basis && !study.options.sparse) || count == 1) {
     const Matrix sum =
         std::accumulate(means.begin() + 1, means.end(), means[0],
                         [](const Matrix& a, const Matrix& b) -> Matrix { return a + b; });

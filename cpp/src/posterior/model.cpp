@@ -1,6 +1,7 @@
 #include "posterior/model.hpp"
 
 #include <algorithm>
+#include <numeric>
 #include <utility>
 
 #include "support/message.hpp"
@@ -8,16 +9,29 @@
 namespace bayeschaos {
 namespace {
 
+// A field shares one covariance of the runs, which known noise and a chosen prior do not allow.
 std::vector<std::vector<Index>> partition(const Study& study) {
+  constexpr Index few = 16;
+  constexpr Index most_apart = 200;
+  std::vector<Index> all(study.y.cols());
+  std::iota(all.begin(), all.end(), 0);
+  const FitOptions& options = study.options;
+  if (study.y.cols() > few && options.noise.kind != Noise::Kind::known && !options.prior &&
+      !options.sparse)
+    return {all};
+  require(study.y.cols() <= most_apart,
+          "with known noise or a chosen prior each output is fitted apart, and the limit is ",
+          most_apart, " outputs; for a field, learn the noise and use the default prior");
   std::vector<std::vector<Index>> groups;
-  for (Index output = 0; output < study.y.cols(); ++output) groups.push_back({output});
+  groups.reserve(all.size());
+  for (const Index output : all) groups.push_back({output});
   return groups;
 }
 
 // Hyperparameters cannot be held for noise, or for variation, that they have never seen.
 bool can_hold(const Study& study, const Group& group) {
   const MergedRuns runs(study, group.state.outputs);
-  if (runs.repeats_disagree && group.members[0].noise == 0) return false;
+  if (runs.repeats_disagree != group.runs.repeats_disagree) return false;
   return study.options.prior || runs.constant == group.runs.constant;
 }
 
@@ -28,6 +42,13 @@ Model::Model(Study study, std::vector<Group> groups, std::vector<FunctionPart> m
       groups_(std::move(groups)),
       mean_parts_(std::move(mean_parts)),
       mean_function_(mean_parts_) {}
+
+std::vector<std::vector<Index>> Model::partition() const {
+  std::vector<std::vector<Index>> sets;
+  sets.reserve(groups_.size());
+  for (const Group& group : groups_) sets.push_back(group.state.outputs);
+  return sets;
+}
 
 Report Model::report(Index output) const {
   for (const Group& group : groups_) {
@@ -56,7 +77,8 @@ const Shares& Model::input_shares(const Execution& execution) const {
 
 std::shared_ptr<const Model> build_model(Study study, const Model* before,
                                          const Execution& execution) {
-  const std::vector<std::vector<Index>> sets = partition(study);
+  const std::vector<std::vector<Index>> sets =
+      before != nullptr ? before->partition() : partition(study);
   std::vector<Group> groups;
   std::vector<FunctionPart> parts;
   for (std::size_t k = 0; k < sets.size(); ++k) {

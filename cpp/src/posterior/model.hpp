@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "posterior/group.hpp"
-#include "posterior/shares.hpp"
+#include "statistics/shares.hpp"
 
 namespace bayeschaos {
 
@@ -19,6 +19,8 @@ class Model {
   Index outputs() const { return study_.y.cols(); }
   const std::vector<FunctionPart>& mean_parts() const { return mean_parts_; }
   const Function& mean_function() const { return mean_function_; }
+  /// The outputs of each group.
+  std::vector<std::vector<Index>> partition() const;
   Report report(Index output) const;
 
   /// The draws behind the mean, the variance and each input's indices, made on first use.

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
-#include <map>
 #include <utility>
 
 #include "support/dense.hpp"
@@ -12,8 +10,9 @@
 namespace bayeschaos {
 namespace {
 
-// Beyond this, the variance of an output cannot be represented.
+// Beyond these, the variance of an output cannot be represented.
 constexpr double largest_output = 1e150;
+constexpr double smallest_output = 1e-130;
 
 // Entry (row, column) of a matrix that may have one row, or one column, for all.
 double broadcast(const Matrix& m, Index row, Index column) {
@@ -53,11 +52,18 @@ void check_noise(const Matrix& std, const Matrix& y) {
   }
 }
 
+void name_outputs(Labels& labels, Index outputs) {
+  for (Index k = 0, missing = labels.outputs.empty() ? outputs : 0; k < missing; ++k) {
+    labels.outputs.push_back(outputs == 1 ? "y" : text("y", k));
+  }
+  require(static_cast<Index>(labels.outputs.size()) == outputs, "there are ", labels.outputs.size(),
+          " names for ", outputs, " outputs");
+  labels.flat = labels.flat && outputs == 1;
+}
+
 Matrix expanded(const Matrix& std, const Matrix& y) {
   return std.replicate(y.rows() / std.rows(), y.cols() / std.cols());
 }
-
-double rounding(double magnitude) { return 8 * std::numeric_limits<double>::epsilon() * magnitude; }
 
 }  // namespace
 
@@ -66,12 +72,21 @@ Study::Study(Inputs inputs, Points x, Matrix y, FitOptions options)
   const Index runs = this->x.rows();
   const FitOptions& given = this->options;
   require(runs <= max_runs, "there are ", runs, " runs; the limit is ", max_runs);
+  require(this->y.cols() <= max_outputs, "there are ", this->y.cols(), " outputs; the limit is ",
+          max_outputs);
   check_runs(this->inputs, this->x, this->y);
   require(runs > 0, "there are no runs");
   if (given.noise.kind == Noise::Kind::known) check_noise(given.noise.std, this->y);
   require(given.terms || !given.prior, "a Gaussian prior needs a basis; give degree or terms");
+  require(given.terms || !given.sparse, "the sparse prior needs a basis; give degree or terms");
+  require(!given.prior || !given.sparse, "a fit has one prior: Gaussian or sparse");
+  name_outputs(this->options.labels, this->y.cols());
+  const double size = this->y.array().isNaN().select(0, this->y).cwiseAbs().maxCoeff();
+  require(size == 0 || size > smallest_output, "the output is at most ", size,
+          ", too small for its variance to be represented; change its unit");
   if (!given.terms) return;
-  basis.emplace(this->inputs, *given.terms);
+  // The user's prior has an entry for every term, so none may be dropped from under it.
+  basis.emplace(this->inputs, given.prior ? *given.terms : given.terms->within(this->inputs));
   require(runs * basis->size() <= max_design_entries, runs, " runs of ", basis->size(),
           " terms are past the limit of ", max_design_entries,
           " for their product; lower the degree, or leave it for the fit to choose");
@@ -102,75 +117,6 @@ double Study::noise_variance(Index row, Index output) const {
   return options.noise.kind == Noise::Kind::known
              ? std::pow(broadcast(options.noise.std, row, output), 2)
              : 0;
-}
-
-namespace {
-
-// The rows of each distinct point, in order of first appearance.
-std::vector<std::vector<Index>> rows_by_point(const Points& x, const Matrix& y) {
-  const auto before = [&](Index a, Index b) { return row_before(x, a, b); };
-  std::map<Index, std::size_t, decltype(before)> places(before);
-  std::vector<std::vector<Index>> groups;
-  for (Index row = 0; row < x.rows(); ++row) {
-    if (y.row(row).hasNaN()) continue;
-    const auto [place, added] = places.emplace(row, groups.size());
-    if (added) groups.emplace_back();
-    groups[place->second].push_back(row);
-  }
-  return groups;
-}
-
-}  // namespace
-
-MergedRuns::MergedRuns(const Study& study, const std::vector<Index>& outputs)
-    : site_of_row(study.x.rows(), -1) {
-  const Matrix y = study.y(Eigen::indexing::all, outputs);
-  const std::vector<std::vector<Index>> groups = rows_by_point(study.x, y);
-  const auto count = static_cast<Index>(groups.size());
-  const Eigen::RowVectorXd tolerance =
-      y.array().isNaN().select(0, y).cwiseAbs().colwise().maxCoeff().unaryExpr(&rounding);
-  sites = {
-      Points(count, study.x.cols()), Matrix(count, y.cols()), Vector(count), Vector(count), {}, 0};
-  std::vector<Index> repeated;
-  for (Index site = 0; site < count; ++site) {
-    const std::vector<Index>& rows = groups[site];
-    Eigen::ArrayXd variances(rows.size());
-    for (std::size_t k = 0; k < rows.size(); ++k) {
-      site_of_row[rows[k]] = site;
-      variances[static_cast<Index>(k)] = study.noise_variance(rows[k], outputs[0]);
-      if (rows.size() > 1) repeated.push_back(rows[k]);
-    }
-    // Exact runs, if there are any, take all the weight.
-    Index best = 0;
-    const double least = variances.minCoeff(&best);
-    const Vector weights = (variances == least).select(1, least / variances);
-    const Matrix shifts = y(rows, Eigen::indexing::all).rowwise() - y.row(rows[best]);
-    for (Index k = 0; k < weights.size(); ++k) {
-      if (variances[k] > 0 || (shifts.row(k).cwiseAbs().array() <= tolerance.array()).all())
-        continue;
-      repeats_disagree = true;
-      if (study.options.noise.kind == Noise::Kind::known) {
-        throw RowError(rows[k],
-                       "it repeats an earlier run with another output, but the noise of both is 0; "
-                       "give their noise, or learn it");
-      }
-    }
-    sites.x.row(site) = study.x.row(rows[0]);
-    sites.y.row(site) = y.row(rows[best]) + weights.transpose() * shifts / weights.sum();
-    sites.known_variance[site] = least / weights.sum();
-    sites.repeats[site] = static_cast<double>(rows.size());
-  }
-  learns_noise = repeats_disagree || study.options.noise.kind == Noise::Kind::learned;
-  if (learns_noise) sites.contrasts = sites.repeats.sum() - static_cast<double>(count);
-  if (!learns_noise) repeated.clear();
-  sites.deviations = y(repeated, Eigen::indexing::all);
-  for (Index k = 0; k < sites.deviations.rows(); ++k)
-    sites.deviations.row(k) -= sites.y.row(site_of_row[repeated[k]]);
-  const bool exact = count > 0 && !repeats_disagree && sites.known_variance.maxCoeff() == 0;
-  for (Index k = 0; k < y.cols(); ++k) {
-    constant.push_back(exact &&
-                       sites.y.col(k).maxCoeff() - sites.y.col(k).minCoeff() <= tolerance[k]);
-  }
 }
 
 }  // namespace bayeschaos

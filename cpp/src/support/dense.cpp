@@ -19,6 +19,11 @@ simd::Strided transposed(simd::Strided m) { return {m.data, m.column_stride, m.r
 
 }  // namespace
 
+double length(const Vector& v) {
+  const double largest = v.size() > 0 ? v.cwiseAbs().maxCoeff() : 0;
+  return largest > 0 ? largest * (v / largest).norm() : largest;
+}
+
 Vector row_squares(const Matrix& m) {
   Vector sums = Vector::Zero(m.rows());
   for (Index j = 0; j < m.cols(); ++j) sums += m.col(j).cwiseAbs2();
@@ -47,6 +52,11 @@ bool cholesky(Matrix& a) {
   if (!simd::kernels().cholesky(target(a))) return false;
   clear_upper(a);
   return a.diagonal().allFinite();
+}
+
+Matrix cholesky_of(Matrix a) {
+  if (!cholesky(a)) throw NumericalError("a matrix is not positive definite");
+  return a;
 }
 
 // The kernels spread rows over a vector's lanes, so a single row is faster in Eigen.
@@ -105,6 +115,14 @@ Eigenpairs eigenpairs(const Matrix& symmetric) {
   if (solver.info() != Eigen::Success)
     throw NumericalError("an eigenvalue problem did not converge");
   return {solver.eigenvalues().reverse(), solver.eigenvectors().rowwise().reverse()};
+}
+
+Vector tridiagonal_eigenvalues(const Vector& diagonal, const Vector& off_diagonal) {
+  Eigen::SelfAdjointEigenSolver<Matrix> solver;
+  solver.computeFromTridiagonal(diagonal, off_diagonal, Eigen::EigenvaluesOnly);
+  if (solver.info() != Eigen::Success)
+    throw NumericalError("an eigenvalue problem did not converge");
+  return solver.eigenvalues();
 }
 
 std::optional<Matrix> semidefinite_root(const Matrix& symmetric) {

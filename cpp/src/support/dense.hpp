@@ -33,6 +33,9 @@ Plain stacked(const Plain& top, const Plain& bottom) {
   return both;
 }
 
+/// The Euclidean norm, safe from overflow and underflow. Eigen 3.4's stableNorm misaligns its
+/// blocks when arrays are aligned beyond the vector width.
+double length(const Vector& v);
 /// The sum of squares of each row.
 Vector row_squares(const Matrix& m);
 Matrix product(View a, View b);
@@ -42,6 +45,8 @@ void clear_upper(Matrix& square);
 /// Overwrites a symmetric matrix, given by its lower triangle, with its Cholesky factor. False if
 /// it is not positive definite.
 [[nodiscard]] bool cholesky(Matrix& a);
+/// Throws NumericalError instead.
+Matrix cholesky_of(Matrix a);
 /// Replaces each row r of `rows` with the solution x of l x = r.
 void forward_solve_rows(MatrixRef rows, const Matrix& l);
 /// The same for l' x = r.
@@ -63,6 +68,8 @@ struct Eigenpairs {
 
 /// Of a symmetric matrix, given by its lower triangle.
 Eigenpairs eigenpairs(const Matrix& symmetric);
+/// Rising.
+Vector tridiagonal_eigenvalues(const Vector& diagonal, const Vector& off_diagonal);
 /// A square r with r r' = `symmetric`; empty if an eigenvalue is negative beyond rounding.
 std::optional<Matrix> semidefinite_root(const Matrix& symmetric);
 

@@ -10,7 +10,7 @@
 namespace bayeschaos {
 
 /// What the numbers are for, so that one seed gives each use its own stream.
-enum class Stream : std::uint8_t { design, subset, starts, chain, statistics, functions };
+enum class Stream : std::uint8_t { design, subset, unseen, chain, statistics, functions, points };
 
 class Random {
  public:

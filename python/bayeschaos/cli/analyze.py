@@ -1,13 +1,16 @@
 """`bayeschaos analyze`: from a table of runs to the summary."""
 
 import argparse
+import re
 import sys
 import warnings
+from collections import Counter
 from pathlib import Path
 from typing import Any
 
 from bayeschaos import FailedRunsWarning, RowError, fit, read_inputs
 from bayeschaos._names import listed
+from bayeschaos.cli.outfiles import refuse_existing, write_table
 from bayeschaos.cli.progress import progress_bar
 from bayeschaos.cli.report_json import to_json
 from bayeschaos.findings import findings
@@ -37,6 +40,9 @@ def add_to(commands: Any) -> None:
     add("--decimal", choices=".,", metavar="MARK", help="'.' or ',', if the table does not show it")
     add("--sheet", metavar="NAME", help="if several sheets of a workbook hold runs")
     add("--json", action="store_true", help="print JSON instead of the summary")
+    add("--save", type=Path, metavar="FILE", help="also save the model")
+    add("--coefficients", type=Path, metavar="FILE", help="also write its terms as CSV or xlsx")
+    add("--force", action="store_true", help="replace those files if they exist")
 
 
 def _noise(text: str) -> float | str:
@@ -49,13 +55,19 @@ def _noise(text: str) -> float | str:
 def run(options: argparse.Namespace) -> None:
     from bayeschaos.tables import read_table  # pandas is slow to import, and --help needs none
 
+    refuse_existing([options.save, options.coefficients], options.force)
     inputs = read_inputs(options.inputs)
-    outputs = list(dict.fromkeys(options.output))
-    noise_columns = [options.noise_column] if options.noise_column else []
-    if both := [name for name in outputs + noise_columns if name in inputs]:
-        raise ValueError(f"{both[0]!r} is an input in {options.inputs}, so it cannot be an output")
-    given = [*inputs, *noise_columns]
-    table = read_table(options.runs, given + outputs, decimal=options.decimal, sheet=options.sheet)
+    given = [*inputs, *([options.noise_column] if options.noise_column else [])]
+    names = given + list(dict.fromkeys(options.output))
+    if twice := [name for name, count in Counter(names).items() if count > 1]:
+        raise ValueError(f"{twice[0]!r} can be only one of an input, an output and the noise")
+    if re.search(r"[*?]", options.noise_column or ""):
+        raise ValueError("--noise-column takes the name of one column, not a pattern")
+    table = read_table(
+        options.runs, names, defaults=inputs._fixed, decimal=options.decimal, sheet=options.sheet
+    )
+    if len(table.names) == len(given):
+        raise ValueError(f"--output {options.output[0]!r} matches only inputs")
     if table.skipped:
         print(f"bayeschaos: skipped rows of text: {listed(table.skipped)}", file=sys.stderr)
     y = dict(zip(table.names[len(given) :], table.values[:, len(given) :].T, strict=True))
@@ -67,7 +79,7 @@ def run(options: argparse.Namespace) -> None:
                 inputs,
                 table.values[:, : len(inputs)],
                 y,
-                noise=table.values[:, len(inputs)] if noise_columns else options.noise,
+                noise=table.values[:, len(inputs)] if options.noise_column else options.noise,
                 degree=options.degree,
                 seed=options.seed,
                 threads=options.threads,
@@ -78,4 +90,8 @@ def run(options: argparse.Namespace) -> None:
                 f"{options.runs}: row {table.rows[error.row]}: {error.cause}"
             ) from None
         found = findings(posterior, table.rows)
+    if options.save:
+        posterior.save(options.save)
+    if options.coefficients:
+        write_table(posterior.coefficients(), options.coefficients)
     print(to_json(found) if options.json else render(found))

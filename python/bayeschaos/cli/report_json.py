@@ -2,15 +2,18 @@
 
 import json
 import math
-from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
 from bayeschaos.findings import Findings
 
 
-def to_json(outputs: Sequence[Findings]) -> str:
-    document = {"outputs": {found.name: _output(asdict(found)) for found in outputs}}
+def to_json(findings: Findings) -> str:
+    document = {
+        "outputs": {output.name: _output(asdict(output)) for output in findings.outputs},
+        "aggregated": asdict(findings.aggregated),
+        "dependent_inputs": findings.dependent,
+    }
     return json.dumps(_with_nulls(document), indent=2, allow_nan=False)
 
 
@@ -18,7 +21,7 @@ def _output(found: dict[str, Any]) -> dict[str, Any]:
     sampler = ("draws", "r_hat", "effective_size", "acceptance", "divergences", "converged")
     return {
         **{key: found[key] for key in ("mean", "variance", "std", "noise")},
-        "sobol": {"first": found["first"], "total": found["total"]},
+        "sobol": found["influence"],
         "runs": {
             "used": found["runs"],
             "distinct": found["diagnostics"]["distinct_runs"],

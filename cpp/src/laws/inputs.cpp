@@ -1,0 +1,85 @@
+#include "bayeschaos/inputs.hpp"
+
+#include <cmath>
+#include <set>
+
+#include "laws/hypercube.hpp"
+#include "support/dense.hpp"
+#include "support/message.hpp"
+#include "support/normal.hpp"
+
+namespace bayeschaos {
+
+Inputs::Inputs(std::vector<std::pair<std::string, Law>> laws, const Matrix& correlation)
+    : laws_(std::make_shared<const std::vector<std::pair<std::string, Law>>>(std::move(laws))) {
+  require(size() > 0, "there are no inputs; give at least one");
+  require(size() <= max_size, "there are ", size(), " inputs; the limit is ", max_size);
+  std::set<std::string> seen;
+  for (Index i = 0; i < size(); ++i) {
+    require(!name(i).empty(), "input ", i, " has an empty name");
+    require(seen.insert(name(i)).second, "two inputs are named '", name(i), "'");
+  }
+  if (correlation.size() == 0) return;
+  require(correlation.rows() == size() && correlation.cols() == size(),
+          "the correlation matrix is ", correlation.rows(), " by ", correlation.cols(),
+          ", but there are ", size(), " inputs");
+  require(correlation.allFinite() && correlation.isApprox(correlation.transpose(), 1e-9) &&
+              correlation.diagonal().isOnes(1e-9),
+          "the correlation matrix must be symmetric, with ones on its diagonal");
+  if (correlation.isDiagonal(0)) return;
+  Matrix root = correlation;
+  require(dense::cholesky(root) && dense::least_pivot(root) > 1e-10,
+          "the correlations are not possible together: their matrix must be positive definite");
+  require(size() <= max_dependent_size, "there are ", size(),
+          " inputs; with correlations the limit is ", max_dependent_size);
+  for (Index i = 0; i < size(); ++i) {
+    require(law(i).atoms() != 1 || (correlation.col(i).array() != 0).count() == 1, "input '",
+            name(i), "' is fixed, so it cannot be correlated");
+  }
+  correlation_ = std::make_shared<const Matrix>(correlation);
+}
+
+Matrix Inputs::correlation() const {
+  return dependent() ? *correlation_ : Matrix::Identity(size(), size());
+}
+
+Points Inputs::from_scores(const PointsRef& independent) const {
+  check_shape(independent);
+  Points x = dense::product(independent, dense::cholesky_of(correlation()).transpose());
+  for (Index i = 0; i < size(); ++i)
+    x.col(i) = x.col(i).unaryExpr([&](double z) { return law(i).from_score(z); });
+  return x;
+}
+
+Points Inputs::sample(Index count, Seed seed) const {
+  constexpr Index max_values = 500'000'000;
+  require(count > 0, "the number of points must be 1 or more, not ", count);
+  require(count <= max_values / size(), count, " points of ", size(),
+          " inputs are past the limit of ", max_values, " values");
+  Points x = latin_hypercube(count, size(), seed);
+  if (dependent()) return from_scores(x.unaryExpr(&normal_quantile));
+  for (Index row = 0; row < count; ++row) {
+    for (Index i = 0; i < size(); ++i) x(row, i) = law(i).quantile(x(row, i));
+  }
+  return x;
+}
+
+void Inputs::check_shape(const PointsRef& x) const {
+  require(x.cols() == size(), "X has ", x.rows(), " rows and ", x.cols(),
+          " columns, but there must be one column for each of the ", size(), " inputs",
+          x.rows() == size()  ? "; it looks transposed, so pass X.T"
+          : x.cols() > size() ? "; remove the extra columns"
+                              : "");
+}
+
+void Inputs::refuse(Index row, Index input, double value) const {
+  if (!std::isfinite(value)) {
+    throw RowError(
+        row, text("input '", name(input), "' is ", std::isnan(value) ? "missing (NaN)" : "infinite",
+                  "; give its value or remove the row"));
+  }
+  throw RowError(row, text("input '", name(input), "' is ", value, ", far outside its law ",
+                           law(input).description(), "; check the unit, the column and the law"));
+}
+
+}  // namespace bayeschaos

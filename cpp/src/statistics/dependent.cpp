@@ -1,0 +1,151 @@
+// Shares of the variance under a copula.
+//
+// Take the inputs in some order, and two independent points. Keeping the first k inputs of one, and
+// redrawing the rest given them with the other's random numbers, gives a value y[k]; y[d] is the
+// point itself. The covariance of y[d] and y[k] is the variance that those k inputs explain, and
+// half the mean square of y[d] - y[k] is what they leave. A Shapley effect is the mean, over
+// orders, of what an input adds to those before it.
+#include <algorithm>
+#include <utility>
+
+#include "statistics/attribution.hpp"
+#include "statistics/lattice.hpp"
+#include "statistics/probe.hpp"
+
+namespace bayeschaos {
+namespace {
+
+using Array = Eigen::ArrayXd;
+
+// One order of the inputs, and the k at which y[k] is needed: 0 first and d last.
+struct Walk {
+  std::vector<Index> order;
+  std::vector<Index> cuts;
+};
+
+// In the rotations of one order, every input is first once and last once.
+std::vector<Walk> rotations(std::vector<Index> order) {
+  std::vector<Walk> walks;
+  for (std::size_t turn = 0; turn < order.size(); ++turn) {
+    walks.push_back({order, natural_order(static_cast<Index>(order.size()) + 1)});
+    std::rotate(order.begin(), order.begin() + 1, order.end());
+  }
+  return walks;
+}
+
+// The members first, and then the members last.
+std::vector<Walk> both_ends(const std::vector<bool>& members) {
+  const auto size = static_cast<Index>(members.size());
+  std::vector<Index> order = natural_order(size);
+  const Index inside =
+      std::stable_partition(order.begin(), order.end(), [&](Index i) { return members[i]; }) -
+      order.begin();
+  return {{order, {0, inside, size}}, {{order.rbegin(), order.rend()}, {0, size - inside, size}}};
+}
+
+// A set is plain points, for the moments, and then a block for each cut of each walk.
+class Design {
+ public:
+  Design(const Inputs& inputs, const Question& question, Index points)
+      : inputs_(inputs),
+        question_(question),
+        plain_(points, inputs.size()),
+        paired_(4 * points / (is_group() ? 6 : inputs.size() * (inputs.size() + 1)),
+                2 * inputs.size()) {}
+
+  // The mean, the variance, the variance as the walks estimate it, and then the slots.
+  PointSet point_set(Random& random) const {
+    const std::vector<Walk> walks =
+        is_group() ? both_ends(question_.members) : rotations(random.permutation(inputs_.size()));
+    const Index size = inputs_.size();
+    Points x(
+        plain_.size() + static_cast<Index>(walks.size() * walks[0].cuts.size()) * paired_.size(),
+        size);
+    x.topRows(plain_.size()) = place_in_order(inputs_, natural_order(size), plain_.normals(random));
+    Index row = plain_.size();
+    for (const Walk& walk : walks) {
+      const Matrix normals = paired_.normals(random);
+      for (const Index cut : walk.cuts) {
+        Matrix mixed = normals.rightCols(size);
+        mixed.leftCols(cut) = normals.leftCols(cut);
+        x.middleRows(row, paired_.size()) = place_in_order(inputs_, walk.order, mixed);
+        row += paired_.size();
+      }
+    }
+    return {std::move(x), [this, walks](const Vector& values) { return reduce(walks, values); }};
+  }
+
+ private:
+  bool is_group() const { return !question_.members.empty(); }
+
+  Vector reduce(const std::vector<Walk>& walks, const Vector& values) const {
+    const Array plain = values.head(plain_.size()).array() - values[0];
+    Vector out = Vector::Zero(3 + question_.slots);
+    out.head(2) << values[0] + plain.mean(), (plain - plain.mean()).square().mean();
+    auto slots = out.tail(question_.slots);
+    const Index size = inputs_.size();
+    const auto count = static_cast<double>(walks.size());
+    const double* block = values.data() + plain_.size();
+    for (std::size_t w = 0; w < walks.size(); ++w) {
+      const auto last = static_cast<Index>(walks[w].cuts.size()) - 1;
+      const Eigen::Map<const Eigen::ArrayXXd> y(block, paired_.size(), last + 1);
+      block += y.size();
+      const Array explained =
+          ((y.colwise() - y.col(0)).colwise() * (y.col(last) - out[0])).colwise().mean();
+      const double left = (y.col(last) - y.col(last - 1)).square().mean() / 2;
+      out[2] += explained[last] / count;
+      if (is_group()) {
+        slots[static_cast<Index>(w)] = w == 0 ? explained[1] : left;
+        continue;
+      }
+      const std::vector<Index>& order = walks[w].order;
+      slots[order.front()] = explained[1];
+      slots[size + order.back()] = left;
+      for (Index k = 0; k < size; ++k)
+        slots[2 * size + order[k]] += (explained[k + 1] - explained[k]) / count;
+    }
+    return out;
+  }
+
+  const Inputs& inputs_;
+  const Question& question_;
+  Lattice plain_;
+  Lattice paired_;
+};
+
+}  // namespace
+
+Shares dependent_shares(const Model& model, const Question& question, const Execution& execution) {
+  const Design design(model.study().inputs, question, affordable_points(model));
+  const Probed probed = run_probe(
+      model,
+      {3 + question.slots, [&](Random& random) { return design.point_set(random); }, {}, false},
+      execution);
+  const Index outputs = model.outputs();
+  Shares shares{probed.draws.leftCols(outputs),
+                probed.draws.middleCols(outputs, outputs).cwiseMax(0),
+                Matrix(probed.draws.rows(), outputs * question.slots)};
+  Random random(model.study().options.seed, Stream::functions);
+  for (const FunctionPart& part : model.mean_parts()) {
+    const Attribution attribution(part.basis, part.coefficients);
+    for (Index draw = 0; draw < probed.draws.rows(); ++draw) {
+      const Eigen::RowVectorXd remainder = attribution.draw(question, random).head(question.slots);
+      for (const Index output : part.map->outputs) {
+        const double whole = std::max(probed.draws(draw, 2 * outputs + output), 1e-300);
+        Eigen::RowVectorXd slots =
+            (probed.draws(draw, Eigen::seqN(3 * outputs + output, question.slots, outputs)) / whole)
+                .cwiseMax(0)
+                .cwiseMin(1);
+        // Sampling error may have taken a Shapley effect below zero.
+        auto shapley = slots.tail(question.members.empty() ? question.slots / 3 : 0);
+        if (shapley.sum() > 0) shapley /= shapley.sum();
+        shares.slots.row(draw).segment(output * question.slots, question.slots) =
+            shares.variance(draw, output) * slots + probed.remainder(draw, output) * remainder;
+      }
+    }
+  }
+  shares.variance += probed.remainder;
+  return shares;
+}
+
+}  // namespace bayeschaos

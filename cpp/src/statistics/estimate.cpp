@@ -1,0 +1,72 @@
+#include "bayeschaos/estimate.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "support/dense.hpp"
+#include "support/message.hpp"
+#include "support/normal.hpp"
+
+namespace bayeschaos {
+namespace {
+
+// Draw k of n, in order, has on average k / (n + 1) of the law below it.
+double sorted_quantile(const Vector& sorted, double probability) {
+  const auto count = static_cast<double>(sorted.size());
+  const double place = std::clamp(probability * (count + 1) - 1, 0.0, count - 1);
+  const auto below = static_cast<Index>(place);
+  const Index above = std::min(below + 1, sorted.size() - 1);
+  return sorted[below] + (place - static_cast<double>(below)) * (sorted[above] - sorted[below]);
+}
+
+}  // namespace
+
+Estimate::Estimate(Vector value, Vector std)
+    : value_(std::move(value)), std_(std::move(std)), draws_(std::make_shared<const Matrix>()) {
+  require(value_.size() == std_.size(), "each value needs one standard deviation");
+}
+
+Estimate::Estimate(Matrix draws, Range range)
+    : value_(draws.cols()), std_(draws.cols()), range_(range) {
+  require(draws.rows() > 1, "an estimate needs two or more draws");
+  for (Index k = 0; k < size(); ++k) {
+    // Measured from the first draw, so that equal draws give their value exactly.
+    const Eigen::ArrayXd shifted = draws.col(k).array() - draws(0, k);
+    value_[k] = draws(0, k) + shifted.mean();
+    std_[k] = dense::length(shifted - shifted.mean()) / std::sqrt(draws.rows() - 1);
+    if (std::isnan(value_[k])) std_[k] = value_[k];
+  }
+  draws_ = std::make_shared<const Matrix>(std::move(draws));
+}
+
+Estimate Estimate::with_moments(Vector value, Vector std) const {
+  require(value.size() == size() && std.size() == size(), "each quantity needs its two moments");
+  Estimate estimate = *this;
+  estimate.value_ = std::move(value);
+  estimate.std_ = std::move(std);
+  return estimate;
+}
+
+Interval Estimate::interval(double level) const {
+  require(level > 0 && level < 1, "the level must be between 0 and 1, such as 0.95, not ", level);
+  const double tail = (1 - level) / 2;
+  if (draws_->size() == 0) {
+    const double reach = -normal_quantile(tail);
+    return {value_ - reach * std_, value_ + reach * std_};
+  }
+  Interval interval{value_, value_};
+  for (Index k = 0; k < size(); ++k) {
+    if (std::isnan(value_[k])) continue;
+    Vector sorted = draws_->col(k);
+    std::sort(sorted.begin(), sorted.end());
+    const double low = std::min(sorted_quantile(sorted, tail), value_[k]);
+    const double high = std::max(sorted_quantile(sorted, 1 - tail), value_[k]);
+    const double near = (high - low) / 20;
+    interval.low[k] = low - range_.lowest <= near ? range_.lowest : low;
+    interval.high[k] = range_.highest - high <= near ? range_.highest : high;
+  }
+  return interval;
+}
+
+}  // namespace bayeschaos

@@ -1,0 +1,82 @@
+#include "statistics/lattice.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <numeric>
+
+#include "laws/shape.hpp"
+#include "support/dense.hpp"
+
+namespace bayeschaos {
+
+// Component by component, each the best of a few candidates for smooth periodic integrands.
+Lattice::Lattice(Index points, Index dimension) {
+  for (const Index prime : {127, 251, 509, 1021, 2039, 4093, 8191}) {
+    if (prime <= points) size_ = prime;
+  }
+  const Eigen::ArrayXd u = Eigen::ArrayXd::LinSpaced(size_, 0, static_cast<double>(size_ - 1)) /
+                           static_cast<double>(size_);
+  const Eigen::ArrayXd kernel = 1 + 2 * pi * pi *
+                                        std::min(0.2, 1 / static_cast<double>(dimension)) *
+                                        (u.square() - u + 1.0 / 6);
+  Eigen::ArrayXd products = Eigen::ArrayXd::Ones(size_);
+  const auto times_column = [&](Index step) {
+    Eigen::ArrayXd result(size_);
+    for (Index k = 0, place = 0; k < size_;
+         ++k, place += place + step < size_ ? step : step - size_)
+      result[k] = products[k] * kernel[place];
+    return result;
+  };
+  Random random(0, Stream::points);
+  while (static_cast<Index>(generator_.size()) < dimension) {
+    double least = std::numeric_limits<double>::infinity();
+    generator_.push_back(1);
+    for (int attempt = 0; attempt < 40; ++attempt) {
+      const Index step = 1 + random.below(size_ - 1);
+      if (const double error = times_column(step).sum(); error < least) {
+        least = error;
+        generator_.back() = step;
+      }
+    }
+    products = times_column(generator_.back());
+  }
+}
+
+// Folding the unit interval in two makes a smooth integrand periodic.
+Matrix Lattice::normals(Random& random) const {
+  Matrix values(size_, static_cast<Index>(generator_.size()));
+  for (Index i = 0; i < values.cols(); ++i) {
+    const Index start = random.below(size_);
+    const double shift = random.uniform();
+    for (Index k = 0; k < size_; ++k) {
+      const double u = (static_cast<double>((start + k * generator_[i]) % size_) + shift) /
+                       static_cast<double>(size_);
+      values(k, i) = normal_quantile(std::clamp(std::abs(2 * u - 1), 1e-15, 1 - 1e-15));
+    }
+  }
+  return values;
+}
+
+Points place_in_order(const Inputs& inputs, const std::vector<Index>& order,
+                      const Matrix& normals) {
+  const Matrix scores =
+      inputs.dependent()
+          ? dense::product(normals,
+                           dense::cholesky_of(inputs.correlation()(order, order)).transpose())
+          : normals;
+  Points x(scores.rows(), scores.cols());
+  for (Index k = 0; k < scores.cols(); ++k) {
+    const Shape& shape = inputs.law(order[k]).shape();
+    x.col(order[k]) = scores.col(k).unaryExpr([&](double z) { return shape.sample_at(z); });
+  }
+  return x;
+}
+
+std::vector<Index> natural_order(Index size) {
+  std::vector<Index> order(size);
+  std::iota(order.begin(), order.end(), 0);
+  return order;
+}
+
+}  // namespace bayeschaos

@@ -1,0 +1,33 @@
+// Randomised quasi-random points over the inputs' law.
+#pragma once
+
+#include <vector>
+
+#include "bayeschaos/inputs.hpp"
+#include "support/random.hpp"
+
+namespace bayeschaos {
+
+/// A rank-one lattice rule. Each use shifts it at random, and so gives an unbiased estimate.
+class Lattice {
+ public:
+  /// With the largest of a few prime sizes, from 61 to 8191, that is at most `points`.
+  Lattice(Index points, Index dimension);
+
+  Index size() const { return size_; }
+  /// (size, dimension) Standard normal values.
+  Matrix normals(Random& random) const;
+
+ private:
+  Index size_ = 61;
+  std::vector<Index> generator_;
+};
+
+/// Inputs from independent standard normal values. Column k of those decides input order[k], given
+/// the ones before it; so two rows that begin alike have the same first inputs.
+Points place_in_order(const Inputs& inputs, const std::vector<Index>& order, const Matrix& normals);
+
+/// 0, 1, ... size - 1.
+std::vector<Index> natural_order(Index size);
+
+}  // namespace bayeschaos

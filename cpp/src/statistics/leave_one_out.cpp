@@ -1,0 +1,99 @@
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "bayeschaos/posterior.hpp"
+#include "posterior/model.hpp"
+#include "support/parallel.hpp"
+
+namespace bayeschaos {
+namespace {
+
+using Array = Eigen::ArrayXXd;
+
+// One member's prediction of each site from the others, in standardised units: (sites, outputs).
+struct Held {
+  Array residuals;
+  Array scales;      // The overall scale, learned without the site.
+  Vector variances;  // (sites) In units of that scale.
+  Vector surprise;   // (sites) Minus the log density of the residual, averaged over outputs.
+};
+
+Held hold_out(const Member& member, const Matrix& loadings) {
+  const Dual dual = member.component->dual();
+  Held held;
+  held.variances = dual.precision.cwiseInverse();
+  held.residuals = held.variances.asDiagonal() * dense::product(dual.weights, loadings);
+  const Array squares = held.residuals.square().colwise() * dual.precision.array();
+  const Vector total = member.scale.squares(loadings);
+  held.scales =
+      total.cwiseMax(std::numeric_limits<double>::min()).transpose().replicate(squares.rows(), 1);
+  Array surprise = squares / held.scales + held.scales.log();
+  if (const double freedom = member.scale.freedom; freedom > 0) {
+    const Array rest = (held.scales - squares).max(1e-12 * held.scales);
+    surprise = freedom * held.scales.log() - (freedom - 1) * rest.log();
+    held.scales = rest / std::max(freedom - 3, 1.0);
+  }
+  held.surprise = (surprise.rowwise().mean() + held.variances.array().log()) / 2;
+  return held;
+}
+
+// (sites, members) The hyperparameters were learned from every run, so the members that predict a
+// run best are too common. Importance weights, capped to tame their variance, undo that.
+Array member_weights(const std::vector<Held>& held) {
+  Array weights(held[0].surprise.size(), static_cast<Index>(held.size()));
+  for (Index k = 0; k < weights.cols(); ++k) weights.col(k) = held[k].surprise;
+  for (auto row : weights.rowwise()) {
+    row = (row - row.maxCoeff()).exp();
+    row = row.min(std::sqrt(row.size()) * row.mean());
+    row /= row.sum();
+  }
+  return weights;
+}
+
+void fill_group(const Study& study, const Group& group, const Execution& execution,
+                LeaveOneOut& out) {
+  const Eigen::RowVectorXd unit = group.safe_unit();
+  const Matrix loadings = group.standard_loadings();
+  std::vector<Held> held(group.members.size());
+  parallel_for(static_cast<Index>(held.size()), execution,
+               [&](Index k) { held[k] = hold_out(group.members[k], loadings); });
+  const Array weights = member_weights(held);
+  Array residuals = Array::Zero(weights.rows(), unit.size());
+  Array variances = residuals;
+  for (Index k = 0; k < weights.cols(); ++k)
+    residuals += held[k].residuals.colwise() * weights.col(k);
+  for (Index k = 0; k < weights.cols(); ++k) {
+    // One run is noisier than the mean of its repeats.
+    const Eigen::ArrayXd own =
+        held[k].variances.array() + group.state.draws[k].noise_at(group.sites.places).array() *
+                                        (1 - group.sites.repeats.array().inverse());
+    variances +=
+        (held[k].scales.colwise() * own + (held[k].residuals - residuals).square()).colwise() *
+        weights.col(k);
+  }
+  for (Index row = 0; row < study.x.rows(); ++row) {
+    const Index site = group.runs.site_of_row[row];
+    for (Index q = 0; q < unit.size() && site >= 0; ++q) {
+      const Index output = group.state.outputs[q];
+      const Sites& merged = group.runs.sites;
+      out.residuals(row, output) =
+          unit[q] * residuals(site, q) + (study.y(row, output) - merged.y(site, q));
+      out.variances(row, output) =
+          std::pow(group.state.unit[q], 2) * variances(site, q) +
+          (study.noise_variance(row, output) - merged.known_variance[site]);
+    }
+  }
+}
+
+}  // namespace
+
+LeaveOneOut Posterior::leave_one_out(const Execution& execution) const {
+  const Matrix unknown =
+      Matrix::Constant(y().rows(), outputs(), std::numeric_limits<double>::quiet_NaN());
+  LeaveOneOut out{unknown, unknown};
+  for (const Group& group : model_->groups()) fill_group(model_->study(), group, execution, out);
+  return out;
+}
+
+}  // namespace bayeschaos

@@ -1,0 +1,32 @@
+#include "statistics/member_draws.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace bayeschaos {
+
+// A draw needs an independent error for each column. Consecutive draws reuse all but one of them,
+// each for another column, which leaves every draw exact.
+MemberDraws::MemberDraws(const Member& member, Index count, Random& random)
+    : root_(member.scale.root),
+      mean_(member.component->mean().transpose()),
+      errors_(member.component->draw_errors(count + root_.cols() - 1, random).transpose()),
+      factors_(Vector::Ones(count)) {
+  if (member.scale.freedom == 0) return;
+  for (double& factor : factors_) factor = 1 / std::sqrt(random.chi_squared(member.scale.freedom));
+}
+
+Matrix MemberDraws::coefficients(Index k) const {
+  if (root_.size() == 1) return mean_ + factors_[k] * root_(0, 0) * errors_.col(k).transpose();
+  return mean_ + dense::product(scale_root(k), errors_.middleCols(k, root_.cols()).transpose());
+}
+
+double beyond_listed(const Component& component) {
+  const Spectrum* spectrum = component.unlisted();
+  if (spectrum == nullptr) return component.remainder();
+  const Vector listed = spectrum->variances(component.basis().terms());
+  return component.remainder() +
+         std::max(0.0, spectrum->total() - listed.tail(listed.size() - 1).sum());
+}
+
+}  // namespace bayeschaos

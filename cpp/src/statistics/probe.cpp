@@ -1,0 +1,114 @@
+#include "statistics/probe.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <vector>
+
+#include "statistics/member_draws.hpp"
+#include "support/message.hpp"
+#include "support/parallel.hpp"
+
+namespace bayeschaos {
+namespace {
+
+constexpr Index draws_a_set = 16;
+
+Index set_count(const Model& model) { return model.outputs() > 16 ? 16 : 48; }
+
+void draw_group(const Group& group, const Member& member, const Probe& probe, const PointSet& set,
+                Index first_draw, Random& random, Probed& out) {
+  const OutputMap& map = *group.map;
+  const Index columns = map.loadings.rows();
+  const Index outputs = out.remainder.cols();
+  const MemberDraws draws(member, draws_a_set, random);
+  const double beyond = beyond_listed(*member.component);
+  // A design matrix is shared by as many draws as keep the values small.
+  const Index batch = std::clamp<Index>(128 / columns, 1, draws_a_set);
+  for (Index start = 0; start < draws_a_set; start += batch) {
+    const Index count = std::min(batch, draws_a_set - start);
+    Matrix coefficients(member.component->basis().size(), count * columns);
+    for (Index k = 0; k < count; ++k)
+      coefficients.middleCols(k * columns, columns) = draws.coefficients(start + k).transpose();
+    const Matrix all = member.component->basis().evaluate(coefficients, set.x, {1});
+    for (Index k = 0; k < count; ++k) {
+      const Matrix root =
+          std::sqrt(beyond) * dense::product(draws.scale_root(start + k).transpose(), map.loadings);
+      Matrix values =
+          dense::product(all.middleCols(k * columns, columns), map.loadings).rowwise() + map.offset;
+      // Statistics are of one output at a time, so they can all share one remainder.
+      const Eigen::RowVectorXd variances = root.colwise().squaredNorm();
+      if (probe.remainder)
+        values += probe.remainder(values.rows(), random).lazyProduct(variances.cwiseSqrt());
+      const Index draw = first_draw + start + k;
+      out.remainder(draw, map.outputs) = variances;
+      for (Index q = 0; q < values.cols(); ++q)
+        out.draws(draw, Eigen::seqN(map.outputs[q], probe.size, outputs)) =
+            set.statistic(values.col(q));
+    }
+  }
+}
+
+// (size * outputs)
+Eigen::RowVectorXd pooled_statistic(const Probe& probe, const PointSet& any,
+                                    const std::vector<Matrix>& means, const Execution& execution) {
+  const Index rows = means[0].rows();
+  const Index outputs = means[0].cols();
+  Eigen::RowVectorXd pooled(probe.size * outputs);
+  parallel_for(outputs, execution, [&](Index output) {
+    Vector values(rows * static_cast<Index>(means.size()));
+    for (std::size_t set = 0; set < means.size(); ++set)
+      values.segment(static_cast<Index>(set) * rows, rows) = means[set].col(output);
+    pooled(Eigen::seqN(output, probe.size, outputs)) = any.statistic(values);
+  });
+  return pooled;
+}
+
+}  // namespace
+
+Index affordable_points(const Model& model) {
+  return std::clamp<Index>(2'000'000 / model.outputs(), 251, 8191);
+}
+
+Probed run_probe(const Model& model, const Probe& probe, const Execution& execution) {
+  const Index sets = set_count(model);
+  const Index outputs = model.outputs();
+  const Seed seed = model.study().options.seed;
+  require(sets * draws_a_set * probe.size * outputs <= 200'000'000, probe.size * outputs,
+          " quantities are too many to draw at once");
+  Probed out{Matrix(sets * draws_a_set, probe.size * outputs), Matrix(sets * draws_a_set, outputs),
+             0};
+  std::vector<Matrix> means(sets);
+  PointSet first;
+  Matrix of_mean(sets, probe.size * outputs);
+  parallel_for(sets, execution, [&](Index set) {
+    Random for_points(seed, Stream::points, set);
+    Random random(seed, Stream::statistics, set);
+    const PointSet points = probe.point_set(for_points);
+    if (set == 0) first = points;
+    means[set] = model.mean_function()(points.x, {1, execution.monitor});
+    for (Index q = 0; q < outputs; ++q)
+      of_mean(set, Eigen::seqN(q, probe.size, outputs)) = points.statistic(means[set].col(q));
+    if (!probe.poolable) means[set].resize(0, 0);
+    for (const Group& group : model.groups()) {
+      draw_group(group, group.members[set * static_cast<Index>(group.members.size()) / sets], probe,
+                 points, set * draws_a_set, random, out);
+    }
+  });
+  out.points = sets * means[0].rows();
+
+  const Estimate across_sets(of_mean);
+  const Eigen::RowVectorXd anchor = probe.poolable
+                                        ? pooled_statistic(probe, first, means, execution)
+                                        : across_sets.value().transpose();
+  // The anchor has an error of its own. Random weights on the sets' departures mimic it, and keep
+  // the relations between the statistic's entries.
+  const Matrix departures =
+      (of_mean.rowwise() - across_sets.value().transpose()) / std::sqrt(sets * (sets - 1));
+  out.draws += dense::product(Random(seed, Stream::points, sets).normals(out.draws.rows(), sets),
+                              departures);
+  for (Index set = 0; set < sets; ++set)
+    out.draws.middleRows(set * draws_a_set, draws_a_set).rowwise() += anchor - of_mean.row(set);
+  return out;
+}
+
+}  // namespace bayeschaos

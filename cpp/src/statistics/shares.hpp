@@ -1,0 +1,49 @@
+// Posterior draws of an output's mean and variance, and of the parts of that variance which a
+// question asks about. Every question sees the same draws.
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "bayeschaos/execution.hpp"
+#include "bayeschaos/index_set.hpp"
+
+namespace bayeschaos {
+
+class Model;
+
+struct Credit {
+  Index slot;
+  double weight = 1;
+};
+
+/// Sums of variance, called slots, each over the terms whose inputs meet some condition.
+struct Question {
+  Index slots;
+  /// Appends the slots that a term counts in. Only its inputs matter.
+  std::function<void(Term, std::vector<Credit>&)> credit;
+  /// Each slot's sum over all products of two or more of the inputs' masses.
+  std::function<Vector(const Vector& masses)> interactions;
+  /// If it is about a group of inputs.
+  std::vector<bool> members;
+};
+
+/// Each input alone, then all that each takes part in, then each one's Shapley share.
+Question each_input(Index inputs);
+/// The members alone, then all that any of them takes part in.
+Question group_of(const std::vector<bool>& members);
+/// Each pair alone.
+Question each_pair(Index inputs);
+
+/// A row for each draw, in physical units.
+struct Shares {
+  Matrix mean;      ///< (draws, outputs)
+  Matrix variance;  ///< (draws, outputs)
+  Matrix slots;     ///< (draws, outputs * slots)
+};
+
+Shares draw_shares(const Model& model, const Question& question, const Execution& execution);
+/// What draw_shares does for dependent inputs: by sampling, and for each input or one group only.
+Shares dependent_shares(const Model& model, const Question& question, const Execution& execution);
+
+}  // namespace bayeschaos

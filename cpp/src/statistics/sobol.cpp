@@ -1,0 +1,69 @@
+#include "bayeschaos/sobol.hpp"
+
+#include <utility>
+
+#include "posterior/model.hpp"
+#include "support/message.hpp"
+
+namespace bayeschaos {
+
+// Slots [first, first + count) of each output, over its variance.
+Estimate Sobol::fractions(const Shares& shares, Index first, Index count) const {
+  const Index outputs = model_->outputs();
+  const Index slots = shares.slots.cols() / outputs;
+  const Index results = aggregated_ ? 1 : outputs;
+  Matrix parts = Matrix::Zero(shares.slots.rows(), results * count);
+  Matrix wholes = Matrix::Zero(shares.slots.rows(), results);
+  for (const Group& group : model_->groups()) {
+    for (std::size_t k = 0; k < group.state.outputs.size(); ++k) {
+      if (group.runs.constant[k]) continue;
+      const Index output = group.state.outputs[k];
+      parts.middleCols(output % results * count, count) +=
+          shares.slots.middleCols(output * slots + first, count);
+      wholes.col(output % results) += shares.variance.col(output);
+    }
+  }
+  // A constant output leaves 0 / 0, which is NaN.
+  for (Index k = 0; k < results; ++k)
+    parts.middleCols(k * count, count).array().colwise() /= wholes.col(k).array();
+  return Estimate(std::move(parts), {0, 1});
+}
+
+Indices Sobol::each(const Execution& execution) const {
+  const Shares& shares = model_->input_shares(execution);
+  const Index size = model_->study().inputs.size();
+  return {fractions(shares, 0, size), fractions(shares, size, size)};
+}
+
+Estimate Sobol::shapley(const Execution& execution) const {
+  const Index size = model_->study().inputs.size();
+  return fractions(model_->input_shares(execution), 2 * size, size);
+}
+
+Indices Sobol::group(const std::vector<Index>& inputs, const Execution& execution) const {
+  const Index size = model_->study().inputs.size();
+  require(!inputs.empty(), "a group needs at least one input");
+  std::vector<bool> members(size, false);
+  for (const Index input : inputs) {
+    require(input >= 0 && input < size, "there is no input ", input, " among ", size);
+    members[input] = true;
+  }
+  const Shares shares = draw_shares(*model_, group_of(members), execution);
+  return {fractions(shares, 0, 1), fractions(shares, 1, 1)};
+}
+
+Estimate Sobol::pairs(const Execution& execution) const {
+  const Inputs& inputs = model_->study().inputs;
+  require(!inputs.dependent(),
+          "with dependent inputs a pair has no share of its own; use a group, or Shapley effects");
+  const Question question = each_pair(inputs.size());
+  return fractions(draw_shares(*model_, question, execution), 0, question.slots);
+}
+
+Sobol Sobol::aggregated() const {
+  Sobol sobol = *this;
+  sobol.aggregated_ = true;
+  return sobol;
+}
+
+}  // namespace bayeschaos

@@ -1,0 +1,61 @@
+// The values that a saved model is made of, and the envelope around them.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "bayeschaos/types.hpp"
+
+namespace bayeschaos {
+
+constexpr std::size_t header_size = 20;
+constexpr std::size_t checksum_size = 4;
+
+/// As in zlib and PNG.
+std::uint32_t crc32(std::string_view bytes);
+
+/// Throws std::invalid_argument unless this is how a whole model of that size begins.
+void check_header(std::string_view start, std::uintmax_t size);
+
+class Writer {
+ public:
+  void integer(Index value);
+  void real(double value);
+  void text(const std::string& value);
+  void matrix(const Matrix& values);
+  void integers(const std::vector<Index>& values);
+
+  /// With its header and checksum.
+  std::string sealed() const;
+
+ private:
+  std::string bytes_;
+};
+
+/// Every call throws std::invalid_argument rather than read, or allocate for, bytes that are not
+/// there.
+class Reader {
+ public:
+  explicit Reader(std::string_view sealed);
+
+  Index integer(Index least, Index most);
+  Seed bits();
+  double real();
+  std::string text();
+  Matrix matrix();
+  /// Finite, and of this shape.
+  Matrix matrix(Index rows, Index columns);
+  Vector vector();
+  std::vector<Index> integers(Index least, Index most);
+  void finish() const;
+
+ private:
+  std::string_view take(std::size_t size);
+  Index count(std::size_t bytes_each);
+
+  std::string_view bytes_;
+};
+
+}  // namespace bayeschaos

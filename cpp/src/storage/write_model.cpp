@@ -1,0 +1,99 @@
+// read_model.cpp reads these in the same order, and docs/file-format.md lists them.
+#include "bayeschaos/storage.hpp"
+#include "posterior/model.hpp"
+#include "storage/bytes.hpp"
+
+namespace bayeschaos {
+namespace {
+
+void write_inputs(Writer& out, const Inputs& inputs) {
+  out.integer(inputs.size());
+  for (Index i = 0; i < inputs.size(); ++i) {
+    const LawDefinition& law = inputs.law(i).definition();
+    out.text(inputs.name(i));
+    out.integer(static_cast<Index>(law.kind));
+    out.matrix(law.points);
+    out.matrix(law.values);
+    out.text(law.description);
+  }
+  out.matrix(inputs.dependent() ? inputs.correlation() : Matrix());
+}
+
+void write_terms(Writer& out, const IndexSet& terms) {
+  out.integer(terms.size());
+  for (Index j = 1; j < terms.size(); ++j) {
+    out.integer(terms[j].order());
+    for (const Factor factor : terms[j]) {
+      out.integer(factor.input);
+      out.integer(factor.degree);
+    }
+  }
+}
+
+void write_study(Writer& out, const Study& study) {
+  const FitOptions& options = study.options;
+  write_inputs(out, study.inputs);
+  out.matrix(study.x);
+  out.matrix(study.y);
+  for (const std::string& name : options.labels.outputs) out.text(name);
+  out.integer(options.labels.flat ? 1 : 0);
+  out.integer(static_cast<Index>(options.seed));
+  out.integer(static_cast<Index>(options.noise.kind));
+  out.matrix(options.noise.std);
+  out.integer(options.terms ? 1 : 0);
+  if (options.terms) write_terms(out, *options.terms);
+  out.integer(options.prior ? 1 : options.sparse ? 2 : 0);
+  if (options.prior) {
+    out.matrix(options.prior->mean());
+    out.matrix(options.prior->root());
+  }
+}
+
+void write_hyperparameters(Writer& out, const Hyperparameters& hyper) {
+  const std::vector<int> tops = hyper.spectrum.layout.top_degrees();
+  out.integers({tops.begin(), tops.end()});
+  out.matrix(hyper.spectrum.factor);
+  out.matrix(hyper.spectrum.main);
+  for (const double value :
+       {hyper.spectrum.interaction, hyper.remainder, hyper.noise, hyper.scale.value_or(0)})
+    out.real(value);
+  out.matrix(hyper.noise_slopes);
+  out.integers(hyper.relevant);
+  out.matrix(hyper.relevant_variances);
+}
+
+void write_group(Writer& out, const GroupState& state, const FunctionPart& mean) {
+  out.integers(state.outputs);
+  out.matrix(state.offset);
+  write_terms(out, mean.basis.terms());
+  out.matrix(mean.coefficients);
+  out.matrix(mean.map->loadings);
+  out.matrix(state.unit);
+  out.integer(static_cast<Index>(state.draws.size()));
+  for (const Hyperparameters& hyper : state.draws) write_hyperparameters(out, hyper);
+  const Convergence& sampler = state.convergence;
+  for (const double value : {sampler.r_hat, sampler.effective_size, sampler.acceptance})
+    out.real(value);
+  out.integer(sampler.divergences);
+  out.integer(sampler.draws);
+}
+
+}  // namespace
+
+std::string to_bytes(const Inputs& inputs) {
+  Writer out;
+  write_inputs(out, inputs);
+  return out.sealed();
+}
+
+std::string to_bytes(const Posterior& posterior) {
+  const Model& model = posterior.model();
+  Writer out;
+  write_study(out, model.study());
+  out.integer(static_cast<Index>(model.groups().size()));
+  for (std::size_t k = 0; k < model.groups().size(); ++k)
+    write_group(out, model.groups()[k].state, model.mean_parts()[k]);
+  return out.sealed();
+}
+
+}  // namespace bayeschaos

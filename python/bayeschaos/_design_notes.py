@@ -1,0 +1,78 @@
+"""What a set of runs cannot show, whatever their outputs. Leaving runs out cannot check these."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bayeschaos._arrays import Array
+from bayeschaos._names import listed
+from bayeschaos.inputs import Inputs
+
+_FEW_LEVELS = 8
+
+
+def design_notes(inputs: Inputs, x: Array) -> list[str]:
+    varying = [k for k, law in enumerate(inputs.values()) if law._core.atoms != 1]
+    if len(x) < 3 or not varying:
+        return []
+    names = [inputs.names[k] for k in varying]
+    places = np.column_stack([inputs[inputs.names[k]].cdf(x[:, k]) for k in varying])
+    atoms = np.array([inputs[name]._core.atoms or np.inf for name in names])
+    correlation = inputs.correlation[np.ix_(varying, varying)]
+    return [
+        *_narrow(names, places, atoms),
+        *_few_levels(names, places, atoms),
+        *_never_together(names, places),
+        *_in_step(names, places, correlation),
+    ]
+
+
+def _narrow(names: list[str], places: Array, atoms: Array) -> Iterator[str]:
+    # A random sample of the law spans less than this share of it once in a thousand times.
+    least = min(0.5, (1e-3 / len(places)) ** (1 / (len(places) - 1)))
+    spans = zip(names, np.ptp(places, axis=0), atoms, strict=True)
+    if narrow := [
+        f"{n} ({span:.0%})" for n, span, k in spans if span == 0 or (span < least and k > 50)
+    ]:
+        yield (
+            f"The runs span only part of the probability of {listed(narrow)}, so the answer is "
+            "an extrapolation. Check these laws and their units."
+        )
+
+
+def _few_levels(names: list[str], places: Array, atoms: Array) -> Iterator[str]:
+    levels = np.array([len(np.unique(column)) for column in places.T])
+    few = (levels > 1) & (levels < np.minimum(atoms, min(_FEW_LEVELS, len(places) / 2)))
+    if few.any():
+        counts = (f"{names[k]} ({levels[k]})" for k in np.flatnonzero(few))
+        yield (
+            f"The runs take only a few values of {listed(counts)}. What the output does between "
+            "them is assumed, and may lie outside the intervals."
+        )
+
+
+def _pairs(names: list[str], flagged: NDArray[np.bool_]) -> str:
+    return listed((f"{names[i]} and {names[j]}" for i, j in np.argwhere(np.triu(flagged, 1))), 3)
+
+
+def _never_together(names: list[str], places: Array) -> Iterator[str]:
+    moved = (places != np.median(places, axis=0)).astype(float)
+    both = moved.T @ moved
+    if pairs := _pairs(names, (both == 0) & (np.outer(both.diagonal(), both.diagonal()) > 0)):
+        yield (
+            f"No run changes both of {pairs}. Their interaction is unseen, so the variance and "
+            "the total indices may be too low."
+        )
+
+
+def _in_step(names: list[str], places: Array, correlation: Array) -> Iterator[str]:
+    with np.errstate(invalid="ignore", divide="ignore"):
+        seen = np.atleast_2d(np.corrcoef(places.T))
+    if len(places) >= 10 and (
+        pairs := _pairs(names, (abs(seen) > 0.95) & (abs(correlation) < 0.7))
+    ):
+        yield (
+            f"In the runs {pairs} move in step, although their laws do not. Their effects cannot "
+            "be told apart, so the variance and the indices may be wrong."
+        )

@@ -1,0 +1,26 @@
+"""Writing results without harming what is there."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+
+def refuse_existing(paths: Iterable[Path | None], force: bool) -> None:
+    """Before any work: the file in the way may hold runs that took days."""
+    for path in filter(None, paths):
+        if path.exists() and not force:
+            raise ValueError(f"{path} exists; give another name, or --force to replace it")
+        if not path.parent.is_dir():
+            raise ValueError(f"{path} cannot be written: there is no folder {path.parent}")
+
+
+def write_table(frame: Any, path: Path | None) -> None:
+    """CSV, or a workbook by its suffix; to standard output if there is no path."""
+    # A spreadsheet would run a heading that starts like a formula. The reader drops the quote.
+    frame = frame.rename(columns=lambda name: f"'{name}" if name.lstrip()[:1] in "=+-@" else name)
+    if path is None:
+        print(frame.to_csv(index=False, lineterminator="\n"), end="")
+    elif path.suffix.lower() == ".xlsx":
+        frame.to_excel(path, index=False, engine="openpyxl")
+    else:
+        frame.to_csv(path, index=False)

@@ -1,0 +1,115 @@
+"""The output's distribution over the inputs' law: the part of a posterior that needs sampling."""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from bayeschaos import _core
+from bayeschaos._arrays import Array, floats, frozen, number, seed_of, whole
+from bayeschaos._layout import Layout
+from bayeschaos.estimate import Estimate
+from bayeschaos.functions import Draw, Draws
+
+_CURVE_POINTS = 101
+
+
+class Curve(Estimate):
+    """An estimate along `.x`; its intervals are a band."""
+
+    __slots__ = ("x",)
+    x: Array
+
+
+class Distribution:
+    """The sampling error over the inputs is part of every interval here. Noise is not."""
+
+    __slots__ = ("_core", "_layout")
+
+    def __init__(self, core: _core.Posterior, layout: Layout) -> None:
+        self._core = core
+        self._layout = layout
+
+    def draw(self, count: int, seed: int = 0) -> Draws:
+        """Functions that the simulator could be."""
+        count, seed = whole(count, "the number of draws", 1), seed_of(seed)
+        cores = self._core.draw(count, seed, self._layout.threads)
+        seeds = np.random.SeedSequence(seed).generate_state(count).tolist()
+        return Draws([Draw(c, self._layout, s) for c, s in zip(cores, seeds, strict=True)])
+
+    def statistic(
+        self, function: Callable[[Draw], ArrayLike], draws: int = 400, seed: int = 0
+    ) -> Estimate:
+        """The posterior of `function(draw)`, such as `lambda f: np.median(f.sample())`."""
+        drawn = self.draw(whole(draws, "draws", 2), seed)
+        values = floats([function(draw) for draw in drawn], "the statistic's results")
+        return Estimate._shaped(_core.Estimate(values.reshape(len(values), -1)), values.shape[1:])
+
+    def quantile(self, probability: ArrayLike) -> Estimate:
+        """For one or more probabilities from 0.0001 to 0.9999."""
+        levels = floats(probability, "probability")
+        return self._at(
+            _core.quantile(self._core, levels.ravel(), self._layout.threads), levels.shape
+        )
+
+    def probability(
+        self, *, above: ArrayLike | None = None, below: ArrayLike | None = None
+    ) -> Estimate:
+        """That the output is greater than `above`, at most `below`, or both."""
+        if above is None and below is None:
+            raise ValueError("give above=, below= or both")
+        low, high = np.broadcast_arrays(
+            floats(-math.inf if above is None else above, "above"),
+            floats(math.inf if below is None else below, "below"),
+        )
+        core = _core.probability(self._core, low.ravel(), high.ravel(), self._layout.threads)
+        return self._at(core, low.shape)
+
+    def cdf(self, values: ArrayLike | None = None) -> Curve:
+        """The distribution function; by default over the range of the output."""
+        x = self._output_values(values)
+        return self._curve(self.probability(below=x)._core, x)
+
+    def density(self, values: ArrayLike | None = None, bandwidth: float | None = None) -> Curve:
+        """Smoothed within `bandwidth`, by default a fifth of the standard deviation."""
+        x, reach = self._output_values(values), number(bandwidth or 0, "bandwidth")
+        return self._curve(_core.density(self._core, x.ravel(), reach, self._layout.threads), x)
+
+    def skewness(self) -> Estimate:
+        return self._at(_core.skewness(self._core, self._layout.threads), ())
+
+    def kurtosis(self) -> Estimate:
+        """3 for a normal output."""
+        return self._at(_core.kurtosis(self._core, self._layout.threads), ())
+
+    def main_effect(self, name: str | int, values: ArrayLike | None = None) -> Curve:
+        """The output's mean when one input is known; by default over 99% of its law."""
+        inputs = self._layout.inputs
+        position = inputs._position(name)
+        if values is None:
+            values = np.unique(
+                inputs[inputs.names[position]].quantile(np.linspace(0.005, 0.995, 31))
+            )
+        x = floats(values, "values")
+        return self._curve(
+            _core.main_effect(self._core, position, x.ravel(), self._layout.threads), x
+        )
+
+    def _output_values(self, values: ArrayLike | None) -> Array:
+        if values is not None:
+            return floats(values, "values")
+        low, high = self.quantile([0.001, 0.999]).value
+        margin = 0.1 * (np.max(high) - np.min(low))
+        return np.linspace(np.min(low) - margin, np.max(high) + margin, _CURVE_POINTS)
+
+    def _at(self, core: _core.Estimate, shape: tuple[int, ...]) -> Estimate:
+        """For an array of arguments, with every output for each."""
+        names = ((),) * len(shape) + self._layout.names
+        return Estimate._shaped(core, shape + self._layout.shape, names)
+
+    def _curve(self, core: _core.Estimate, x: Array) -> Curve:
+        plain = self._at(core, x.shape)
+        curve = Curve(core, plain._places, plain._names)
+        curve.x = frozen(x.copy())
+        return curve

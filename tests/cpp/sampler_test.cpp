@@ -1,6 +1,7 @@
 #include "bayeschaos/sampler.hpp"
 
 #include "support.hpp"
+#include "support/dense.hpp"
 
 namespace bayeschaos::testing {
 namespace {
@@ -20,9 +21,9 @@ TEST(Sampler, DrawsAStiffGaussian) {
   EXPECT_LT(samples.convergence.r_hat, 1.02);
   EXPECT_GT(samples.convergence.effective_size, 500);
   // Whitened by the precision, so that the narrow directions count as much as the wide ones.
-  EXPECT_TRUE(
-      close(times(precision, gram(samples.points) / 3000).diagonal(), Vector::Ones(12), 0.2));
-  EXPECT_NEAR(times(precision, samples.points).cwiseProduct(samples.points).sum() / 3000, 12, 0.5);
+  const Matrix whitened = times(dense::cholesky_of(precision).transpose(), samples.points);
+  EXPECT_TRUE(close(gram(whitened) / 3000, Matrix::Identity(12, 12), 0.2));
+  EXPECT_NEAR(whitened.squaredNorm() / 3000, 12, 0.5);
 }
 
 TEST(Sampler, ReportsChainsInDifferentModes) {

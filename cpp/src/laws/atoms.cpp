@@ -32,8 +32,8 @@ class AtomsShape final : public Shape {
         above_(values_.size()) {
     const Vector weights = definition.values / definition.values.sum();
     std::partial_sum(weights.begin(), weights.end(), below_.begin());
-    std::exclusive_scan(weights.reverse().begin(), weights.reverse().end(),
-                        above_.reverse().begin(), 0.0);
+    above_[size() - 1] = 0;
+    for (Index k = size() - 1; k > 0; --k) above_[k - 1] = above_[k] + weights[k];
     Vector raw = values_;
     for (Index k = 0; k < size() && kind_ == Kind::heavy_discrete; ++k) {
       raw[k] = Tails{below_[k] - weights[k] / 2, above_[k] + weights[k] / 2}.score();

@@ -15,11 +15,16 @@ constexpr Index draws_a_set = 16;
 
 Index set_count(const Model& model) { return model.outputs() > 16 ? 16 : 48; }
 
+// One output's entries, among those of all outputs in a row.
+void put(Matrix& table, Index row, Index output, const Vector& entries) {
+  for (Index k = 0; k < entries.size(); ++k)
+    table(row, k * (table.cols() / entries.size()) + output) = entries[k];
+}
+
 void draw_group(const Group& group, const Member& member, const Probe& probe, const PointSet& set,
                 Index first_draw, Random& random, Probed& out) {
   const OutputMap& map = *group.map;
   const Index columns = map.loadings.rows();
-  const Index outputs = out.remainder.cols();
   const MemberDraws draws(member, draws_a_set, random);
   const double beyond = beyond_listed(*member.component);
   // A design matrix is shared by as many draws as keep the values small.
@@ -42,8 +47,7 @@ void draw_group(const Group& group, const Member& member, const Probe& probe, co
       const Index draw = first_draw + start + k;
       out.remainder(draw, map.outputs) = variances;
       for (Index q = 0; q < values.cols(); ++q)
-        out.draws(draw, Eigen::seqN(map.outputs[q], probe.size, outputs)) =
-            set.statistic(values.col(q));
+        put(out.draws, draw, map.outputs[q], set.statistic(values.col(q)));
     }
   }
 }
@@ -53,12 +57,12 @@ Eigen::RowVectorXd pooled_statistic(const Probe& probe, const PointSet& any,
                                     const std::vector<Matrix>& means, const Execution& execution) {
   const Index rows = means[0].rows();
   const Index outputs = means[0].cols();
-  Eigen::RowVectorXd pooled(probe.size * outputs);
+  Matrix pooled(1, probe.size * outputs);
   parallel_for(outputs, execution, [&](Index output) {
     Vector values(rows * static_cast<Index>(means.size()));
     for (std::size_t set = 0; set < means.size(); ++set)
       values.segment(static_cast<Index>(set) * rows, rows) = means[set].col(output);
-    pooled(Eigen::seqN(output, probe.size, outputs)) = any.statistic(values);
+    put(pooled, 0, output, any.statistic(values));
   });
   return pooled;
 }
@@ -86,8 +90,7 @@ Probed run_probe(const Model& model, const Probe& probe, const Execution& execut
     const PointSet points = probe.point_set(for_points);
     if (set == 0) first = points;
     means[set] = model.mean_function()(points.x, {1, execution.monitor});
-    for (Index q = 0; q < outputs; ++q)
-      of_mean(set, Eigen::seqN(q, probe.size, outputs)) = points.statistic(means[set].col(q));
+    for (Index q = 0; q < outputs; ++q) put(of_mean, set, q, points.statistic(means[set].col(q)));
     if (!probe.poolable) means[set].resize(0, 0);
     for (const Group& group : model.groups()) {
       draw_group(group, group.members[set * static_cast<Index>(group.members.size()) / sets], probe,

@@ -12,7 +12,7 @@ def vector_instructions() -> str: ...
 
 class Law:
     atoms: int
-    max_degree: int
+    heavy_tailed: bool
     kind: int
     points: _Array
     description: str

@@ -10,6 +10,7 @@ from bayeschaos._names import listed
 from bayeschaos.inputs import Inputs
 
 _FEW_LEVELS = 8
+_FEW_ATOMS = 12
 
 
 def design_notes(inputs: Inputs, x: Array) -> list[str]:
@@ -22,6 +23,8 @@ def design_notes(inputs: Inputs, x: Array) -> list[str]:
     correlation = inputs.correlation[np.ix_(varying, varying)]
     return [
         *_narrow(names, places, atoms),
+        *_unseen_values(inputs, x),
+        *_heavy_tails(inputs),
         *_few_levels(names, places, atoms),
         *_never_together(names, places),
         *_in_step(names, places, correlation),
@@ -33,11 +36,33 @@ def _narrow(names: list[str], places: Array, atoms: Array) -> Iterator[str]:
     least = min(0.5, (1e-3 / len(places)) ** (1 / (len(places) - 1)))
     spans = zip(names, np.ptp(places, axis=0), atoms, strict=True)
     if narrow := [
-        f"{n} ({span:.0%})" for n, span, k in spans if span == 0 or (span < least and k > 50)
+        f"{n} ({span:.0%})"
+        for n, span, k in spans
+        if span < least and k > (_FEW_ATOMS if span == 0 else 50)
     ]:
         yield (
             f"The runs span only part of the probability of {listed(narrow)}, so the answer is "
             "an extrapolation. Check these laws and their units."
+        )
+
+
+def _unseen_values(inputs: Inputs, x: Array) -> Iterator[str]:
+    unseen = [
+        f"{name} = {value:g}"
+        for (name, law), column in zip(inputs.items(), x.T, strict=True)
+        if 1 < law._core.atoms <= _FEW_ATOMS
+        for value in law._core.points
+        if not column.min() - 1e-3 * abs(value) <= value <= column.max() + 1e-3 * abs(value)
+    ]
+    if unseen:
+        yield f"No run has {listed(unseen)}, so the output there is an extrapolation."
+
+
+def _heavy_tails(inputs: Inputs) -> Iterator[str]:
+    if heavy := [name for name, law in inputs.items() if law._core.heavy_tailed]:
+        yield (
+            f"The law of {listed(heavy)} has a heavy tail. If the output keeps growing there, its "
+            "variance is higher than shown, and may be infinite; quantiles are safer."
         )
 
 

@@ -27,6 +27,8 @@ class _Source:
     quantile: Callable[[Any], Any]
     cdf: Callable[[Any], Any]
     log_weight: Callable[[Any], Any]
+    shift: float
+    """To add to a discrete law's values, which SciPy finds only if it can subtract it exactly."""
 
 
 def from_scipy(distribution: Any) -> _core.Law:
@@ -38,6 +40,7 @@ def from_scipy(distribution: Any) -> _core.Law:
 
 
 def _source(law: Any) -> _Source:
+    shift = 0.0
     if hasattr(law, "ppf"):
         family = getattr(law, "dist", law)
         if family is law and law.numargs:
@@ -46,7 +49,12 @@ def _source(law: Any) -> _Source:
             raise ValueError("scipy.stats.vonmises repeats along the whole line; use vonmises_line")
         keywords = (f"{key}={value}" for key, value in getattr(law, "kwds", {}).items())
         name = f"{family.name}({', '.join([*map(str, getattr(law, 'args', ())), *keywords])})"
-        discrete, quantile = isinstance(family, stats.rv_discrete), law.ppf
+        discrete = isinstance(family, stats.rv_discrete)
+        if discrete and family is not law:
+            shapes = {key: value for key, value in law.kwds.items() if key != "loc"}
+            shift = law.kwds.get("loc", sum(law.args[family.numargs :]))
+            law = family(*law.args[: family.numargs], **shapes)
+        quantile = law.ppf
     else:
         family, name, quantile = law, " ".join(str(law).split()), law.icdf
         discrete = any(kind.__name__ == "DiscreteDistribution" for kind in type(law).__mro__)
@@ -57,7 +65,7 @@ def _source(law: Any) -> _Source:
         raise ValueError(f"the parameters of {name} are not valid")
     log_weight = law.logpmf if discrete else law.logpdf
     return _Source(
-        name, family, discrete, float(lower), float(upper), quantile, law.cdf, log_weight
+        name, family, discrete, float(lower), float(upper), quantile, law.cdf, log_weight, shift
     )
 
 
@@ -93,7 +101,7 @@ def _continuous(law: _Source) -> _core.Law:
 
 def _discrete(law: _Source) -> _core.Law:
     if hasattr(law.family, "xk"):
-        values = law.family.xk + (law.lower - law.family.xk.min())
+        values = law.family.xk + law.shift
         return _core.Law.discrete(values, law.family.pk, law.name, False)
     median = float(law.quantile(0.5))
     (below, heavy_below), (above, heavy_above) = (_reach(law, median, side) for side in (-1, 1))
@@ -107,7 +115,7 @@ def _discrete(law: _Source) -> _core.Law:
     # Where values are skipped, each stands for those nearest to it.
     edges = np.r_[offsets[0] - 0.5, (offsets[1:] + offsets[:-1]) / 2, offsets[-1] + 0.5]
     weights = np.nan_to_num(np.exp(law.log_weight(median + offsets))) * np.diff(edges)
-    return _core.Law.discrete(median + offsets, weights, law.name, heavy)
+    return _core.Law.discrete(median + offsets + law.shift, weights, law.name, heavy)
 
 
 def _thinning(reach: float) -> Array:

@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from bayeschaos._arrays import number
+from bayeschaos._arrays import floats, number
 from bayeschaos._files import read_text
 from bayeschaos.inputs import Inputs
 from bayeschaos.laws import (
@@ -118,7 +118,14 @@ def _scipy_law(kind: str, parameters: dict[str, Any], own: list[str]) -> Law:
     shapes = re.findall(r"\w+", family.shapes or "")
     placing = ["loc", "scale"] if isinstance(family, stats.rv_continuous) else ["loc"]
     _check_keys(kind, parameters, shapes, shapes + placing)
-    return as_law(family(**{key: number(value, key) for key, value in parameters.items()}))
+    return as_law(
+        family(
+            **{
+                key: floats(value, key) if isinstance(value, list) else number(value, key)
+                for key, value in parameters.items()
+            }
+        )
+    )
 
 
 def _empirical(

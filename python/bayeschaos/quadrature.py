@@ -44,12 +44,17 @@ class Grid(tuple[Array, Array]):
 
     _core: _core.Grid
     _inputs: Inputs
+    _recipe: tuple[Any, ...]
 
     @classmethod
-    def _of(cls, core: Any, inputs: Inputs) -> Self:
+    def _of(cls, core: Any, build: Any, inputs: Inputs, *options: Any) -> Self:
         grid = cls((core.nodes.copy(), core.weights.copy()))
         grid._core, grid._inputs = core, inputs
+        grid._recipe = build, (inputs, *options)
         return grid
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return self._recipe
 
     @property
     def nodes(self) -> Array:
@@ -82,7 +87,9 @@ def tensor(inputs: Mapping[str, Any], size: int | Sequence[int], rule: Rule = "g
     """Every combination of `size` nodes an input: one number for all, or one for each."""
     inputs = as_inputs(inputs)
     sizes = [whole(n, "size") for n in (np.ravel(size) if np.ndim(size) else [size] * len(inputs))]
-    return Grid._of(_core.Grid.tensor(inputs._core, sizes, _family(rule)), inputs)
+    return Grid._of(
+        _core.Grid.tensor(inputs._core, sizes, _family(rule)), tensor, inputs, sizes, rule
+    )
 
 
 def sparse(
@@ -102,7 +109,12 @@ def sparse(
         importance = [given.get(position, 1.0) for position in range(len(inputs))]
     weights = flat([] if importance is None else importance, "importance")
     return Grid._of(
-        _core.Grid.sparse(inputs._core, whole(level, "level"), _family(rule), weights), inputs
+        _core.Grid.sparse(inputs._core, whole(level, "level"), _family(rule), weights),
+        sparse,
+        inputs,
+        level,
+        rule,
+        weights,
     )
 
 

@@ -27,7 +27,12 @@ void bind_inputs(py::module_& module) {
       .def("quantile", py::vectorize([](const Law* law, double p) { return law->quantile(p); }))
       .def("cdf", py::vectorize([](const Law* law, double x) { return law->cdf(x); }))
       .def_property_readonly("atoms", &Law::atoms)
-      .def_property_readonly("max_degree", &Law::max_degree)
+      .def_property_readonly("heavy_tailed",
+                             [](const Law& law) {
+                               using Kind = LawDefinition::Kind;
+                               return law.definition().kind == Kind::heavy_density ||
+                                      law.definition().kind == Kind::heavy_discrete;
+                             })
       .def_property_readonly("kind",
                              [](const Law& law) { return static_cast<int>(law.definition().kind); })
       .def_property_readonly("points", [](const Law& law) { return law.definition().points; })

@@ -89,7 +89,7 @@ def test_quantiles_and_distribution_function(name):
         MIXTURE,
         stats.Binomial(n=12, p=0.3),
         stats.bernoulli(0.2),
-        stats.poisson(4, loc=2),
+        stats.poisson(4, loc=0.1),
         stats.poisson(1e10),
         stats.randint(-3, 9),
         stats.skellam(3, 8),
@@ -114,6 +114,7 @@ def test_heavy_tails_give_the_moments_of_a_bounded_output(law):
     )
     assert post.mean().value == approx(1, abs=2e-3)
     assert post.variance().value == approx(1 / 6, rel=0.02)
+    assert "has a heavy tail" in str(post)
 
 
 def test_a_heavy_tailed_discrete_law():

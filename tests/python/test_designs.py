@@ -61,3 +61,14 @@ def test_degree_zero():
 @pytest.mark.parametrize(("error", "shown"), [(1.1, "110%"), (0.5, "50%"), (0.0017, "0.17%")])
 def test_percentages(error, shown):
     assert bc.summary._percent(error) == shown
+
+
+def test_a_rare_value_is_run_or_named():
+    inputs = bc.Inputs(
+        {"k": bc.Discrete([1, 2, 3, 4], [0.4, 0.3, 0.29, 0.01]), "u": bc.Uniform(0, 1)}
+    )
+    x = inputs.sample(30)
+    assert set(x[:, 0]) == {1, 2, 3, 4}
+    x = x[x[:, 0] < 4]
+    post = bc.fit(inputs, x, x.sum(1))
+    assert "No run has k = 4" in str(post)

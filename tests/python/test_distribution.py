@@ -150,3 +150,30 @@ def test_noise_that_depends_on_an_input_is_learned():
 def test_bad_arguments(post, ask, cause):
     with pytest.raises(ValueError, match=cause):
         ask(post)
+
+
+def test_probabilities_at_the_values_of_a_count():
+    post = fitted(lambda x: x.sum(1), bc.Inputs({"a": stats.poisson(3), "b": stats.poisson(2)}), 40)
+    assert_finds(post.probability(below=[3, 5, 8]), stats.poisson(5).cdf([3, 5, 8]), 3e-3)
+
+
+def test_the_probability_that_a_clipped_output_is_positive():
+    post = fitted(lambda x: np.maximum(0, x.sum(1) - 0.5), alike(bc.Uniform(-1, 1), 2), 60)
+    assert_finds(post.probability(above=0), 1.5**2 / 8, 0.25)
+
+
+def test_moments_that_live_in_the_tail():
+    post, law = (
+        fitted(lambda x: x[:, 0], alike(bc.LogNormal(mu=0, sigma=1), 1), 60),
+        stats.lognorm(1),
+    )
+    assert holds(post.skewness(), law.stats("s"))
+    assert holds(post.kurtosis(), law.stats("k") + 3)
+
+
+def test_the_main_effect_of_a_correlated_switch():
+    inputs = bc.Inputs({"a": stats.bernoulli(0.5), "b": bc.Normal(0, 1)}, {("a", "b"): 0.8})
+    shift = 0.8 * np.sqrt(2 / np.pi)
+    assert_finds(
+        fitted(lambda x: x.sum(1), inputs, 20).main_effect("a"), np.array([-shift, 1 + shift]), 0.01
+    )

@@ -92,4 +92,7 @@ def test_the_summary_of_a_field_counts_failed_runs():
         text = str(bc.fit(INPUTS, X, y))
     assert "60 outputs: 28 runs (2 more failed)" in text
     assert "rows 3, 8" in text
+    y[:, 5] = np.nan
+    with pytest.raises(ValueError, match="output 'y5' has no value"):
+        bc.fit(INPUTS, X, y)
     assert "share of the summed variances" in text

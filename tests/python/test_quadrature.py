@@ -1,3 +1,5 @@
+import pickle
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
@@ -70,6 +72,15 @@ def test_a_grid_for_dependent_inputs():
     assert weights @ nodes.prod(1) == approx(3)
     with pytest.raises(ValueError, match="independent"):
         grid.project(weights)
+
+
+def test_an_uncorrelated_input_keeps_its_own_rule():
+    laws = {"a": bc.Normal(0, 1), "b": stats.bernoulli(0.3), "c": bc.Uniform(0, 1)}
+    nodes, weights = grid = quadrature.tensor(bc.Inputs(laws, {("a", "c"): 0.5}), 4)
+    assert weights @ nodes[:, 1] == approx(0.3)
+    assert_allclose(pickle.loads(pickle.dumps(grid)).nodes, nodes)
+    with pytest.raises(ValueError, match="both discrete and correlated"):
+        quadrature.tensor(bc.Inputs(laws, {("a", "b"): 0.5}), 4)
 
 
 def test_subsampling_is_well_conditioned():

@@ -160,7 +160,8 @@ class Machine {
                            (term_odds * (others + 1));
       double left = random.uniform() * (empty + odds.sum()) - empty;
       for (Index k = 0; left > 0 && k < odds.size(); ++k) {
-        if ((left -= odds(k)) > 0) continue;
+        left -= odds(k);
+        if (left > 0) continue;
         choice.terms.push_back(k % odds.rows());
         choice.variances.push_back(variance_at(k / odds.rows()));
         odds.resize(0, 0);

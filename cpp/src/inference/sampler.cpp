@@ -177,8 +177,8 @@ Samples sample(const std::vector<Chain>& chains, const SamplerOptions& options, 
     reached += share;
   };
   for (const double least_step : {0.08, 0.15, 0.0}) run(options.warmup / 3, least_step, 3, 0.08);
-  for (int attempt = 0;; ++attempt) {
-    run(options.length << attempt, 0, 1, (1 - reached) / (attempt < options.retries ? 2 : 1));
+  for (int attempt = 0, length = options.length;; ++attempt, length *= 2) {
+    run(length, 0, 1, (1 - reached) / (attempt < options.retries ? 2 : 1));
     Samples samples = gather(walkers, options.monitored);
     if (samples.convergence.converged() || attempt == options.retries) return samples;
   }

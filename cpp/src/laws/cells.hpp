@@ -18,7 +18,7 @@ class Cells {
   /// Normalised.
   double log_density(double x) const;
   Tails tails(double x) const;
-  double quantile(Tails tails) const;
+  double quantile(Tails wanted) const;
   /// Every cell's nodes and weights.
   Rule atoms() const;
 

@@ -1,5 +1,6 @@
 #include "bayeschaos/inputs.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <set>
 
@@ -9,6 +10,26 @@
 #include "support/normal.hpp"
 
 namespace bayeschaos {
+
+namespace {
+
+// A fit knows nothing of a value that was never run, so a small design gets each value of a short
+// list once, in place of a repeat of the commonest. Values too rare to matter are left out.
+void include_every_value(const Law& law, Eigen::Ref<Vector, 0, Eigen::InnerStride<>> column) {
+  if (law.atoms() == 0 || 3 * law.atoms() > column.size() || column.size() > 1000) return;
+  const LawDefinition& atoms = law.definition();
+  for (Index k = 0; k < law.atoms(); ++k) {
+    if (atoms.values[k] < 1e-3 || (column.array() == atoms.points[k]).any()) continue;
+    Index commonest = 0;
+    atoms.points
+        .unaryExpr(
+            [&](double value) { return static_cast<double>((column.array() == value).count()); })
+        .maxCoeff(&commonest);
+    *std::find(column.begin(), column.end(), atoms.points[commonest]) = atoms.points[k];
+  }
+}
+
+}  // namespace
 
 Inputs::Inputs(std::vector<std::pair<std::string, Law>> laws, const Matrix& correlation)
     : laws_(std::make_shared<const std::vector<std::pair<std::string, Law>>>(std::move(laws))) {
@@ -57,9 +78,10 @@ Points Inputs::sample(Index count, Seed seed) const {
   require(count <= max_values / size(), count, " points of ", size(),
           " inputs are past the limit of ", max_values, " values");
   Points x = latin_hypercube(count, size(), seed);
-  if (dependent()) return from_scores(x.unaryExpr(&normal_quantile));
-  for (Index row = 0; row < count; ++row) {
-    for (Index i = 0; i < size(); ++i) x(row, i) = law(i).quantile(x(row, i));
+  if (dependent()) x = from_scores(x.unaryExpr(&normal_quantile));
+  for (Index i = 0; i < size(); ++i) {
+    if (!dependent()) x.col(i) = x.col(i).unaryExpr([&](double u) { return law(i).quantile(u); });
+    include_every_value(law(i), x.col(i));
   }
   return x;
 }

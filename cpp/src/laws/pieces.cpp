@@ -1,7 +1,6 @@
 #include "laws/pieces.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <limits>
 #include <vector>
@@ -236,11 +235,18 @@ Matrix piece_coefficients(const Matrix& values) {
 }
 
 double piece_value(const double* coefficients, double share) {
-  std::array<double, piece_nodes> values{};
-  std::array<double, piece_nodes> slopes{};
-  legendre().evaluate(uniform_bound * (2 * share - 1), values.data(), slopes.data());
+  static const Vector inverse_b = legendre().b.cwiseInverse();
+  const Vector& b = legendre().b;
+  const double t = uniform_bound * (2 * share - 1);
+  double before = 0;
+  double current = 1;
   double sum = 0;
-  for (Index n = piece_nodes - 1; n > 0; --n) sum += coefficients[n] * values[n - 1];
+  for (Index n = 0; n + 1 < piece_nodes; ++n) {
+    const double next = (t * current - before) * inverse_b[n];
+    before = b[n] * current;
+    current = next;
+    sum += coefficients[n + 1] * next;
+  }
   return coefficients[0] + sum;
 }
 

@@ -81,6 +81,10 @@ Study::Study(Inputs inputs, Points x, Matrix y, FitOptions options)
   require(given.terms || !given.sparse, "the sparse prior needs a basis; give degree or terms");
   require(!given.prior || !given.sparse, "a fit has one prior: Gaussian or sparse");
   name_outputs(this->options.labels, this->y.cols());
+  for (Index k = 0; k < this->y.cols(); ++k) {
+    require(!this->y.col(k).array().isNaN().all(), "output '", given.labels.outputs[k],
+            "' has no value: ", runs, " of ", runs, " failed (NaN)");
+  }
   const double size = this->y.array().isNaN().select(0, this->y).cwiseAbs().maxCoeff();
   require(size == 0 || size > smallest_output, "the output is at most ", size,
           ", too small for its variance to be represented; change its unit");

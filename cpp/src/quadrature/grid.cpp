@@ -35,13 +35,19 @@ struct Ladder {
   std::vector<double> nodes;
 };
 
-// The inputs that the rules are for.
+bool is_correlated(const Inputs& inputs, Index input) {
+  return inputs.dependent() && (inputs.correlation().col(input).array() != 0).count() > 1;
+}
+
+// The inputs that the rules are for: a standard normal score stands in for each correlated one.
 Inputs independent_form(const Inputs& inputs) {
-  if (!inputs.dependent()) return inputs;
   std::vector<std::pair<std::string, Law>> laws;
+  laws.reserve(inputs.size());
   for (Index i = 0; i < inputs.size(); ++i) {
-    laws.emplace_back(inputs.name(i),
-                      inputs.law(i).atoms() == 1 ? Law::fixed(0) : Law::normal(0, 1));
+    require(!is_correlated(inputs, i) || inputs.law(i).atoms() == 0 || inputs.law(i).atoms() > 1000,
+            "input '", inputs.name(i),
+            "' is both discrete and correlated, which no grid integrates well; use a sample");
+    laws.emplace_back(inputs.name(i), is_correlated(inputs, i) ? Law::normal(0, 1) : inputs.law(i));
   }
   return Inputs(std::move(laws));
 }
@@ -108,7 +114,11 @@ struct Grid::Plan {
     for (const auto& [node, row] : numbering) {
       for (const auto [input, number] : node) nodes(row, input) = physical[input][number];
     }
-    if (inputs.dependent()) nodes = inputs.from_scores(nodes);
+    if (!inputs.dependent()) return;
+    const Points correlated = inputs.from_scores(nodes);
+    for (Index i = 0; i < inputs.size(); ++i) {
+      if (is_correlated(inputs, i)) nodes.col(i) = correlated.col(i);
+    }
   }
 
   Inputs inputs;

@@ -26,9 +26,10 @@ std::vector<int> level_sizes(const Law& law, Family family, double top_level) {
   for (int level = 1; level <= top_level && sizes.back() != law.atoms(); ++level) {
     require(family != Family::clenshaw_curtis || level <= 11,
             "the Clenshaw-Curtis rule stops at level 11");
-    sizes.push_back(capped(law, family == Family::gauss             ? level + 1
-                                : family == Family::clenshaw_curtis ? (1 << level) + 1
-                                                                    : 2 * level + 1));
+    sizes.push_back(capped(law, family == Family::gauss ? level + 1
+                                : family == Family::clenshaw_curtis
+                                    ? static_cast<int>(std::exp2(level)) + 1
+                                    : 2 * level + 1));
   }
   return sizes;
 }

@@ -25,7 +25,9 @@ inline void store(double* to, Vec value) { __builtin_memcpy(to, &value, sizeof v
 
 // These two touch only the first `count` lanes, which may be none or more than all.
 #if BAYESCHAOS_LANES == 8
-inline __mmask8 mask(Size count) { return count <= 0 ? 0 : (1U << least(count, lanes)) - 1; }
+inline __mmask8 mask(Size count) {
+  return count <= 0 ? 0 : (1U << static_cast<unsigned>(least(count, lanes))) - 1;
+}
 inline Vec load(const double* from, Size count) { return _mm512_maskz_loadu_pd(mask(count), from); }
 inline void store(double* to, Vec value, Size count) {
   _mm512_mask_storeu_pd(to, mask(count), value);

@@ -72,7 +72,8 @@ class Design {
         row += paired_.size();
       }
     }
-    return {std::move(x), [this, walks](const Vector& values) { return reduce(walks, values); }};
+    return {std::move(x),
+            [this, walks](const Vector& values, Index) { return reduce(walks, values); }};
   }
 
  private:

@@ -14,7 +14,7 @@ namespace bayeschaos {
 namespace {
 
 using Array = Eigen::ArrayXd;
-using Statistic = std::function<Vector(const Vector&)>;
+using Statistic = std::function<Vector(const Vector&, Index)>;
 
 // A statistic of the output's values at points from the inputs' law.
 Probed of_sample(const Posterior& posterior, Index size, const Statistic& statistic,
@@ -37,15 +37,58 @@ Array centred(const Vector& values) {
   return shifted - shifted.mean();
 }
 
+// A high moment may live in a tail beyond every point. What the two most extreme points add is a
+// measure of that, and each draw adds an uncertain multiple of it.
 Estimate standard_moment(const Posterior& posterior, int order, Range range,
                          const Execution& execution) {
-  const auto moment = [&](const Vector& values) {
+  const auto moment = [&](const Vector& values, Index) {
     const Array spread = centred(values);
     const Array z = spread * (std::sqrt(values.size()) / dense::length(spread));
-    return Vector::Constant(1, order == 3 ? z.cube().mean() : z.square().square().mean());
+    const auto count = static_cast<double>(values.size());
+    return Vector{{order == 3 ? z.cube().mean() : z.square().square().mean(),
+                   std::pow(z.minCoeff(), order) / count, std::pow(z.maxCoeff(), order) / count}};
   };
-  return Estimate(of_sample(posterior, 1, moment, execution).draws, range);
+  const Probed probed = of_sample(posterior, 3, moment, execution);
+  const Index outputs = posterior.outputs();
+  const Matrix multiples =
+      Random(posterior.seed(), Stream::functions).normals(probed.draws.rows(), 2).array().exp();
+  const Matrix extremes = probed.anchor.tail(2 * outputs).reshaped(outputs, 2);
+  return Estimate(probed.draws.leftCols(outputs) + dense::product(multiples, extremes.transpose()),
+                  range);
 }
+
+// An output may take one value with a probability of its own, as a count or a clipped quantity
+// does. A draw only comes near that value, from either side, so a threshold there is moved up past
+// the draw's error.
+class Ties {
+ public:
+  Ties(const Posterior& posterior, const Execution& execution) : y_(posterior.y()) {
+    const Eigen::ArrayXXd residuals = posterior.leave_one_out(execution).residuals;
+    errors_ = residuals.isNaN().select(0, residuals).square().colwise().mean().sqrt();
+    for (Index i = 0; i < posterior.inputs().size(); ++i) {
+      discrete_ = discrete_ ||
+                  (posterior.inputs().law(i).atoms() > 1 &&
+                   posterior.inputs().law(i).definition().kind != LawDefinition::Kind::empirical);
+    }
+    for (Index output = 0; output < y_.cols(); ++output) {
+      const Report report = posterior.report(output);
+      repeats_.push_back(y_.rows() - static_cast<Index>(report.failed.size()) -
+                         report.distinct_runs);
+    }
+  }
+
+  double moved(double threshold, Index output, double errors, double spread) const {
+    const bool tied = (y_.col(output).array() == threshold).count() >
+                      std::min<Index>(repeats_[output], y_.rows() / 4) + 2;
+    return threshold + (tied ? errors * errors_[output] : 0) + (discrete_ ? 1e-4 * spread : 0);
+  }
+
+ private:
+  const Matrix& y_;
+  Array errors_;
+  std::vector<Index> repeats_;
+  bool discrete_ = false;
+};
 
 }  // namespace
 
@@ -55,7 +98,8 @@ Estimate quantile(const Posterior& posterior, const Vector& probabilities,
     require(p >= 1e-4 && p <= 0.9999,
             "a quantile's probability must be from 0.0001 to 0.9999, not ", p);
   }
-  const auto select = [&](Vector values) -> Vector {  // NOLINT(performance-unnecessary-value-param)
+  const auto select = [&](Vector values,
+                          Index) -> Vector {  // NOLINT(performance-unnecessary-value-param)
     return probabilities.unaryExpr([&](double p) {
       const auto place =
           values.begin() + static_cast<Index>(p * static_cast<double>(values.size()));
@@ -70,19 +114,33 @@ Estimate probability(const Posterior& posterior, const Vector& above, const Vect
                      const Execution& execution) {
   require(above.size() == below.size() && (above.array() <= below.array()).all(),
           "each `above` needs a `below` that is no smaller, and neither may be NaN");
-  const auto share = [&](const Vector& values) -> Vector {
-    return above.binaryExpr(below, [&](double low, double high) {
-      return static_cast<double>((values.array() > low && values.array() <= high).count()) /
-             static_cast<double>(values.size());
-    });
+  const Ties ties(posterior, execution);
+  // How far to move a tied threshold is uncertain, so each draw lies between a short and a long
+  // move.
+  const auto share = [&](const Vector& values, Index output) -> Vector {
+    const auto count = static_cast<double>(values.size());
+    const double spread = dense::length(centred(values)) / std::sqrt(count);
+    Matrix shares(above.size(), 2);
+    for (Index k = 0; k < shares.size(); ++k) {
+      const double errors = k < above.size() ? 1 : 4;
+      const double low = ties.moved(above[k % above.size()], output, errors, spread);
+      const double high = ties.moved(below[k % above.size()], output, errors, spread);
+      shares(k) =
+          static_cast<double>((values.array() > low && values.array() <= high).count()) / count;
+    }
+    return shares.reshaped();
   };
-  Probed probed = of_sample(posterior, above.size(), share, execution);
+  const Probed probed = of_sample(posterior, 2 * above.size(), share, execution);
+  Random random(posterior.seed(), Stream::functions);
+  const Index size = probed.draws.cols() / 2;
+  Eigen::ArrayXXd p = probed.draws.leftCols(size);
+  for (Index draw = 0; draw < p.rows(); ++draw)
+    p.row(draw) += random.uniform() * (probed.draws.row(draw).tail(size).array() - p.row(draw));
+  p = p.max(0.0).min(1.0);
   // An event that no point met may still happen. Half a point's weight goes to each side, which is
   // Jeffreys' prior.
-  Random random(posterior.seed(), Stream::functions);
   const Matrix unseen =
       random.normals(probed.draws.rows(), 2).cwiseAbs2() / (2 * static_cast<double>(probed.points));
-  const Eigen::ArrayXXd p = probed.draws.cwiseMax(0).cwiseMin(1);
   return Estimate(
       p + (1 - p).colwise() * unseen.col(0).array() - p.colwise() * unseen.col(1).array(),
       Range{0, 1});
@@ -92,7 +150,8 @@ Estimate density(const Posterior& posterior, const Vector& values, double bandwi
                  const Execution& execution) {
   require(values.allFinite() && std::isfinite(bandwidth) && bandwidth >= 0,
           "the values must be finite, and the bandwidth positive");
-  const auto smooth = [&](Vector sample) -> Vector {  // NOLINT(performance-unnecessary-value-param)
+  const auto smooth = [&](Vector sample,
+                          Index) -> Vector {  // NOLINT(performance-unnecessary-value-param)
     const auto count = static_cast<double>(sample.size());
     const double reach =
         bandwidth > 0 ? bandwidth : dense::length(centred(sample)) / std::sqrt(count) / 5;
@@ -127,26 +186,32 @@ Estimate main_effect(const Posterior& posterior, Index input, const Vector& valu
   require(values.size() > 0 && values.size() <= 1000,
           "a main effect takes from 1 to 1000 values, not ", values.size());
   const Shape& shape = inputs.law(input).shape();
-  Vector scores(values.size());
-  for (Index k = 0; k < values.size(); ++k) {
-    inputs.check_value(k, input, values[k]);
-    // An atom stands for the middle of its step.
-    const Tails at = shape.tails(values[k]);
+  for (Index k = 0; k < values.size(); ++k) inputs.check_value(k, input, values[k]);
+  // An atom is a whole step of the distribution function, and any score within it.
+  const auto scores_of = [&](double value, const Vector& normals) -> Vector {
+    const Tails at = shape.tails(value);
     const Tails before =
-        shape.tails(std::nextafter(values[k], -std::numeric_limits<double>::infinity()));
-    scores[k] = std::clamp(
-        Tails{(at.below + before.below) / 2, (at.above + before.above) / 2}.score(), -5.0, 5.0);
-  }
+        shape.tails(std::nextafter(value, -std::numeric_limits<double>::infinity()));
+    return normals.unaryExpr([&](double z) {
+      const double u = normal_cdf(z);
+      const Tails within{before.below + u * (at.below - before.below),
+                         before.above + u * (at.above - before.above)};
+      return std::clamp(within.score(), -5.0, 5.0);
+    });
+  };
   std::vector<Index> order = natural_order(inputs.size());
   std::swap(order[0], order[input]);
   const Lattice lattice(2 * affordable_points(posterior.model()) / values.size(), inputs.size());
   const Index each = lattice.size();
   const auto point_set = [&](Random& random) -> PointSet {
     Matrix normals = lattice.normals(random).replicate(values.size(), 1);
-    normals.col(0) = scores.transpose().replicate(each, 1).reshaped();
+    for (Index k = 0; k < values.size() && inputs.dependent(); ++k) {
+      normals.col(0).segment(k * each, each) =
+          scores_of(values[k], normals.col(0).segment(k * each, each));
+    }
     Points x = place_in_order(inputs, order, normals);
     x.col(input) = values.transpose().replicate(each, 1).reshaped();
-    return {std::move(x), [&](const Vector& y) -> Vector {
+    return {std::move(x), [&](const Vector& y, Index) -> Vector {
               return y.reshaped(each, values.size()).colwise().mean();
             }};
   };

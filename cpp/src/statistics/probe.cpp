@@ -47,7 +47,7 @@ void draw_group(const Group& group, const Member& member, const Probe& probe, co
       const Index draw = first_draw + start + k;
       out.remainder(draw, map.outputs) = variances;
       for (Index q = 0; q < values.cols(); ++q)
-        put(out.draws, draw, map.outputs[q], set.statistic(values.col(q)));
+        put(out.draws, draw, map.outputs[q], set.statistic(values.col(q), map.outputs[q]));
     }
   }
 }
@@ -62,7 +62,7 @@ Eigen::RowVectorXd pooled_statistic(const Probe& probe, const PointSet& any,
     Vector values(rows * static_cast<Index>(means.size()));
     for (std::size_t set = 0; set < means.size(); ++set)
       values.segment(static_cast<Index>(set) * rows, rows) = means[set].col(output);
-    put(pooled, 0, output, any.statistic(values));
+    put(pooled, 0, output, any.statistic(values, output));
   });
   return pooled;
 }
@@ -79,8 +79,8 @@ Probed run_probe(const Model& model, const Probe& probe, const Execution& execut
   const Seed seed = model.study().options.seed;
   require(sets * draws_a_set * probe.size * outputs <= 200'000'000, probe.size * outputs,
           " quantities are too many to draw at once");
-  Probed out{Matrix(sets * draws_a_set, probe.size * outputs), Matrix(sets * draws_a_set, outputs),
-             0};
+  Probed out{
+      Matrix(sets * draws_a_set, probe.size * outputs), Matrix(sets * draws_a_set, outputs), {}, 0};
   std::vector<Matrix> means(sets);
   PointSet first;
   Matrix of_mean(sets, probe.size * outputs);
@@ -90,7 +90,8 @@ Probed run_probe(const Model& model, const Probe& probe, const Execution& execut
     const PointSet points = probe.point_set(for_points);
     if (set == 0) first = points;
     means[set] = model.mean_function()(points.x, {1, execution.monitor});
-    for (Index q = 0; q < outputs; ++q) put(of_mean, set, q, points.statistic(means[set].col(q)));
+    for (Index q = 0; q < outputs; ++q)
+      put(of_mean, set, q, points.statistic(means[set].col(q), q));
     if (!probe.poolable) means[set].resize(0, 0);
     for (const Group& group : model.groups()) {
       draw_group(group, group.members[set * static_cast<Index>(group.members.size()) / sets], probe,
@@ -100,9 +101,8 @@ Probed run_probe(const Model& model, const Probe& probe, const Execution& execut
   out.points = sets * means[0].rows();
 
   const Estimate across_sets(of_mean);
-  const Eigen::RowVectorXd anchor = probe.poolable
-                                        ? pooled_statistic(probe, first, means, execution)
-                                        : across_sets.value().transpose();
+  out.anchor = probe.poolable ? pooled_statistic(probe, first, means, execution)
+                              : across_sets.value().transpose();
   // The anchor has an error of its own. Random weights on the sets' departures mimic it, and keep
   // the relations between the statistic's entries.
   const Matrix departures =
@@ -110,7 +110,7 @@ Probed run_probe(const Model& model, const Probe& probe, const Execution& execut
   out.draws += dense::product(Random(seed, Stream::points, sets).normals(out.draws.rows(), sets),
                               departures);
   for (Index set = 0; set < sets; ++set)
-    out.draws.middleRows(set * draws_a_set, draws_a_set).rowwise() += anchor - of_mean.row(set);
+    out.draws.middleRows(set * draws_a_set, draws_a_set).rowwise() += out.anchor - of_mean.row(set);
   return out;
 }
 

@@ -15,7 +15,7 @@ namespace bayeschaos {
 struct PointSet {
   Points x;
   /// From one output's values at them.
-  std::function<Vector(const Vector& values)> statistic;
+  std::function<Vector(const Vector& values, Index output)> statistic;
 };
 
 struct Probe {
@@ -31,7 +31,8 @@ struct Probe {
 struct Probed {
   Matrix draws;      ///< (draws, size * outputs) Entry k of output q is at k * outputs + q.
   Matrix remainder;  ///< (draws, outputs) Its variance.
-  Index points;      ///< In all the sets together.
+  Eigen::RowVectorXd anchor;  ///< (size * outputs) The statistic of the posterior mean.
+  Index points;               ///< In all the sets together.
 };
 
 Probed run_probe(const Model& model, const Probe& probe, const Execution& execution);

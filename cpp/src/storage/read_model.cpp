@@ -127,7 +127,7 @@ std::pair<GroupState, FunctionPart> read_group(Reader& in, const Study& study) {
   for (Index left = in.integer(1, max_members); left > 0; --left)
     state.draws.push_back(read_hyperparameters(in, study, runs.learns_noise));
   state.convergence = {in.real(), in.real(), in.real(), in.integer(0, any), in.integer(0, any)};
-  return {std::move(state), {map, basis, coefficients, {}}};
+  return {std::move(state), FunctionPart{map, basis, coefficients, {}}};
 }
 
 Posterior read_model(Reader& in, const Minimiser& minimiser, const Execution& execution) {

@@ -16,8 +16,11 @@ namespace {
 using Array = Eigen::ArrayXd;
 using Statistic = std::function<Vector(const Vector&, Index)>;
 
+// Moments weigh the far tail so heavily that stretching it would make them wild.
+enum class Tail : std::uint8_t { plain, stretched };
+
 // A statistic of the output's values at points from the inputs' law.
-Probed of_sample(const Posterior& posterior, Index size, const Statistic& statistic,
+Probed of_sample(const Posterior& posterior, Tail tail, Index size, const Statistic& statistic,
                  const Execution& execution) {
   const Inputs& inputs = posterior.inputs();
   const Lattice lattice(affordable_points(posterior.model()), inputs.size());
@@ -28,7 +31,8 @@ Probed of_sample(const Posterior& posterior, Index size, const Statistic& statis
   const auto white = [](Index points, Random& random) -> Vector {
     return random.normals(points, 1);
   };
-  return run_probe(posterior.model(), {size, point_set, white, true}, execution);
+  return run_probe(posterior.model(), {size, point_set, white, true, tail == Tail::stretched},
+                   execution);
 }
 
 // Measured from one value, so that a constant output gives exact zeros.
@@ -48,7 +52,7 @@ Estimate standard_moment(const Posterior& posterior, int order, Range range,
     return Vector{{order == 3 ? z.cube().mean() : z.square().square().mean(),
                    std::pow(z.minCoeff(), order) / count, std::pow(z.maxCoeff(), order) / count}};
   };
-  const Probed probed = of_sample(posterior, 3, moment, execution);
+  const Probed probed = of_sample(posterior, Tail::plain, 3, moment, execution);
   const Index outputs = posterior.outputs();
   const Matrix multiples =
       Random(posterior.seed(), Stream::functions).normals(probed.draws.rows(), 2).array().exp();
@@ -107,7 +111,8 @@ Estimate quantile(const Posterior& posterior, const Vector& probabilities,
       return *place;
     });
   };
-  return Estimate(of_sample(posterior, probabilities.size(), select, execution).draws);
+  return Estimate(
+      of_sample(posterior, Tail::stretched, probabilities.size(), select, execution).draws);
 }
 
 Estimate probability(const Posterior& posterior, const Vector& above, const Vector& below,
@@ -130,7 +135,7 @@ Estimate probability(const Posterior& posterior, const Vector& above, const Vect
     }
     return shares.reshaped();
   };
-  const Probed probed = of_sample(posterior, 2 * above.size(), share, execution);
+  const Probed probed = of_sample(posterior, Tail::stretched, 2 * above.size(), share, execution);
   Random random(posterior.seed(), Stream::functions);
   const Index size = probed.draws.cols() / 2;
   Eigen::ArrayXXd p = probed.draws.leftCols(size);
@@ -166,7 +171,8 @@ Estimate density(const Posterior& posterior, const Vector& values, double bandwi
              (count * reach);
     });
   };
-  const Matrix draws = of_sample(posterior, values.size(), smooth, execution).draws;
+  const Matrix draws =
+      of_sample(posterior, Tail::stretched, values.size(), smooth, execution).draws;
   return Estimate((draws.array() < 0).select(0, draws), not_negative);
 }
 

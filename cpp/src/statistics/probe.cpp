@@ -21,12 +21,29 @@ void put(Matrix& table, Index row, Index output, const Vector& entries) {
     table(row, k * (table.cols() / entries.size()) + output) = entries[k];
 }
 
+// The prior has errors of one size everywhere, and of independent signs. In a real output's tails
+// they are larger: its small terms add up in the corners, and a skewed one is a convex function of
+// a tamer one. At z standard deviations, a shifted log-normal output's slope is 1 + skewness z / 3;
+// the allowance for corners, z^2 / 10, is from trials. This is what the two add to 1.
+Eigen::ArrayXXd extra_slopes(const Matrix& means) {
+  Eigen::ArrayXXd slopes = means.rowwise() - means.row(0);
+  for (auto z : slopes.colwise()) {
+    z -= z.mean();
+    if (const double length = dense::length(z); length > 0) z *= std::sqrt(z.size()) / length;
+    z = ((std::clamp(z.cube().mean(), -4.0, 4.0) / 3 * z).max(0.0) + z.square().min(9.0) / 10)
+            .min(8.0);
+  }
+  return slopes;
+}
+
 void draw_group(const Group& group, const Member& member, const Probe& probe, const PointSet& set,
-                Index first_draw, Random& random, Probed& out) {
+                const Matrix& all_means, Index first_draw, Random& random, Probed& out) {
   const OutputMap& map = *group.map;
   const Index columns = map.loadings.rows();
   const MemberDraws draws(member, draws_a_set, random);
   const double beyond = beyond_listed(*member.component);
+  const Matrix means = probe.stretched ? all_means(Eigen::indexing::all, map.outputs) : Matrix();
+  const Eigen::ArrayXXd slopes = probe.stretched ? extra_slopes(means) : Eigen::ArrayXXd();
   // A design matrix is shared by as many draws as keep the values small.
   const Index batch = std::clamp<Index>(128 / columns, 1, draws_a_set);
   for (Index start = 0; start < draws_a_set; start += batch) {
@@ -44,6 +61,9 @@ void draw_group(const Group& group, const Member& member, const Probe& probe, co
       const Eigen::RowVectorXd variances = root.colwise().squaredNorm();
       if (probe.remainder)
         values += probe.remainder(values.rows(), random).lazyProduct(variances.cwiseSqrt());
+      // How far that holds is unknown, so draws go from not at all to twice as much.
+      if (probe.stretched)
+        values.array() += 2 * random.uniform() * slopes * (values - means).array();
       const Index draw = first_draw + start + k;
       out.remainder(draw, map.outputs) = variances;
       for (Index q = 0; q < values.cols(); ++q)
@@ -92,11 +112,11 @@ Probed run_probe(const Model& model, const Probe& probe, const Execution& execut
     means[set] = model.mean_function()(points.x, {1, execution.monitor});
     for (Index q = 0; q < outputs; ++q)
       put(of_mean, set, q, points.statistic(means[set].col(q), q));
-    if (!probe.poolable) means[set].resize(0, 0);
     for (const Group& group : model.groups()) {
       draw_group(group, group.members[set * static_cast<Index>(group.members.size()) / sets], probe,
-                 points, set * draws_a_set, random, out);
+                 points, means[set], set * draws_a_set, random, out);
     }
+    if (!probe.poolable) means[set].resize(0, 0);
   });
   out.points = sets * means[0].rows();
 

@@ -26,6 +26,8 @@ struct Probe {
   std::function<Vector(Index points, Random&)> remainder;
   /// Whether the statistic can take all sets at once. If not, its mean over the sets serves.
   bool poolable;
+  /// Whether errors are taken to grow in the output's tails.
+  bool stretched = false;
 };
 
 struct Probed {

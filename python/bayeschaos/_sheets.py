@@ -92,6 +92,8 @@ def _read_separated(path: Path, names: Sequence[str]) -> Sheet:
         if not found:
             raise _no_header(path, names)
         headings = headings_of(_split("\n".join(starts[place]), separator))
+        if len(headings) == 1:
+            separator = "\t"  # nothing is separated, so a comma is a decimal mark
         rows = list(
             enumerate(
                 _parse(lines[place + len(starts[place]) :], separator, len(headings)), place + 2

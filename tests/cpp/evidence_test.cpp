@@ -2,6 +2,7 @@
 
 #include <tuple>
 
+#include "inference/likelihood.hpp"
 #include "inference/product_kernel.hpp"
 #include "posterior/component.hpp"
 #include "support.hpp"
@@ -98,6 +99,24 @@ TEST_P(EvidenceCases, GradientMatchesFiniteDifferences) {
   ASSERT_TRUE(std::isfinite(energy(z, gradient)));
   EXPECT_TRUE(close(
       gradient, finite_differences([&](const Vector& at) { return energy(at, unused); }, z), 1e-6));
+}
+
+TEST(Evidence, TheGramMatrixGivesTheSameLikelihood) {
+  const Spectrum spectrum = some_spectrum();
+  const Basis basis(mixed_inputs(), IndexSet::tensor({3, 2, 1, 0}));
+  const Sites sites = some_sites(40, 2);
+  const auto fast = gram_likelihood(basis, sites.x, sites.y, {});
+  const auto general = basis_likelihood(basis, sites.x, sites.y, {});
+  const Vector diagonal = Vector::Constant(40, 0.02);
+  ASSERT_TRUE(fast->factor(spectrum, diagonal) && general->factor(spectrum, diagonal));
+  EXPECT_NEAR(fast->log_determinant(), general->log_determinant(), 1e-8);
+  EXPECT_TRUE(close(fast->misfit(), general->misfit(), 1e-9));
+  const Vector weights{{0.3, 1.7}};
+  Vector by_fast;
+  Vector by_general;
+  EXPECT_TRUE(close(fast->gradient(spectrum, weights, by_fast),
+                    general->gradient(spectrum, weights, by_general), 1e-8));
+  EXPECT_NEAR(by_fast.sum() / by_general.sum(), 1, 1e-8);
 }
 
 }  // namespace

@@ -98,6 +98,10 @@ def test_names_that_differ_only_in_case_stay_apart(tmp_path):
     assert read(tmp_path, "t,T\n1,2\n", ["T", "t"]).values.tolist() == [[2, 1]]
 
 
+def test_one_column_with_decimal_commas(tmp_path):
+    assert read(tmp_path, "depth\n0,5\n12,25\n", ["depth"]).values.tolist() == [[0.5], [12.25]]
+
+
 def test_patterns(tmp_path):
     assert read(tmp_path, "c0,c1,d,c2\n1,2,3,4\n", ["c0", "c*"]).names == ["c0", "c1", "c2"]
 

@@ -10,6 +10,19 @@
 namespace bayeschaos {
 namespace {
 
+std::unique_ptr<Likelihood> likelihood_of(const Problem& problem, const FactorLayout& layout,
+                                          const Execution& execution) {
+  const Sites& sites = problem.sites;
+  if (!problem.basis)
+    return product_likelihood(Factors(problem.inputs, layout).tabulate(sites.x), sites.y,
+                              execution);
+  const bool alike = sites.places.cols() == 0 &&
+                     sites.known_variance.minCoeff() == sites.known_variance.maxCoeff();
+  const auto make =
+      alike && sites.size() > problem.basis->size() ? gram_likelihood : basis_likelihood;
+  return make(*problem.basis, sites.x, sites.y, execution);
+}
+
 double energy_at(const Problem& problem, const Hyperprior& hyperprior, Likelihood& likelihood,
                  const Vector& z, Vector& gradient) {
   const Sites& sites = problem.sites;
@@ -78,9 +91,7 @@ double Problem::cost(const FactorLayout& layout) const {
 
 Objective Problem::energy(const Hyperprior& hyperprior, const Execution& execution) const {
   const std::shared_ptr<Likelihood> likelihood =
-      basis ? basis_likelihood(*basis, sites.x, sites.y, execution)
-            : product_likelihood(Factors(inputs, hyperprior.layout()).tabulate(sites.x), sites.y,
-                                 execution);
+      likelihood_of(*this, hyperprior.layout(), execution);
   return [this, hyperprior, likelihood, execution](const Vector& z, Vector& gradient) {
     execution.check();
     return energy_at(*this, hyperprior, *likelihood, z, gradient);

@@ -28,6 +28,10 @@ std::unique_ptr<Likelihood> product_likelihood(Matrix table, Matrix y, const Exe
 /// Over the terms of one basis.
 std::unique_ptr<Likelihood> basis_likelihood(const Basis& basis, const Points& x, Matrix y,
                                              const Execution& execution);
+/// The same, faster, for more runs than terms and a diagonal whose entries are all equal. Only the
+/// sum of its gradient in them is right.
+std::unique_ptr<Likelihood> gram_likelihood(const Basis& basis, const Points& x, Matrix y,
+                                            const Execution& execution);
 
 /// Conditions zero-mean coefficients of these variances in the smaller form. The noise must
 /// already hold the rounding floor, which is what makes that form safe.

@@ -5,7 +5,9 @@ import time
 from collections.abc import Callable
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
+
+import bayeschaos as bc
 
 Array = NDArray[np.float64]
 REPEATS = 9
@@ -25,6 +27,25 @@ def borehole(x: Array) -> Array:
     rw, r, tu, hu, tl, hl, length, kw = x.T
     log = np.log(r / rw)
     return 2 * np.pi * tu * (hu - hl) / (log * (1 + 2 * length * tu / (log * rw**2 * kw) + tu / tl))
+
+
+def ishigami(x: Array) -> Array:
+    return np.sin(x[:, 0]) * (1 + 0.1 * x[:, 2] ** 4) + 7 * np.sin(x[:, 1]) ** 2
+
+
+def rms(errors: Array) -> float:
+    return float(np.sqrt(np.mean(errors**2)))
+
+
+def geometric_mean(ratios: ArrayLike) -> float:
+    return float(np.exp(np.mean(np.log(ratios))))
+
+
+def score(posterior: bc.Posterior, x: Array, y: Array) -> tuple[float, float]:
+    """The error on unseen runs, and the share of them inside their 95% intervals."""
+    prediction = posterior.predict(x)
+    low, high = prediction.interval()
+    return rms(prediction.value - y), float(np.mean((low <= y) & (y <= high)))
 
 
 def race(*contenders: Callable[[int], object]) -> list[float]:

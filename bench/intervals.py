@@ -9,13 +9,9 @@ from scipy import stats
 from scipy.stats import qmc
 
 import bayeschaos as bc
-from common import BOREHOLE, Array, borehole
+from common import BOREHOLE, Array, borehole, ishigami
 
 Simulator = Callable[[Array], Array]
-
-
-def ishigami(x: Array) -> Array:
-    return np.sin(x[:, 0]) * (1 + 0.1 * x[:, 2] ** 4) + 7 * np.sin(x[:, 1]) ** 2
 
 
 def resonance(x: Array) -> Array:

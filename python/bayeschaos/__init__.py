@@ -1,15 +1,17 @@
 """Bayesian polynomial chaos: statistics with error bars from a few dozen simulator runs."""
 
-from bayeschaos import quadrature
+from bayeschaos import linear, observe, quadrature
 from bayeschaos._core import vector_instructions
 from bayeschaos._errors import FailedRunsWarning, NumericalError, RowError
+from bayeschaos.beliefs import Cheaper, Matern, Periodic, PriorMean, Ridge, SquaredExponential
 from bayeschaos.checks import Diagnostics, LeaveOneOut
 from bayeschaos.distribution import Curve
 from bayeschaos.estimate import Estimate
-from bayeschaos.fitting import fit
+from bayeschaos.fitting import fit, stack
 from bayeschaos.functions import Draw, Draws, Function, Polynomial
 from bayeschaos.inputs import Inputs
 from bayeschaos.inputs_file import read_inputs
+from bayeschaos.insights import ActiveDirections, CheaperCheck
 from bayeschaos.laws import (
     Discrete,
     Empirical,
@@ -29,6 +31,9 @@ from bayeschaos.terms import Terms
 __version__ = "0.1.0"
 
 __all__ = [
+    "ActiveDirections",
+    "Cheaper",
+    "CheaperCheck",
     "Curve",
     "Diagnostics",
     "Discrete",
@@ -46,19 +51,27 @@ __all__ = [
     "LeaveOneOut",
     "LogNormal",
     "LogUniform",
+    "Matern",
     "Normal",
     "NumericalError",
+    "Periodic",
     "Polynomial",
     "Posterior",
+    "PriorMean",
+    "Ridge",
     "RowError",
     "Sobol",
     "SparsePrior",
+    "SquaredExponential",
     "Terms",
     "Truncated",
     "Uniform",
     "fit",
+    "linear",
     "load",
+    "observe",
     "quadrature",
     "read_inputs",
+    "stack",
     "vector_instructions",
 ]

@@ -75,6 +75,7 @@ class Basis:
 
 class Polynomial:
     terms: IndexSet
+    combinations: int
     coefficients: _Array
     mean: float
     variance: float
@@ -104,6 +105,8 @@ class Convergence:
 class Report:
     failed: list[int]
     distinct_runs: int
+    gradients: int
+    observations: int
     constant: bool
     repeats_disagree: bool
     convergence: Convergence
@@ -128,7 +131,31 @@ class Labels:
     flat: bool
     def __init__(self, outputs: Sequence[str], flat: bool, /) -> None: ...
 
+class Functional:
+    @staticmethod
+    def from_parts(
+        count: int,
+        owners: Sequence[int],
+        weights: _Array,
+        kinds: NDArray[np.intc],
+        orders: NDArray[np.intc],
+        lower: _Array,
+        upper: _Array,
+        /,
+    ) -> list[Functional]: ...
+
+class Observation:
+    def __init__(
+        self, functional: Functional, value: float, std: float, output: int, /
+    ) -> None: ...
+
+class Extras:
+    def __init__(
+        self, noise: _Array, gradients: _Array, observations: Sequence[Observation], /
+    ) -> None: ...
+
 class Posterior:
+    coregional: bool
     inputs: Inputs
     labels: Labels
     x: _Array
@@ -139,6 +166,10 @@ class Posterior:
     def variance(self, threads: int, /) -> Estimate: ...
     def std(self, threads: int, /) -> Estimate: ...
     def noise(self) -> Estimate: ...
+    def gradient_error(self) -> Estimate: ...
+    def predict_functionals(
+        self, functionals: Sequence[Functional], threads: int, /
+    ) -> Estimate: ...
     def noise_at(self, x: _Array, /) -> Estimate: ...
     def predict_covariance(self, x: _Array, threads: int, /) -> _Array: ...
     def leave_one_out(self, threads: int, /) -> LeaveOneOut: ...
@@ -146,7 +177,14 @@ class Posterior:
     def predict(self, x: _Array, threads: int, /) -> Estimate: ...
     def draw(self, count: int, seed: int, threads: int, /) -> list[Function]: ...
     def update(
-        self, x: _Array, y: _Array, noise: _Array, refit: bool, threads: int, progress: _Progress, /
+        self,
+        x: _Array,
+        y: _Array,
+        extras: Extras,
+        refit: bool,
+        threads: int,
+        progress: _Progress,
+        /,
     ) -> Posterior: ...
 
 class GaussianPrior:
@@ -161,20 +199,52 @@ class Noise:
     @staticmethod
     def learned() -> Noise: ...
 
+class Cheaper:
+    def __init__(
+        self, posterior: Posterior, scale: float | None, discrepancy: bool, subspace: _Array, /
+    ) -> None: ...
+
+class Smoothness:
+    def __init__(self, kind: int, periods: _Array, /) -> None: ...
+
+class Ridge:
+    def __init__(self, directions: _Array, learned: int, /) -> None: ...
+
+class FitOptions:
+    noise: Noise
+    terms: IndexSet | None
+    prior: GaussianPrior | None
+    sparse: bool
+    cheaper: Cheaper | None
+    smoothness: Smoothness | None
+    ridge: Ridge | None
+    coregional: bool
+    gradients: _Array
+    observations: list[Observation]
+    labels: Labels
+    seed: int
+
 def fit(
-    inputs: Inputs,
-    x: _Array,
-    y: _Array,
-    noise: Noise,
-    terms: IndexSet | None,
-    prior: GaussianPrior | None,
-    sparse: bool,
-    labels: Labels,
-    seed: int,
-    threads: int,
-    progress: _Progress,
-    /,
+    inputs: Inputs, x: _Array, y: _Array, options: FitOptions, threads: int, progress: _Progress, /
 ) -> Posterior: ...
+
+class ActiveDirections:
+    directions: Estimate
+    shares: Estimate
+    angles: Estimate
+
+class CheaperCheck:
+    scale: Estimate
+    discrepancy: float
+    error: float
+    error_alone: float
+    contradicted: bool
+
+def active_directions(
+    posterior: Posterior, count: int, output: int, threads: int, /
+) -> ActiveDirections: ...
+def check_cheaper(posterior: Posterior, threads: int, /) -> list[CheaperCheck]: ...
+def observation_surprises(posterior: Posterior, threads: int, /) -> _Array: ...
 
 class Family:
     __members__: ClassVar[dict[str, Family]]

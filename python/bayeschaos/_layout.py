@@ -29,4 +29,6 @@ class Layout:
             return self.outputs.index(output)
         if output is None or isinstance(output, str):
             raise ValueError(f"name one of the outputs: {listed(self.outputs)}")
-        return whole(output, "an output's position")
+        if whole(output, "an output's position") >= len(self.outputs):
+            raise ValueError(f"there is no output {output} among {len(self.outputs)}")
+        return int(output)

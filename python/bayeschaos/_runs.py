@@ -9,6 +9,7 @@ import numpy as np
 from bayeschaos._arrays import Array, floats
 from bayeschaos._errors import FailedRunsWarning
 from bayeschaos._names import listed, match_columns
+from bayeschaos.inputs import Inputs
 
 
 def outputs_of(y: Any, expected: Sequence[str] = ()) -> tuple[Array, tuple[str, ...], bool]:
@@ -37,12 +38,26 @@ def outputs_of(y: Any, expected: Sequence[str] = ()) -> tuple[Array, tuple[str, 
     return rows, (name if isinstance(name, str) else "y",), True
 
 
-def check_alignment(x: Any, y: Any) -> None:
+def runs_of(
+    inputs: Inputs, x: Any, y: Any, expected: Sequence[str] = ()
+) -> tuple[Array, Array, tuple[str, ...], bool]:
+    """X as rows, and what outputs_of gives. Both may be None, for no runs."""
+    if x is None and y is None:
+        return np.empty((0, len(inputs))), np.empty((0, len(expected) or 1)), ("y",), True
+    if x is None or y is None:
+        raise ValueError("give both X and y, or neither")
+    check_alignment(x, y, "y")
+    return inputs._points(x)[0], *outputs_of(y, expected)
+
+
+def check_alignment(x: Any, y: Any, what: str) -> None:
     """Rows are paired by position, which pandas' users may not expect."""
     if not (hasattr(x, "columns") and hasattr(x, "iloc") and hasattr(y, "iloc")):
         return
     if not x.index.equals(y.index) and set(x.index) == set(y.index):
-        raise ValueError("X and y have the same row labels in different orders; use y.loc[X.index]")
+        raise ValueError(
+            f"X and {what} have the same row labels in different orders; use {what}.loc[X.index]"
+        )
 
 
 def noise_of(noise: Any) -> Array:
@@ -53,8 +68,9 @@ def noise_of(noise: Any) -> Array:
     return std if std.ndim == 2 else std.reshape(-1, 1)
 
 
-def warn_of_failures(y: Array) -> None:
-    if rows := np.flatnonzero(np.isnan(y).any(axis=1)).tolist():
+def warn_of_failures(y: Array, coregional: bool) -> None:
+    failed = np.isnan(y).all(axis=1) if coregional else np.isnan(y).any(axis=1)
+    if rows := np.flatnonzero(failed).tolist():
         label = "row" if len(rows) == 1 else "rows"
         message = (
             f"{len(rows)} of {len(y)} runs failed (NaN) and left out: {label} {listed(rows, 20)}"

@@ -21,15 +21,20 @@ class LeaveOneOut:
     @property
     def rms(self) -> Any:
         """The root mean square of the residuals."""
-        return frozen(np.sqrt(np.nanmean(self.residuals**2, axis=0)))
+        return frozen(np.sqrt(self._mean(self.residuals**2)))
 
     def coverage(self, level: float = 0.95) -> Any:
         """The share of runs inside their intervals."""
         if not 0 < level < 1:
             raise ValueError(f"the level must be between 0 and 1, such as 0.95, not {level}")
         reach = NormalDist().inv_cdf((1 + level) / 2) * np.sqrt(self.variances)
+        return frozen(self._mean(abs(self.residuals) <= reach))
+
+    def _mean(self, values: Any) -> Any:
+        """Over the runs that were used; NaN if there are none."""
         used = ~np.isnan(self.residuals)
-        return frozen(np.mean(abs(self.residuals) <= reach, axis=0, where=used))
+        with np.errstate(invalid="ignore"):
+            return np.sum(values, axis=0, where=used) / np.sum(used, axis=0, dtype=float)
 
 
 @dataclass(frozen=True)
@@ -39,6 +44,9 @@ class Diagnostics:
     failed: tuple[int, ...]
     """The rows left out, counted from 0."""
     distinct_runs: int
+    gradients: int
+    """How many of those have one."""
+    observations: int
     constant: bool
     """Every run gave the same value."""
     repeats_disagree: bool

@@ -8,11 +8,13 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from bayeschaos import _core
 from bayeschaos._arrays import Array
 from bayeschaos._design_notes import design_notes
 from bayeschaos._names import listed
 from bayeschaos.checks import Diagnostics
 from bayeschaos.estimate import Estimate
+from bayeschaos.insights import CheaperCheck
 from bayeschaos.sobol import Sobol
 
 if TYPE_CHECKING:
@@ -35,6 +37,17 @@ class Influence:
 
 
 @dataclass(frozen=True)
+class Help:
+    """From a cheaper simulator; see CheaperCheck."""
+
+    scale: Quantity
+    discrepancy: float
+    error: float
+    error_alone: float
+    contradicted: bool
+
+
+@dataclass(frozen=True)
 class Output:
     name: str
     runs: int
@@ -43,6 +56,8 @@ class Output:
     variance: Quantity
     std: Quantity
     noise: Quantity | None
+    gradient_error: Quantity | None
+    cheaper: Help | None
     influence: Influence
     error: float
     """Of leave-one-out predictions, as a root mean square."""
@@ -61,23 +76,31 @@ class Findings:
 
 def findings(posterior: "Posterior", rows: Sequence[int] | None = None) -> Findings:
     """`rows` gives the number by which each run is named; by default its place, from 0."""
-    inputs, y = posterior.inputs, posterior.y.reshape(len(posterior.X), -1)
+    inputs, y = posterior.inputs, posterior.y.reshape(len(posterior.X), len(posterior.outputs))
     rows = range(len(y)) if rows is None else rows
     moments = (posterior.mean(), posterior.variance(), posterior.std(), posterior.noise())
     mean, variance, std, noise = map(_quantities, moments)
+    gradient_errors = _quantities(posterior.gradient_error())
     influences = _influences(posterior.sobol(), inputs.names)
     left_out = posterior.leave_one_out()
     errors, coverages = np.ravel(left_out.rms), np.ravel(left_out.coverage())
     residuals, variances = left_out.residuals.reshape(y.shape), left_out.variances.reshape(y.shape)
     about_design = design_notes(inputs, posterior.X[~np.isnan(y).all(axis=1)])
+    about_observations = list(_observation_notes(posterior))
     outputs = []
     for k, name in enumerate(posterior.outputs):
         diagnostics = posterior.diagnostics(k)
-        used = np.delete(np.arange(len(y)), diagnostics.failed).tolist()
-        spread = 0.0 if diagnostics.constant else float(y[used, k].std())
+        used = np.flatnonzero(~np.isnan(residuals[:, k])).tolist()
+        spread = 0.0 if diagnostics.constant or not used else float(y[used, k].std())
         relative = float(errors[k] / spread) if spread else math.nan
         failed = [rows[row] for row in diagnostics.failed]
-        notes = [*_run_notes(diagnostics, failed, len(used)), *about_design]
+        cheaper = _help(posterior.cheaper(k))
+        gradient_error = gradient_errors[k] if diagnostics.gradients else None
+        notes = [*_run_notes(diagnostics, failed, len(used)), *about_observations]
+        notes += _fusion_notes(cheaper, gradient_error)
+        # Other sources may well show what the runs do not.
+        if not (cheaper or diagnostics.gradients or diagnostics.observations):
+            notes += about_design
         if not diagnostics.constant:
             notes += _trust_notes(diagnostics, relative, float(coverages[k]), len(used))
             notes += _surprises(residuals[used, k], variances[used, k], [rows[row] for row in used])
@@ -90,6 +113,8 @@ def findings(posterior: "Posterior", rows: Sequence[int] | None = None) -> Findi
                 variance=variance[k],
                 std=std[k],
                 noise=noise[k] if noise[k].value > 0 else None,
+                gradient_error=gradient_error,
+                cheaper=cheaper,
                 influence=influences[k],
                 error=float(errors[k]),
                 relative_error=relative,
@@ -121,6 +146,40 @@ def _influences(sobol: Sobol, names: Sequence[str]) -> list[Influence]:
     ]
 
 
+def _help(check: CheaperCheck | None) -> Help | None:
+    if check is None:
+        return None
+    scale = _quantities(check.scale)[0]
+    return Help(scale, check.discrepancy, check.error, check.error_alone, check.contradicted)
+
+
+def _fusion_notes(cheaper: Help | None, gradient_error: Quantity | None) -> Iterator[str]:
+    if cheaper and cheaper.contradicted and cheaper.scale.std > 0:
+        yield (
+            "The runs contradict the cheaper model: they do not rise and fall with it. Check that "
+            "it is of the same output and inputs. The intervals allow for this."
+        )
+    elif cheaper and cheaper.contradicted:
+        yield (
+            "The runs contradict the prior model, whose scale was fixed, so the answer may be "
+            "wrong. Give it as a plain prior, to learn its scale and its discrepancy."
+        )
+    if gradient_error and gradient_error.low > 0.5:
+        yield (
+            "The gradients agree poorly with the runs, and count for little. Check their signs, "
+            "their units and the order of their columns."
+        )
+
+
+def _observation_notes(posterior: "Posterior") -> Iterator[str]:
+    surprises = _core.observation_surprises(posterior._core, posterior._layout.threads)
+    if far := np.flatnonzero(abs(surprises) > 4.5).tolist():
+        yield (
+            f"Far from what all else says: observation {listed(far, 20)}, counted from 0. Check "
+            "the value and its std. If the simulator itself is off, make its fit the prior."
+        )
+
+
 def _rows(numbers: Sequence[int]) -> str:
     return ("row " if len(numbers) == 1 else "rows ") + listed(numbers, 20)
 
@@ -144,7 +203,7 @@ def _trust_notes(
 ) -> Iterator[str]:
     if relative_error > 0.5:
         yield "The fit predicts single runs poorly. More runs would help, unless this is noise."
-    if coverage < 0.95 - 3 * math.sqrt(0.95 * 0.05 / runs):
+    if runs and coverage < 0.95 - 3 * math.sqrt(0.95 * 0.05 / runs):
         yield "Too few runs are inside their intervals, so all the intervals may be too narrow."
     if not diagnostics.converged:
         yield (
@@ -154,7 +213,7 @@ def _trust_notes(
 
 
 def _surprises(residuals: Array, variances: Array, rows: Sequence[int]) -> Iterator[str]:
-    limit = -NormalDist().inv_cdf(1e-4 / len(rows))
+    limit = -NormalDist().inv_cdf(1e-4 / max(len(rows), 1))
     if far := np.array(rows)[abs(residuals) > limit * np.sqrt(variances)].tolist():
         yield (
             f"Far from what the other runs predict: {_rows(far)}. Look for a mistyped value, "

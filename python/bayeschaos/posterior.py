@@ -1,6 +1,6 @@
 """The result of a fit."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -9,15 +9,19 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from bayeschaos import _core
-from bayeschaos._arrays import Array, frozen, threads_of
+from bayeschaos._arrays import Array, frozen, threads_of, whole
+from bayeschaos._gradients import gradients_of
 from bayeschaos._layout import Layout
-from bayeschaos._runs import check_alignment, noise_of, outputs_of, warn_of_failures
+from bayeschaos._runs import check_alignment, noise_of, runs_of, warn_of_failures
 from bayeschaos.checks import Diagnostics, LeaveOneOut
 from bayeschaos.distribution import Distribution
 from bayeschaos.estimate import Estimate
 from bayeschaos.findings import findings
 from bayeschaos.functions import Function, Polynomial
 from bayeschaos.inputs import Inputs
+from bayeschaos.insights import ActiveDirections, CheaperCheck
+from bayeschaos.linear import Functional
+from bayeschaos.observe import Observation, cores_of
 from bayeschaos.sobol import Sobol
 from bayeschaos.summary import render
 
@@ -28,12 +32,13 @@ if TYPE_CHECKING:
 class Posterior(Distribution):
     """What the runs say about the simulator. Print it for a summary."""
 
-    __slots__ = ("_mean", "_sobol")
+    __slots__ = ("_cheaper", "_mean", "_sobol")
 
     def __init__(self, core: _core.Posterior, layout: Layout) -> None:
         super().__init__(core, layout)
         self._mean = Function(core.mean_function, layout)
         self._sobol = Sobol(core.sobol(), layout)
+        self._cheaper: list[_core.CheaperCheck] | None = None
 
     @property
     def inputs(self) -> Inputs:
@@ -62,7 +67,13 @@ class Posterior(Distribution):
         return self._mean.gradient(X)
 
     def predict(self, X: Any) -> Estimate:
-        """The simulator at X. What the basis misses is in the error bar, and noise is not."""
+        """The simulator at X, or a functional of it from `bayeschaos.linear`.
+
+        What the basis misses is in the error bar, and noise is not.
+        """
+        if isinstance(X, Functional):
+            cores, shape = X._on(self.inputs)
+            return self._at(self._core.predict_functionals(cores, self._layout.threads), shape)
         points, shape = self.inputs._points(X)
         return self._at(self._core.predict(points, self._layout.threads), shape)
 
@@ -89,6 +100,40 @@ class Posterior(Distribution):
         points, shape = self.inputs._points(X)
         return self._at(self._core.noise_at(points), shape)
 
+    def gradient_error(self) -> Estimate:
+        """The error of the gradients that were given, as a share of their size; 0 without any."""
+        return self._at(self._core.gradient_error(), ())
+
+    def active_directions(
+        self, count: int | None = None, output: str | int | None = None
+    ) -> ActiveDirections:
+        """The `count` directions along which the output changes most; by default up to three."""
+        size = len(self.inputs)
+        count = min(size, 3) if count is None else whole(count, "the number of directions", 1)
+        core = _core.active_directions(
+            self._core, count, self._layout.position(output), self._layout.threads
+        )
+        return ActiveDirections(
+            Estimate._shaped(core.directions, (count, size), ((), self.inputs.names)),
+            Estimate._shaped(core.shares, (count,)),
+            Estimate._shaped(core.angles, (count,)),
+        )
+
+    def cheaper(self, output: str | int | None = None) -> CheaperCheck | None:
+        """How much the cheaper simulator helped, if there was one. This fits again without it."""
+        if self._cheaper is None:
+            self._cheaper = _core.check_cheaper(self._core, self._layout.threads)
+        if not self._cheaper:
+            return None
+        core = self._cheaper[self._layout.position(output)]
+        return CheaperCheck(
+            Estimate._shaped(core.scale, ()),
+            core.discrepancy,
+            core.error,
+            core.error_alone,
+            core.contradicted,
+        )
+
     def sobol(self) -> Sobol:
         return self._sobol
 
@@ -103,6 +148,8 @@ class Posterior(Distribution):
         return Diagnostics(
             tuple(report.failed),
             report.distinct_runs,
+            report.gradients,
+            report.observations,
             report.constant,
             report.repeats_disagree,
             sampler.draws,
@@ -115,24 +162,31 @@ class Posterior(Distribution):
 
     def update(
         self,
-        X: Any,
-        y: Any,
+        X: Any = None,
+        y: Any = None,
         *,
         noise: ArrayLike | None = None,
+        gradients: Any = None,
+        observations: Iterable[Observation] | None = None,
         refit: bool = True,
         progress: Callable[[float], object] | None = None,
     ) -> "Posterior":
-        """A new posterior with more runs: the same as a fit of them all.
+        """A new posterior with more runs or observations: the same as a fit of them all.
 
         noise: of the new runs, if the fit had one for each run.
         refit: False holds the hyperparameters, which is much faster and suits a few more runs.
         """
-        check_alignment(X, y)
-        points, _ = self.inputs._points(X)
-        values, _, _ = outputs_of(y, self.outputs)
-        std = np.empty((0, 0)) if noise is None else noise_of(noise)
-        core = self._core.update(points, values, std, bool(refit), self._layout.threads, progress)
-        warn_of_failures(values)
+        check_alignment(X, gradients, "gradients")
+        points, values, _, _ = runs_of(self.inputs, X, y, self.outputs)
+        extras = _core.Extras(
+            np.empty((0, 0)) if noise is None else noise_of(noise),
+            gradients_of(gradients, len(points), self._layout),
+            cores_of(observations, self._layout),
+        )
+        core = self._core.update(
+            points, values, extras, bool(refit), self._layout.threads, progress
+        )
+        warn_of_failures(values, core.coregional)
         return Posterior(core, self._layout)
 
     def polynomial(self, output: str | int | None = None) -> Polynomial:
@@ -148,6 +202,11 @@ class Posterior(Distribution):
         degrees, columns = [f"degree_{name}" for name in self.inputs], {}
         for position, name in enumerate(self.outputs):
             polynomial = self.polynomial(position)
+            if polynomial._core.combinations:
+                raise ValueError(
+                    "this model has terms in combinations of the inputs, which a table of degrees "
+                    "cannot hold; save the model instead"
+                )
             index = pd.MultiIndex.from_arrays(list(polynomial.terms.degrees.T), names=degrees)
             columns[f"coefficient_{name}"] = pd.Series(polynomial.coefficients, index)
         return pd.concat(columns, axis=1, sort=False).fillna(0).copy().reset_index()

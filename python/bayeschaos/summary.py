@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from bayeschaos._names import listed
-from bayeschaos.findings import Findings, Influence, Output, Quantity
+from bayeschaos.findings import Findings, Help, Influence, Output, Quantity
 
 _MOST_INPUTS = 12
 _MOST_OUTPUTS = 6
@@ -55,16 +55,41 @@ def _percent(share: float) -> str:
     return f"{share:.0%}" if share >= 0.095 else f"{100 * share:.2g}%"
 
 
+def _times(ratio: float) -> str:
+    return f"{ratio:,.0f}" if ratio >= 10 else f"{ratio:.1f}"
+
+
 def _heading(name: str, output: Output) -> str:
     failed = f" ({len(output.failed)} more failed)" if output.failed else ""
     inputs = _count(len(output.influence.total), "input")
-    return f"{name}: {_count(output.runs, 'run')}{failed}, {inputs}"
+    gradients, observations = output.diagnostics.gradients, output.diagnostics.observations
+    extras = f", {gradients} with gradients" if gradients else ""
+    extras += f", {_count(observations, 'observation')}" if observations else ""
+    return f"{name}: {_count(output.runs, 'run')}{failed}{extras}, {inputs}"
+
+
+def _cheaper(cheaper: Help) -> list[str]:
+    scale, interval = _figures(cheaper.scale)
+    known = f"{scale} ({interval})" if cheaper.scale.std > 0 else f"{scale}, as given"
+    alone = ", and the runs are too few for a fit without it"
+    if cheaper.error_alone > 0:
+        gain = cheaper.error_alone / cheaper.error
+        verdict = f"it helped, {_times(gain)} times" if gain > 1.15 else "it did not help"
+        alone = f", and {cheaper.error_alone:.3g} without it: {verdict}"
+    return [
+        "",
+        "The cheaper model",
+        f"  scale {known}; it leaves {_percent(cheaper.discrepancy)} of the variance unexplained",
+        f"  expected error of a prediction {cheaper.error:.3g}{alone}",
+    ]
 
 
 def _one_output(output: Output, dependent: bool) -> str:
     moments = {"mean": output.mean, "standard deviation": output.std, "variance": output.variance}
     if output.noise:
         moments["noise (std)"] = output.noise
+    if output.gradient_error:
+        moments["gradients' relative error"] = output.gradient_error
     rows = [(label, *_figures(quantity)) for label, quantity in moments.items()]
     relative = output.relative_error
     share = (
@@ -76,11 +101,15 @@ def _one_output(output: Output, dependent: bool) -> str:
         *_table([("", "estimate", "95% interval"), *rows]),
         "",
         *_influence(output.influence, dependent, "the variance"),
-        "",
-        "Each run left out, and predicted from the others",
-        f"  typical error {output.error:.3g}{share}",
-        f"  {round(output.coverage * output.runs)} of {output.runs} inside their 95% intervals",
+        *(_cheaper(output.cheaper) if output.cheaper else []),
     ]
+    if output.runs:
+        lines += [
+            "",
+            "Each run left out, and predicted from the others",
+            f"  typical error {output.error:.3g}{share}",
+            f"  {round(output.coverage * output.runs)} of {output.runs} inside their 95% intervals",
+        ]
     return "\n".join(lines + _notes(output.notes))
 
 
@@ -144,6 +173,15 @@ def _many_outputs(findings: Findings) -> str:
             f"  typical error {_percent(median)} of the runs' standard deviation as a median,",
             f"  and {_percent(worst.relative_error)} for the worst, {_printable(worst.name)}",
             f"  {np.mean([output.coverage for output in varying]):.0%} inside their 95% intervals",
+        ]
+    if gains := [
+        o.cheaper.error_alone / o.cheaper.error
+        for o in varying
+        if o.cheaper and o.cheaper.error_alone > 0
+    ]:
+        lines += [
+            "",
+            f"The cheaper model cut the error {_times(float(np.median(gains)))} times, as a median.",
         ]
     owners = defaultdict(list)
     for output in outputs:

@@ -12,6 +12,7 @@ import numpy as np
 
 from bayeschaos._arrays import Array
 from bayeschaos._cells import Cell, readings, to_numbers
+from bayeschaos._gradients import gradient_columns, is_gradient
 from bayeschaos._names import candidates, listed, match_columns
 from bayeschaos._sheets import Sheet, headings_of, read_sheet
 
@@ -30,6 +31,10 @@ class Table:
     """Each run's row, as a spreadsheet numbers it."""
     skipped: list[int]
     """Rows that hold only text, such as units or a comment."""
+    gradients: Array | None
+    """(runs, outputs, inputs) NaN where there is none."""
+    unmatched: list[str]
+    """Headings that look like an output's gradient, but are in no input."""
 
 
 def read_table(
@@ -39,24 +44,27 @@ def read_table(
     defaults: Mapping[str, float] | None = None,
     decimal: str | None = None,
     sheet: str | None = None,
+    inputs: Sequence[str] = (),
+    gradients: bool = False,
 ) -> Table:
     """Read the named columns. A name with * or ? in it stands for every other column it matches.
 
     defaults: the values of columns that may be absent.
+    inputs: the leading names that are inputs; the rest may be outputs.
+    gradients: whether to read the columns dOUTPUT/dINPUT too.
     """
     defaults = defaults or {}
     found = read_sheet(path, [name for name in names if name not in defaults], sheet)
     try:
         names = _expand(names, found.headings)
         columns = match_columns(names, found.headings, optional=defaults)
+        outputs = names[len(inputs) :] if gradients else []
+        slopes = gradient_columns(outputs, inputs, found.headings)
         rows, skipped = _runs(found, columns)
-        cells = (
-            Cell(number, found.headings[k], row[k])
-            for number, row in rows
-            for k in columns.values()
-        )
-        numbers = np.reshape(to_numbers(cells, decimal, found.point_is_usual), (-1, len(columns)))
-        read = dict(zip(columns, numbers.T, strict=True))
+        wanted = [*columns.values(), *slopes.values()]
+        cells = (Cell(number, found.headings[k], row[k]) for number, row in rows for k in wanted)
+        numbers = np.reshape(to_numbers(cells, decimal, found.point_is_usual), (-1, len(wanted)))
+        read = dict(zip(columns, numbers.T, strict=False))
         if empty := [name for name, values in read.items() if np.isnan(values).all()]:
             raise ValueError(
                 f"column {empty[0]!r} has no values; if it holds formulas, "
@@ -65,7 +73,22 @@ def read_table(
     except ValueError as error:
         raise ValueError(f"{path}: {error}") from None
     values = [read[name] if name in read else np.full(len(rows), defaults[name]) for name in names]
-    return Table(names, np.column_stack(values), [number for number, _ in rows], skipped)
+    derivatives = np.full((len(rows), len(outputs) if slopes else 0, len(inputs)), np.nan)
+    for (output, input), column in zip(slopes, numbers.T[len(columns) :], strict=True):
+        derivatives[:, output, input] = column
+    unmatched = [
+        heading
+        for k, heading in enumerate(found.headings)
+        if k not in wanted and is_gradient(heading, outputs)
+    ]
+    return Table(
+        names,
+        np.column_stack(values),
+        [number for number, _ in rows],
+        skipped,
+        derivatives if slopes else None,
+        unmatched,
+    )
 
 
 def _expand(names: Sequence[str], headings: Sequence[str]) -> list[str]:
@@ -81,7 +104,10 @@ def _expand(names: Sequence[str], headings: Sequence[str]) -> list[str]:
         ]
         if not fits:
             raise ValueError(f"no column matches {name!r}; the columns are {listed(headings, 12)}")
-        expanded += [headings[k] for k in fits if k not in taken]
+        # A pattern is for outputs, and their gradients are not among them.
+        expanded += [
+            headings[k] for k in fits if k not in taken and not is_gradient(headings[k], headings)
+        ]
         taken.update(fits)
     return expanded
 

@@ -25,6 +25,9 @@ void bind_basis(py::module_& module) {
   py::class_<Polynomial>(module, "Polynomial")
       .def_property_readonly("terms",
                              [](const Polynomial& polynomial) { return polynomial.basis.terms(); })
+      .def_property_readonly(
+          "combinations",
+          [](const Polynomial& polynomial) { return polynomial.basis.combinations().size(); })
       .def_readonly("coefficients", &Polynomial::coefficients)
       .def_property_readonly("mean", &Polynomial::mean)
       .def_property_readonly("variance", &Polynomial::variance)

@@ -10,6 +10,7 @@
 
 #include "bayeschaos/execution.hpp"
 #include "bayeschaos/minimiser.hpp"
+#include "bayeschaos/posterior.hpp"
 
 namespace bayeschaos::python {
 
@@ -20,6 +21,8 @@ void bind_inputs(py::module_& module);
 void bind_basis(py::module_& module);
 void bind_estimate(py::module_& module);
 void bind_posterior(py::module_& module);
+void bind_functional(py::module_& module);
+void bind_insights(py::module_& module);
 void bind_fit(py::module_& module);
 void bind_quadrature(py::module_& module);
 void bind_distribution(py::module_& module);
@@ -46,6 +49,16 @@ auto watched_if_many(Index points, int threads, const Work& work) {
   if (points > 64) return watched(threads, work);
   const py::gil_scoped_release unlocked;
   return work(Execution{threads});
+}
+
+/// The same function, taking a thread count in place of its last argument, the execution.
+template <class... Arguments, class Function>
+auto of_posterior(Function function) {
+  return [function](const Posterior& posterior, const Arguments&... arguments, int threads) {
+    return watched(threads, [&](const Execution& execution) {
+      return function(posterior, arguments..., execution);
+    });
+  };
 }
 
 }  // namespace bayeschaos::python

@@ -35,7 +35,9 @@ PYBIND11_MODULE(_core, module) {
   bayeschaos::python::bind_inputs(module);
   bayeschaos::python::bind_basis(module);
   bayeschaos::python::bind_estimate(module);
+  bayeschaos::python::bind_functional(module);
   bayeschaos::python::bind_posterior(module);
+  bayeschaos::python::bind_insights(module);
   bayeschaos::python::bind_fit(module);
   bayeschaos::python::bind_quadrature(module);
   bayeschaos::python::bind_distribution(module);

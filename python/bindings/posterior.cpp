@@ -28,12 +28,15 @@ void bind_results(py::module_& module) {
   py::class_<Report>(module, "Report")
       .def_readonly("failed", &Report::failed)
       .def_readonly("distinct_runs", &Report::distinct_runs)
+      .def_readonly("gradients", &Report::gradients)
+      .def_readonly("observations", &Report::observations)
       .def_readonly("constant", &Report::constant)
       .def_readonly("repeats_disagree", &Report::repeats_disagree)
       .def_readonly("convergence", &Report::convergence);
   py::class_<LeaveOneOut>(module, "LeaveOneOut")
       .def_readonly("residuals", &LeaveOneOut::residuals)
       .def_readonly("variances", &LeaveOneOut::variances);
+  py::class_<Extras>(module, "Extras").def(py::init<Matrix, Points, std::vector<Observation>>());
   py::class_<Indices>(module, "Indices")
       .def_readonly("first", &Indices::first)
       .def_readonly("total", &Indices::total);
@@ -60,6 +63,7 @@ void bind_posterior(py::module_& module) {
       .def_property_readonly("x", &Posterior::x)
       .def_property_readonly("y", &Posterior::y)
       .def_property_readonly("mean_function", &Posterior::mean_function)
+      .def_property_readonly("coregional", &Posterior::coregional)
       .def("report", &Posterior::report)
       .def("mean", threaded(&Posterior::mean))
       .def("variance", threaded(&Posterior::variance))
@@ -71,6 +75,13 @@ void bind_posterior(py::module_& module) {
            [](const Posterior& posterior, const PointsRef& x, int threads) {
              return watched(threads, [&](const Execution& execution) {
                return posterior.predict_covariance(x, execution);
+             });
+           })
+      .def("gradient_error", &Posterior::gradient_error)
+      .def("predict_functionals",
+           [](const Posterior& posterior, const std::vector<Functional>& functionals, int threads) {
+             return watched(threads, [&](const Execution& execution) {
+               return posterior.predict(functionals, execution);
              });
            })
       .def("leave_one_out", threaded(&Posterior::leave_one_out))
@@ -88,9 +99,9 @@ void bind_posterior(py::module_& module) {
              });
            })
       .def("update", [](const Posterior& posterior, const PointsRef& x, const Matrix& y,
-                        const Matrix& noise, bool refit, int threads, const py::object& progress) {
+                        const Extras& extras, bool refit, int threads, const py::object& progress) {
         const auto update = [&](const Execution& execution) {
-          return posterior.update(x, y, noise, refit ? Refit::all : Refit::none, execution);
+          return posterior.update(x, y, extras, refit ? Refit::all : Refit::none, execution);
         };
         return watched(threads, update, progress);
       });

@@ -11,3 +11,7 @@ foreach(set avx2 portable)
   add_test(NAME kernels_${set} COMMAND bayeschaos_tests --gtest_filter=Dense*:Basis*:Product*:Evidence*)
   set_tests_properties(kernels_${set} PROPERTIES ENVIRONMENT BAYESCHAOS_SIMD=${set})
 endforeach()
+
+# Never built here: this gives clang-tidy its compiler flags.
+add_executable(consumer_solver EXCLUDE_FROM_ALL ../consumer/solver.cpp)
+target_link_libraries(consumer_solver PRIVATE bayeschaos)

@@ -8,6 +8,7 @@
 #pragma once
 
 #include <memory>
+#include <vector>
 
 #include "bayeschaos/execution.hpp"
 #include "bayeschaos/index_set.hpp"
@@ -15,12 +16,27 @@
 
 namespace bayeschaos {
 
+/// A weighted sum of the inputs, which a basis treats as one more input with a law of its own.
+struct Combination {
+  Law law;
+  Vector weights;  ///< (inputs)
+  /// Whether the sum is of the inputs' standard variables, and not of their physical values.
+  bool standard;
+
+  bool operator==(const Combination& other) const {
+    return standard == other.standard && weights == other.weights && law == other.law;
+  }
+};
+
 class Basis {
  public:
-  Basis(const Inputs& inputs, IndexSet terms);
+  /// The terms are of the inputs and then of the combinations. With any of those, the basis is not
+  /// orthonormal.
+  Basis(const Inputs& inputs, IndexSet terms, std::vector<Combination> combinations = {});
 
   const Inputs& inputs() const;
   const IndexSet& terms() const;
+  const std::vector<Combination>& combinations() const;
   Index size() const { return terms().size(); }
 
   /// (points, size) Every term at every point.
@@ -56,9 +72,10 @@ struct Polynomial {
     return basis.evaluate_at(coefficients, x, gradient);
   }
 
-  /// These take the inputs as independent.
-  double mean() const { return coefficients[0]; }
-  double variance() const { return coefficients.tail(coefficients.size() - 1).squaredNorm(); }
+  /// These take the inputs as independent, and throw std::invalid_argument if the basis has
+  /// combinations.
+  double mean() const;
+  double variance() const;
 };
 
 }  // namespace bayeschaos

@@ -3,5 +3,6 @@
 
 #include "bayeschaos/distribution.hpp"
 #include "bayeschaos/fit.hpp"
+#include "bayeschaos/insights.hpp"
 #include "bayeschaos/quadrature.hpp"
 #include "bayeschaos/storage.hpp"

@@ -3,9 +3,9 @@
 
 #include <optional>
 
+#include "bayeschaos/beliefs.hpp"
 #include "bayeschaos/gaussian.hpp"
 #include "bayeschaos/minimiser.hpp"
-#include "bayeschaos/posterior.hpp"
 
 namespace bayeschaos {
 
@@ -24,13 +24,24 @@ struct Noise {
 
 struct FitOptions {
   Noise noise;
-  /// The basis. Left empty, it is every term up to a degree that follows the evidence.
+  /// The basis; under a ridge, in its directions. Left empty, it is every term up to a degree that
+  /// follows the evidence.
   std::optional<IndexSet> terms;
   /// On the coefficients of `terms`, in the output's units. It replaces the default prior, and
   /// with it the remainder: the function is taken to lie in the basis.
   std::optional<GaussianPrior> prior;
   /// Instead, a prior under which few of `terms` matter: a relevance vector machine.
   bool sparse = false;
+  std::optional<Cheaper> cheaper;
+  /// In place of the default prior's spectrum.
+  std::optional<Smoothness> smoothness;
+  std::optional<Ridge> ridge;
+  /// Whether the outputs are related, and learned together. A NaN is then a run that was not made.
+  bool coregional = false;
+  /// (runs, outputs * inputs) or empty; NaN where there is none. Their error is learned.
+  Points gradients;
+  /// With these, x and y may have no rows.
+  std::vector<Observation> observations;
   Labels labels;
   Seed seed = 0;
   Minimiser minimiser = default_minimiser();

@@ -10,6 +10,7 @@
 #pragma once
 
 #include <memory>
+#include <vector>
 
 #include "bayeschaos/execution.hpp"
 #include "bayeschaos/types.hpp"
@@ -85,6 +86,8 @@ class GaussianPosterior {
   /// (N, count) Draws of the coefficients less their mean.
   Matrix draw_errors(Index count, Seed seed) const;
   Dual dual() const;
+  /// The blocks of inverse(K) for these sets of observations.
+  std::vector<Matrix> precision_blocks(const std::vector<std::vector<Index>>& sets) const;
 
   /// Of K.
   double log_determinant() const;

@@ -88,6 +88,8 @@ class Law {
   const std::string& description() const { return definition_->description; }
   const LawDefinition& definition() const { return *definition_; }
   const Shape& shape() const { return *shape_; }
+  /// Whatever their descriptions.
+  bool operator==(const Law& other) const;
 
  private:
   std::shared_ptr<const LawDefinition> definition_;

@@ -8,6 +8,7 @@
 
 #include "bayeschaos/estimate.hpp"
 #include "bayeschaos/function.hpp"
+#include "bayeschaos/functional.hpp"
 #include "bayeschaos/sampler.hpp"
 #include "bayeschaos/sobol.hpp"
 
@@ -24,6 +25,8 @@ struct LeaveOneOut {
 struct Report {
   std::vector<Index> failed;  ///< The rows left out.
   Index distinct_runs;
+  Index gradients;  ///< Runs that have one.
+  Index observations;
   bool constant;          ///< Every run gave the same value, to rounding.
   bool repeats_disagree;  ///< So noise was learned, although none was declared.
   Convergence convergence;
@@ -39,7 +42,17 @@ struct Labels {
 /// What `update` does with the hyperparameters.
 enum class Refit : std::uint8_t {
   all,   ///< Learns them again: the same result as a fit of all the runs.
-  none,  ///< Holds them, and updates each factor by rank one.
+  none,  ///< Holds them. With plain runs alone, each factor is updated by rank one.
+};
+
+/// What may come with more runs.
+struct Extras {
+  /// Shaped as in Noise. It is needed if the fit had one for each run, and allowed only if noise
+  /// was known.
+  Matrix noise_std;
+  /// As in FitOptions.
+  Points gradients;
+  std::vector<Observation> observations;
 };
 
 class Posterior {
@@ -50,6 +63,7 @@ class Posterior {
   Index outputs() const;
   const Labels& labels() const;
   Seed seed() const;
+  bool coregional() const;
   /// The runs as they were given, failed ones too.
   const Points& x() const;
   const Matrix& y() const;
@@ -60,6 +74,9 @@ class Posterior {
   Matrix operator()(const PointsRef& x, const Execution& execution = {}) const;
   /// (points * outputs) Point after point. The remainder is included, and noise is not.
   Estimate predict(const PointsRef& x, const Execution& execution = {}) const;
+  /// (functionals * outputs) In the same way.
+  Estimate predict(const std::vector<Functional>& functionals,
+                   const Execution& execution = {}) const;
   /// (points * outputs, outputs) At each point, the covariance between the outputs' errors.
   Points predict_covariance(const PointsRef& x, const Execution& execution = {}) const;
 
@@ -72,13 +89,15 @@ class Posterior {
   Estimate noise() const;
   /// (points * outputs) The same at each point.
   Estimate noise(const PointsRef& x) const;
+  /// (outputs) The error of the gradients that were given, as a share of their size; zero without
+  /// any.
+  Estimate gradient_error() const;
 
   std::vector<Function> draw(Index count, Seed seed = 0, const Execution& execution = {}) const;
   LeaveOneOut leave_one_out(const Execution& execution = {}) const;
 
-  /// With more runs. `noise_std` is theirs, shaped as in Noise; it is needed if the fit had one
-  /// for each run, and allowed only if noise was known.
-  Posterior update(const PointsRef& x, const Matrix& y, const Matrix& noise_std = {},
+  /// With more runs or observations.
+  Posterior update(const PointsRef& x, const Matrix& y, const Extras& extras = {},
                    Refit refit = Refit::all, const Execution& execution = {}) const;
 
   const Model& model() const { return *model_; }

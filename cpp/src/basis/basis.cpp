@@ -47,11 +47,19 @@ std::vector<Step> horner_steps(const IndexSet& terms, const FactorLayout& layout
 // Enough points in a task to pay for starting a thread.
 Index grain(Index terms) { return block_points * std::clamp<Index>(64'000 / (terms + 1), 1, 64); }
 
+const Vector& orthonormal_coefficients(const Polynomial& polynomial) {
+  require(polynomial.basis.combinations().empty(),
+          "this polynomial is in combinations of the inputs, so its coefficients do not give its "
+          "moments; ask the posterior for them");
+  return polynomial.coefficients;
+}
+
 }  // namespace
 
 struct Basis::Plan {
-  Plan(const Inputs& inputs, IndexSet set)
-      : terms(std::move(set)), factors(inputs, FactorLayout(terms.top_degrees())) {
+  Plan(const Inputs& inputs, IndexSet set, std::vector<Combination> combinations)
+      : terms(std::move(set)),
+        factors(inputs, FactorLayout(terms.top_degrees()), std::move(combinations)) {
     for (Index j = 0; j < terms.size(); ++j) {
       for (const Factor factor : terms[j]) positions.push_back(factors.layout().position(factor));
       starts.push_back(static_cast<int>(positions.size()));
@@ -88,6 +96,23 @@ struct Basis::Plan {
   }
 
   double at(const Vector& coefficients, Index row, const double* x, double* gradient) const {
+    const Inputs& inputs = factors.inputs();
+    if (gradient == nullptr || terms.inputs() == inputs.size())
+      return in_coordinates(coefficients, row, x, gradient);
+    auto* slopes = static_cast<double*>(__builtin_alloca(terms.inputs() * sizeof(double)));
+    const double value = in_coordinates(coefficients, row, x, slopes);
+    for (Index i = 0; i < inputs.size(); ++i) {
+      const double stretch = inputs.law(i).standard_slope(x[i]);
+      const double* slope = slopes + inputs.size();
+      gradient[i] = slopes[i];
+      for (const Combination& combination : factors.coordinates().combinations)
+        gradient[i] += *slope++ * combination.weights[i] * (combination.standard ? stretch : 1);
+    }
+    return value;
+  }
+
+  double in_coordinates(const Vector& coefficients, Index row, const double* x,
+                        double* gradient) const {
     const std::size_t size = factors.layout().size();
     auto* values = static_cast<double*>(__builtin_alloca((2 * size + 1) * sizeof(double)));
     double* slopes = values + size;
@@ -125,10 +150,19 @@ struct Basis::Plan {
   mutable std::vector<Step> steps_cache;
 };
 
-Basis::Basis(const Inputs& inputs, IndexSet terms) {
-  require(terms.inputs() == inputs.size(), "the terms are for ", terms.inputs(),
-          " inputs, but there are ", inputs.size());
-  plan_ = std::make_shared<const Plan>(inputs, std::move(terms));
+Basis::Basis(const Inputs& inputs, IndexSet terms, std::vector<Combination> combinations) {
+  const Index size = inputs.size() + static_cast<Index>(combinations.size());
+  require(terms.inputs() == size, "the terms are for ", terms.inputs(), " inputs, but there are ",
+          size);
+  for (const Combination& combination : combinations) {
+    require(combination.weights.size() == inputs.size() && combination.weights.allFinite(),
+            "a combination needs a finite weight for each of the ", inputs.size(), " inputs");
+  }
+  plan_ = std::make_shared<const Plan>(inputs, std::move(terms), std::move(combinations));
+}
+
+const std::vector<Combination>& Basis::combinations() const {
+  return plan_->factors.coordinates().combinations;
 }
 
 const Inputs& Basis::inputs() const { return plan_->factors.inputs(); }
@@ -177,6 +211,12 @@ double Basis::evaluate_at(const Vector& coefficients, const double* x, double* g
   require(coefficients.size() == size(), "there are ", coefficients.size(), " coefficients for ",
           size(), " terms");
   return plan_->at(coefficients, 0, x, gradient);
+}
+
+double Polynomial::mean() const { return orthonormal_coefficients(*this)[0]; }
+
+double Polynomial::variance() const {
+  return orthonormal_coefficients(*this).tail(coefficients.size() - 1).squaredNorm();
 }
 
 }  // namespace bayeschaos

@@ -19,28 +19,36 @@ std::vector<int> FactorLayout::top_degrees() const {
   return tops;
 }
 
-Factors::Factors(Inputs inputs, FactorLayout layout)
-    : inputs_(std::move(inputs)), layout_(std::move(layout)) {
-  for (Index i = 0; i < inputs_.size(); ++i) {
-    require(layout_.top(i) <= inputs_.law(i).max_degree(), "input '", inputs_.name(i),
-            "' has polynomials up to degree ", inputs_.law(i).max_degree(), ", not ",
-            layout_.top(i));
-    recurrences_.push_back(inputs_.law(i).recurrence(layout_.top(i)));
+Factors::Factors(Inputs inputs, FactorLayout layout, std::vector<Combination> combinations)
+    : coordinates_{std::move(inputs), std::move(combinations)}, layout_(std::move(layout)) {
+  for (Index i = 0; i < coordinates_.size(); ++i) {
+    const Law& law = coordinates_.law(i);
+    require(layout_.top(i) <= law.max_degree(), "input '",
+            i < this->inputs().size() ? this->inputs().name(i) : "combination",
+            "' has polynomials up to degree ", law.max_degree(), ", not ", layout_.top(i));
+    recurrences_.push_back(law.recurrence(layout_.top(i)));
     inverse_b_.emplace_back(recurrences_.back().b.cwiseInverse());
   }
 }
 
 void Factors::tabulate(const PointsRef& x, Index first, dense::MatrixRef table) const {
+  const Index size = inputs().size();
   std::array<double, simd::block_points> t{};
+  Points standard(coordinates_.combinations.empty() ? 0 : simd::block_points, size);
   for (Index start = 0; start < table.rows(); start += simd::block_points) {
     const Index count = std::min(simd::block_points, table.rows() - start);
-    for (Index i = 0; i < inputs_.size(); ++i) {
-      const Shape& shape = inputs_.law(i).shape();
-      for (Index k = 0; k < count; ++k) {
+    for (Index i = 0; i < coordinates_.size(); ++i) {
+      const Shape& shape = coordinates_.law(i).shape();
+      for (Index k = 0; k < count && i < size; ++k) {
         const Index row = first + start + k;
-        inputs_.check_value(row, i, x(row, i));
+        inputs().check_value(row, i, x(row, i));
         t[k] = shape.standardise(x(row, i));
       }
+      for (Index k = 0; k < count && i >= size; ++k) {
+        t[k] = shape.standardise(combined(coordinates_.combinations[i - size],
+                                          x.row(first + start + k).data(), standard.row(k).data()));
+      }
+      if (i < size && standard.rows() > 0) standard.col(i) = Vector::Map(t.data(), standard.rows());
       if (layout_.top(i) == 0) continue;
       simd::kernels().recur(
           t.data(), recurrences_[i].a.data(), recurrences_[i].b.data(), inverse_b_[i].data(),
@@ -56,12 +64,16 @@ Matrix Factors::tabulate(const PointsRef& x) const {
 }
 
 void Factors::differentiate(Index row, const double* x, double* values, double* slopes) const {
-  for (Index i = 0; i < inputs_.size(); ++i) {
-    inputs_.check_value(row, i, x[i]);
-    const Law& law = inputs_.law(i);
+  const Index size = inputs().size();
+  auto* t = static_cast<double*>(__builtin_alloca(coordinates_.size() * sizeof(double)));
+  for (Index i = 0; i < coordinates_.size(); ++i) {
+    if (i < size) inputs().check_value(row, i, x[i]);
+    const double value = i < size ? x[i] : combined(coordinates_.combinations[i - size], x, t);
+    const Law& law = coordinates_.law(i);
     const int first = layout_.first(i);
-    recurrences_[i].evaluate(law.standardise(x[i]), values + first, slopes + first);
-    Eigen::Map<Vector>(slopes + first, layout_.top(i)) *= law.standard_slope(x[i]);
+    t[i] = law.standardise(value);
+    recurrences_[i].evaluate(t[i], values + first, slopes + first);
+    Eigen::Map<Vector>(slopes + first, layout_.top(i)) *= law.standard_slope(value);
   }
 }
 

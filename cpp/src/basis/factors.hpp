@@ -4,8 +4,7 @@
 
 #include <vector>
 
-#include "bayeschaos/index_set.hpp"
-#include "bayeschaos/inputs.hpp"
+#include "basis/coordinates.hpp"
 #include "support/dense.hpp"
 
 namespace bayeschaos {
@@ -29,19 +28,21 @@ class FactorLayout {
 
 class Factors {
  public:
-  Factors(Inputs inputs, FactorLayout layout);
+  Factors(Inputs inputs, FactorLayout layout, std::vector<Combination> combinations = {});
 
-  const Inputs& inputs() const { return inputs_; }
+  const Inputs& inputs() const { return coordinates_.inputs; }
+  const Coordinates& coordinates() const { return coordinates_; }
   const FactorLayout& layout() const { return layout_; }
 
   /// Fills `table`, (count, layout.size), from as many rows of x starting at `first`.
   void tabulate(const PointsRef& x, Index first, dense::MatrixRef table) const;
   Matrix tabulate(const PointsRef& x) const;
-  /// One row of the table, and its derivatives in physical units. `row` is for messages.
+  /// One row of the table, and its derivatives in each coordinate's own units. `row` is for
+  /// messages.
   void differentiate(Index row, const double* x, double* values, double* slopes) const;
 
  private:
-  Inputs inputs_;
+  Coordinates coordinates_;
   FactorLayout layout_;
   std::vector<Recurrence> recurrences_;
   std::vector<Vector> inverse_b_;

@@ -1,7 +1,6 @@
 #include "basis/ranking.hpp"
 
 #include <algorithm>
-#include <numeric>
 #include <queue>
 
 namespace bayeschaos {
@@ -106,9 +105,20 @@ void append_ranked(IndexSet& set, const std::vector<Vector>& variances, Ranking 
   }
 }
 
+IndexSet renumbered(const IndexSet& set, const std::vector<Index>& targets, Index inputs) {
+  IndexSet result(inputs);
+  std::vector<Factor> term;
+  for (Index j = 1; j < set.size(); ++j) {
+    term.assign(set[j].begin(), set[j].end());
+    for (Factor& factor : term) factor.input = static_cast<int>(targets[factor.input]);
+    std::sort(term.begin(), term.end());
+    result.push_back(term);
+  }
+  return result;
+}
+
 std::vector<Index> lexical_order(const IndexSet& set) {
-  std::vector<Index> order(set.size());
-  std::iota(order.begin(), order.end(), 0);
+  std::vector<Index> order = natural_order(set.size());
   std::stable_sort(order.begin(), order.end(), [&](Index a, Index b) { return set[a] < set[b]; });
   return order;
 }

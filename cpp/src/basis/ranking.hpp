@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "bayeschaos/index_set.hpp"
+#include "support/order.hpp"
 
 namespace bayeschaos {
 
@@ -19,6 +20,9 @@ void append_ranked(IndexSet& set, const std::vector<Vector>& variances, Ranking 
 
 /// The positions of the terms as in a dictionary: each comes just before those that extend it.
 std::vector<Index> lexical_order(const IndexSet& set);
+
+/// The same terms in a set of `inputs` inputs, with input i renamed to targets[i].
+IndexSet renumbered(const IndexSet& set, const std::vector<Index>& targets, Index inputs);
 
 struct TermHash {
   std::size_t operator()(const Term& term) const {

@@ -21,6 +21,8 @@ class Factorisation {
   virtual Vector variance_of(const Matrix& rows) const = 0;
   virtual Matrix draw_errors(Index count, Random& random) const = 0;
   virtual Dual dual() const = 0;
+  virtual std::vector<Matrix> precision_blocks(
+      const std::vector<std::vector<Index>>& sets) const = 0;
   /// (N) One less the diagonal of the covariance.
   virtual Vector explained() const = 0;
   virtual double log_determinant() const = 0;

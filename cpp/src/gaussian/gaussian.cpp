@@ -122,6 +122,15 @@ Matrix GaussianPosterior::draw_errors(Index count, Seed seed) const {
 
 Dual GaussianPosterior::dual() const { return factorisation_->dual(); }
 
+std::vector<Matrix> GaussianPosterior::precision_blocks(
+    const std::vector<std::vector<Index>>& sets) const {
+  const Index count = factorisation_->data().rows.rows();
+  for (const std::vector<Index>& set : sets) {
+    for (const Index k : set) require(k >= 0 && k < count, "there is no observation ", k);
+  }
+  return factorisation_->precision_blocks(sets);
+}
+
 double GaussianPosterior::log_determinant() const { return factorisation_->log_determinant(); }
 
 Matrix GaussianPosterior::misfit() const { return factorisation_->misfit(); }

@@ -46,6 +46,18 @@ class KernelForm final : public Factorisation {
   }
 
   Dual dual() const override { return kernel_.dual(); }
+
+  std::vector<Matrix> precision_blocks(const std::vector<std::vector<Index>>& sets) const override {
+    Matrix root;
+    dense::inverse_root(kernel_.factor(), root);
+    std::vector<Matrix> blocks;
+    for (const std::vector<Index>& set : sets) {
+      const Matrix rows = root(set, Eigen::indexing::all);
+      blocks.push_back(dense::product(rows, rows.transpose()));
+    }
+    return blocks;
+  }
+
   Vector explained() const override { return kernel_.explained(data().rows.transpose()); }
   double log_determinant() const override { return dense::log_determinant(kernel_.factor()); }
   Matrix misfit() const override { return kernel_.misfit(); }

@@ -73,6 +73,20 @@ class PrecisionForm final : public Factorisation {
     return {weights_.asDiagonal() * residuals, squared.cwiseProduct(spare)};
   }
 
+  std::vector<Matrix> precision_blocks(const std::vector<std::vector<Index>>& sets) const override {
+    Matrix solved = weights_.asDiagonal() * data().rows;
+    dense::forward_solve_rows(solved, factor_);
+    std::vector<Matrix> blocks;
+    for (const std::vector<Index>& set : sets) {
+      const Matrix rows = solved(set, Eigen::indexing::all);
+      const Vector weights = weights_(set);
+      const Matrix spare =
+          Matrix::Identity(rows.rows(), rows.rows()) - dense::product(rows, rows.transpose());
+      blocks.emplace_back(weights.asDiagonal() * spare * weights.asDiagonal());
+    }
+    return blocks;
+  }
+
   Vector explained() const override { return 1 - dense::row_squares(covariance_root()).array(); }
 
   double log_determinant() const override {

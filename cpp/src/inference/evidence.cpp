@@ -56,14 +56,7 @@ double energy_at(const Problem& problem, const Hyperprior& hyperprior, Likelihoo
   Vector by_diagonal;
   by.spectrum = likelihood.gradient(hyper.spectrum, weights, by_diagonal);
   by.remainder = hyper.remainder * by_diagonal.sum();
-  if (hyper.noise > 0) {
-    const Vector by_site =
-        by_diagonal.array() * hyper.noise_at(sites.places).array() / sites.repeats.array();
-    const Vector by_repeat = (sites.scatter.freedom - pure_error * weights) / 2;
-    by.noise = by_site.sum() + by_repeat.sum();
-    by.noise_slopes =
-        sites.places.transpose() * by_site + sites.scatter.places.transpose() * by_repeat;
-  }
+  add_noise_gradient(sites, hyper, by_diagonal, pure_error * weights, by);
   if (hyper.scale) by.scale -= by_diagonal.dot(sites.known_variance) / *hyper.scale;
   const Vector by_z = hyperprior.pull_back(z, hyper, std::move(by));
   if (!by_z.allFinite() || !std::isfinite(value)) return std::numeric_limits<double>::infinity();
@@ -75,6 +68,17 @@ double energy_at(const Problem& problem, const Hyperprior& hyperprior, Likelihoo
 
 double scale_freedom(const Sites& sites) {
   return std::max(sites.observations() - 1 + scale_prior_runs, 3.0);
+}
+
+void add_noise_gradient(const Sites& sites, const Hyperparameters& hyper, const Vector& by_diagonal,
+                        const Vector& pure_error, HyperGradient& by) {
+  if (hyper.noise == 0) return;
+  const Vector by_site =
+      by_diagonal.array() * hyper.noise_at(sites.places).array() / sites.repeats.array();
+  const Vector by_repeat = (sites.scatter.freedom - pure_error) / 2;
+  by.noise = by_site.sum() + by_repeat.sum();
+  by.noise_slopes =
+      sites.places.transpose() * by_site + sites.scatter.places.transpose() * by_repeat;
 }
 
 double Problem::cost(const FactorLayout& layout) const {

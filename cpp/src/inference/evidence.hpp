@@ -18,6 +18,10 @@ constexpr double scale_prior_runs = 1;
 /// three a prediction would have no variance.
 double scale_freedom(const Sites& sites);
 
+/// From the gradient in the sites' diagonal, and the weighted squares of the whitened scatter.
+void add_noise_gradient(const Sites& sites, const Hyperparameters& hyper, const Vector& by_diagonal,
+                        const Vector& pure_error, HyperGradient& by);
+
 /// What the sampler and the minimiser see.
 struct Problem {
   Inputs inputs;

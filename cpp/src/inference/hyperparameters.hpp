@@ -8,6 +8,32 @@
 
 namespace bayeschaos {
 
+/// A gradient that is given is exp(log_gain) * (the true one + a bias in each input + scatter).
+/// Variances are shares of the mean square of them all.
+struct SlopeError {
+  double log_gain = 0;
+  double bias = 0;
+  double scatter = 0;
+  /// The scatter goes with these powers of the mean square in its input, and at its run.
+  double input_power = 0;
+  double run_power = 0;
+};
+
+/// What else is learned from more than runs of one simulator. The overall scale is then 1.
+struct Fused {
+  /// The factor on a cheaper simulator's error. That on its mean is normal about it.
+  double cheaper_scale = 0;
+  double cheaper_spread = 0;
+  /// On the own parts of the outputs that come before this one in a coregional fit.
+  Vector loadings;
+  SlopeError slopes;
+  Matrix directions;  ///< (inputs, directions) Of a ridge.
+  /// Of a chosen covariance. The spectrum then gives only top degrees, and the amplitude as its
+  /// interaction weight.
+  Vector lengths;
+  Vector periods;
+};
+
 /// Variances are in units of the overall scale, which is the prior variance of the output.
 struct Hyperparameters {
   /// Under the default prior; otherwise it has no inputs.
@@ -21,11 +47,18 @@ struct Hyperparameters {
   /// Under the sparse prior, the terms of the basis that are kept, and their variances.
   std::vector<Index> relevant;
   Vector relevant_variances;
+  std::optional<Fused> fused;
 
   Vector noise_at(const Matrix& places) const {
     if (noise_slopes.size() == 0) return Vector::Constant(places.rows(), noise);
     return noise * (places * noise_slopes).array().exp();
   }
 };
+
+/// All zero or empty for a plain fit.
+inline const Fused& fused_of(const Hyperparameters& hyper) {
+  static const Fused none;
+  return hyper.fused ? *hyper.fused : none;
+}
 
 }  // namespace bayeschaos

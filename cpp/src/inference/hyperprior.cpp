@@ -4,6 +4,8 @@
 #include <cmath>
 #include <utility>
 
+#include "inference/hinge.hpp"
+
 namespace bayeschaos {
 namespace {
 
@@ -39,19 +41,6 @@ constexpr double degree_std = 1;
 constexpr double rate_per_amplitude = -0.05;
 // Far below anything that matters, and far enough above underflow for products to stay fast.
 constexpr double least_log_variance = -80;
-
-// Zero well below `start`, and a straight line above it: a heavy tail whose slope is bounded, which
-// the sampler needs.
-struct Hinge {
-  Hinge(double z, double start, double steepness) {
-    constexpr double sharpness = 3;
-    const double rise = std::exp(std::min(sharpness * (z - start), 300.0));
-    value = steepness * std::log1p(rise) / sharpness;
-    slope = steepness * rise / (1 + rise);
-  }
-  double value;
-  double slope;
-};
 
 Hinge parity_drop(double z) { return {z, 1.5, 8}; }
 Hinge rate_drop(double z) { return {-z, 2, 3}; }  // for a response that oscillates
@@ -98,7 +87,7 @@ Index Hyperprior::block(Index input) const {
 Index Hyperprior::size() const { return block(layout_.inputs()) + slope_count(); }
 
 Eigen::ArrayXd Hyperprior::slope_sizes() const {
-  return Eigen::Array2d(0.5, 0.25).replicate(slope_count() / 2, 1) / std::sqrt(layout_.inputs());
+  return Eigen::Array2d(0.5, 0.25).replicate(slope_count() / 2, 1) / std::sqrt(slope_count() / 2);
 }
 
 Hyperparameters Hyperprior::decode(const Vector& z) const {

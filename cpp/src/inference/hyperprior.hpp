@@ -21,6 +21,8 @@ struct Unknowns {
   bool noise = false;
   bool scale = false;
   bool interactions = true;
+  /// How many inputs noise may vary with, if they are not those of the spectrum.
+  std::optional<Index> noise_inputs = std::nullopt;
 };
 
 class Hyperprior {
@@ -48,7 +50,9 @@ class Hyperprior {
 
  private:
   Index block(Index input) const;
-  Index slope_count() const { return unknowns_.noise ? 2 * layout_.inputs() : 0; }
+  Index slope_count() const {
+    return unknowns_.noise ? 2 * unknowns_.noise_inputs.value_or(layout_.inputs()) : 0;
+  }
   /// How strongly noise is expected to vary along each of its places.
   Eigen::ArrayXd slope_sizes() const;
 

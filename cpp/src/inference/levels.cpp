@@ -5,6 +5,8 @@
 #include <map>
 #include <utility>
 
+#include "support/normal.hpp"
+
 namespace bayeschaos {
 namespace {
 
@@ -35,7 +37,7 @@ Levels::Levels(Inputs inputs, const Points& x) : inputs_(std::move(inputs)) {
     counts_.push_back(count > 1 && 3 * Index{count} <= 2 * x.rows() ? count : 0);
     const auto usual = std::max_element(
         uses.begin(), uses.end(), [](const auto& a, const auto& b) { return a.second < b.second; });
-    changed += (column.array() != usual->first).cast<int>();
+    if (count > 0) changed += (column.array() != usual->first).cast<int>();
     varied += count > 1 ? 1 : 0;
   }
   one_at_a_time_ = varied > 1 && changed.maxCoeff() == 1;
@@ -59,6 +61,15 @@ bool Levels::saturated(const std::vector<int>& degrees) const {
       return false;
   }
   return true;
+}
+
+void Levels::add_unseen(Spectrum& spectrum, bool free_basis, std::size_t draw, std::size_t count,
+                        Random& random) const {
+  // Evenly through the normal law, so that a few draws cover it.
+  const double doubt =
+      normal_quantile((static_cast<double>(draw) + 0.5) / static_cast<double>(count));
+  if (free_basis) add_unseen_degrees(spectrum, doubt, random);
+  if (one_at_a_time_) add_unseen_interactions(spectrum, doubt);
 }
 
 // They go on to 2 L, the first degree that a Gauss rule mistakes for the mean. Each continues from

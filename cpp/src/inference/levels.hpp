@@ -25,12 +25,16 @@ class Levels {
   /// Whether these degrees can pass through any values of each input.
   bool saturated(const std::vector<int>& degrees) const;
 
-  /// `doubt` is a standard normal value that is common to all inputs: the output may simply be of
-  /// low degree, or additive.
+  /// To draw number `draw` of `count`: interactions, and if the basis is free, degrees.
+  void add_unseen(Spectrum& spectrum, bool free_basis, std::size_t draw, std::size_t count,
+                  Random& random) const;
+
+ private:
+  // `doubt` is a standard normal value that is common to all inputs: the output may simply be of
+  // low degree, or additive.
   void add_unseen_degrees(Spectrum& spectrum, double doubt, Random& random) const;
   static void add_unseen_interactions(Spectrum& spectrum, double doubt);
 
- private:
   Inputs inputs_;
   std::vector<int> counts_;  // 0 for an input that is not held to a few values.
   bool one_at_a_time_;

@@ -1,5 +1,7 @@
 #include "inference/product_kernel.hpp"
 
+#include <utility>
+
 #include "support/parallel.hpp"
 
 namespace bayeschaos {
@@ -14,6 +16,16 @@ simd::ProductKernel describe(const Spectrum& spectrum, const Matrix& left, Index
           right.outerStride(),        spectrum.factor.data(), spectrum.layout.offsets(),
           spectrum.layout.inputs(),   spectrum.main.data(),   spectrum.interaction,
           Spectrum::constant_variance};
+}
+
+simd::AtomKernel describe(const Spectrum& spectrum, const AtomTables& tables, Index first) {
+  simd::ProductKernel factors = describe(spectrum, tables.left, first, tables.right);
+  factors.constant = 0;
+  return {factors, tables.constants.data() + first, tables.constants.data()};
+}
+
+Vector atom_scratch(const Spectrum& spectrum) {
+  return Vector(simd::atom_scratch(spectrum.layout.size(), spectrum.layout.inputs()));
 }
 
 Vector scratch(const Spectrum& spectrum) {
@@ -65,6 +77,41 @@ SpectrumGradient covariance_gradient(const Spectrum& spectrum, const Matrix& tab
                                      parts.col(first / task_rows).data(), scratch(spectrum).data());
   });
   return parts.rowwise().sum();
+}
+
+Matrix atom_covariance(const Spectrum& spectrum, const AtomTables& tables,
+                       const Execution& execution) {
+  Matrix out(tables.left.rows(), tables.left.rows());
+  parallel_ranges(out.rows(), task_rows, execution, [&](Index first, Index count) {
+    simd::kernels().atom_kernel(describe(spectrum, tables, first), first,
+                                dense::target(out.middleRows(first, count)),
+                                atom_scratch(spectrum).data());
+  });
+  dense::mirror_lower(out);
+  return out;
+}
+
+AtomGradient atom_covariance_gradient(const Spectrum& spectrum, const AtomTables& tables,
+                                      Matrix adjoint, bool whole, const Execution& execution) {
+  const Index size = adjoint.rows();
+  if (!whole) {
+    dense::clear_upper(adjoint);
+    adjoint *= 2;
+    adjoint.diagonal() /= 2;
+  }
+  const FactorLayout& layout = spectrum.layout;
+  Matrix by_left(size, layout.size());
+  Matrix parts(layout.inputs() + 1, (size + task_rows - 1) / task_rows);
+  parallel_ranges(size, task_rows, execution, [&](Index first, Index count) {
+    simd::kernels().atom_gradient(describe(spectrum, tables, first), whole ? size : first,
+                                  dense::target(adjoint.middleRows(first, count)),
+                                  dense::target(by_left.middleRows(first, count)),
+                                  parts.col(first / task_rows).data(),
+                                  atom_scratch(spectrum).data());
+  });
+  const Vector by_factors = by_left.cwiseProduct(tables.left).colwise().sum();
+  return {dense::stacked<Vector>(by_factors.cwiseProduct(spectrum.factor), parts.rowwise().sum()),
+          std::move(by_left)};
 }
 
 }  // namespace bayeschaos

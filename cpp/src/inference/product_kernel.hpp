@@ -17,4 +17,25 @@ Vector prior_variance(const Spectrum& spectrum, const Matrix& table);
 SpectrumGradient covariance_gradient(const Spectrum& spectrum, const Matrix& table, Matrix& adjoint,
                                      const Execution& execution);
 
+/// Atoms as the kernel sees them; see functionals/atoms.hpp. The constant term is left out.
+struct AtomTables {
+  const Matrix& left;
+  const Matrix& right;
+  const Matrix& constants;
+};
+
+/// Both triangles.
+Matrix atom_covariance(const Spectrum& spectrum, const AtomTables& tables,
+                       const Execution& execution);
+
+struct AtomGradient {
+  SpectrumGradient spectrum;
+  Matrix by_left;  ///< In the left table times the spectrum's factors.
+};
+
+/// Of sum(adjoint * covariance), for a symmetric adjoint. Unless `whole`, half the work is saved,
+/// and by_left is of no use.
+AtomGradient atom_covariance_gradient(const Spectrum& spectrum, const AtomTables& tables,
+                                      Matrix adjoint, bool whole, const Execution& execution);
+
 }  // namespace bayeschaos

@@ -22,7 +22,8 @@ Sites Sites::subset(const std::vector<Index>& chosen) const {
           known_variance(chosen),
           repeats(chosen),
           places(chosen, Eigen::indexing::all),
-          scatter};
+          scatter,
+          slopes.size() > 0 ? slopes(chosen, Eigen::indexing::all) : slopes};
 }
 
 Sites Sites::mixed(const Matrix& combinations) const {
@@ -76,7 +77,8 @@ void make_canonical(Sites& sites) {
                                         x.row(b).end());
   });
   sites = sites.subset(order);
-  const auto rounded = [](double value) { return std::round(value * 0x1p28) / 0x1p28; };
+  const auto rounded = [](double value) { return canonical(value); };
+  sites.slopes = sites.slopes.unaryExpr(rounded);
   sites.y = sites.y.unaryExpr(rounded);
   sites.scatter.deviations = sites.scatter.deviations.unaryExpr(rounded);
   sites.known_variance = sites.known_variance.cwiseSqrt().unaryExpr(rounded).cwiseAbs2();

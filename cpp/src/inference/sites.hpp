@@ -1,6 +1,7 @@
 // Runs as the inference sees them: at distinct points, with repeats merged into their mean.
 #pragma once
 
+#include <cmath>
 #include <vector>
 
 #include "inference/hyperparameters.hpp"
@@ -25,6 +26,8 @@ struct Sites {
   Vector repeats;         ///< (sites) How many runs each stands for.
   Matrix places;          ///< See noise_places; no columns unless noise is learned.
   Scatter scatter;
+  /// (sites, inputs) One output's gradients in the standard variables, or empty. NaN if not given.
+  Matrix slopes = {};
 
   Index size() const { return x.rows(); }
   /// The sites, and the repeats that show noise.
@@ -43,7 +46,10 @@ struct Sites {
 /// each input's cumulative probability. Being bounded, they cannot make it explode in a tail.
 Matrix noise_places(const Inputs& inputs, const PointsRef& x);
 
-/// Sorts the sites, and rounds their values far below the rounding floor. A sampler is chaotic, and
+/// Far below the rounding floor.
+inline double canonical(double value) { return std::round(value * 0x1p28) / 0x1p28; }
+
+/// Sorts the sites, and rounds their values. A sampler is chaotic, and
 /// this keeps its draws the same whatever the order of the rows or the unit of the output.
 void make_canonical(Sites& sites);
 

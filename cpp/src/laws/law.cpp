@@ -160,6 +160,13 @@ double Law::standard_slope(double x) const { return shape_->standard_slope(x); }
 double Law::physical(double t) const { return shape_->physical(t); }
 int Law::max_degree() const { return std::min(shape_->max_degree(), IndexSet::max_degree); }
 
+bool Law::operator==(const Law& other) const {
+  const LawDefinition& a = definition();
+  const LawDefinition& b = other.definition();
+  return a.kind == b.kind && a.points.size() == b.points.size() && a.points == b.points &&
+         a.values.size() == b.values.size() && a.values == b.values;
+}
+
 Recurrence Law::recurrence(int degree) const {
   require(degree >= 0 && degree <= shape_->known_steps(), description(),
           " has polynomials and Gauss rules up to size ", shape_->known_steps(), ", not ", degree);

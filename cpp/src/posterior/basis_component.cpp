@@ -25,7 +25,7 @@ class BasisComponent final : public Component {
     return posterior_.draw_errors(count, random.seed()).transpose();
   }
 
-  PointMoments predict(const PointsRef& x) const override {
+  PointMoments predict(const PointsRef& x, RowCache&) const override {
     const Matrix design = basis_.design(x, {1});
     return {dense::product(design, posterior_.mean()),
             posterior_.variance_of(design).array() + remainder()};
@@ -33,7 +33,7 @@ class BasisComponent final : public Component {
 
   Dual dual() const override { return posterior_.dual(); }
   Matrix misfit() const override { return posterior_.misfit(); }
-  const GaussianPosterior* coefficients() const override { return &posterior_; }
+  Matrix covariance() const override { return posterior_.covariance(); }
 
   std::shared_ptr<const Component> extended(const Points& x, const Matrix& y,
                                             const Vector& diagonal) const override {

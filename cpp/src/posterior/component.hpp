@@ -7,6 +7,7 @@
 #include <memory>
 
 #include "bayeschaos/gaussian.hpp"
+#include "fusion/joint_posterior.hpp"
 #include "inference/evidence.hpp"
 #include "support/random.hpp"
 
@@ -32,12 +33,18 @@ class Component {
   virtual Matrix mean() const = 0;
   /// (count, terms) Draws of the coefficients less their mean.
   virtual Matrix draw_errors(Index count, Random& random) const = 0;
-  virtual PointMoments predict(const PointsRef& x) const = 0;
+  /// The members of a mixture share one cache for the same points.
+  virtual PointMoments predict(const PointsRef& x, RowCache& cache) const = 0;
+  /// (points) Of its errors with those of the same draw for another output.
+  virtual Vector covariance_with(const Component& /*other*/, const PointsRef& x,
+                                 RowCache& /*cache*/) const {
+    return Vector::Zero(x.rows());
+  }
   virtual Dual dual() const = 0;
   /// (columns, columns)
   virtual Matrix misfit() const = 0;
-  /// The exact posterior of the coefficients, where it is held as such; otherwise null.
-  virtual const GaussianPosterior* coefficients() const = 0;
+  /// (terms, terms) Of the coefficients, where it is held exactly; otherwise empty.
+  virtual Matrix covariance() const = 0;
 
   /// With further sites, whose unshared variances are `diagonal`; null if that would lose digits.
   virtual std::shared_ptr<const Component> extended(const Points& x, const Matrix& y,
@@ -58,5 +65,8 @@ std::shared_ptr<const Component> listed_component(const Basis& basis, const Vect
 std::shared_ptr<const Component> plain_component(const Basis& basis, const GaussianPrior& prior,
                                                  const Sites& sites, const Vector& diagonal,
                                                  const Execution& execution);
+/// One output of a fused fit.
+std::shared_ptr<const Component> joint_component(std::shared_ptr<const JointPosterior> joint,
+                                                 Index output);
 
 }  // namespace bayeschaos

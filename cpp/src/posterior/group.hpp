@@ -19,6 +19,8 @@ struct GroupState {
   Eigen::RowVectorXd unit;
   std::vector<Hyperparameters> draws;
   Convergence convergence;
+
+  bool fused() const { return draws[0].fused.has_value(); }
 };
 
 /// The posterior of the overall scale: the columns' covariance is root root' / chi-squared.
@@ -38,6 +40,8 @@ struct Scale {
 struct Member {
   std::shared_ptr<const Component> component;
   Scale scale;
+  /// The mean and variance of the factor on a cheaper simulator.
+  Eigen::Vector2d cheaper_scale = Eigen::Vector2d::Zero();
 };
 
 struct Group {
@@ -48,6 +52,7 @@ struct Group {
   Sites sites;
   /// One for each of the state's draws.
   std::vector<Member> members;
+  std::shared_ptr<const Inherited> inherited = nullptr;
 
   /// The unit of each output, but 1 for a constant one.
   Eigen::RowVectorXd safe_unit() const { return (state.unit.array() > 0).select(state.unit, 1); }
@@ -58,6 +63,8 @@ struct Group {
 };
 
 Sites standardised(const Sites& sites, const GroupState& state);
+
+bool learns_remainder(const Study& study, const MergedRuns& runs);
 
 /// Learns the hyperparameters of these outputs.
 GroupState learn_group(const Study& study, const std::vector<Index>& outputs,

@@ -63,7 +63,7 @@ class KernelComponent final : public Component {
     return (prior - dense::product(kernel_.solve_rows(seen), rows)) * std.asDiagonal();
   }
 
-  PointMoments predict(const PointsRef& x) const override {
+  PointMoments predict(const PointsRef& x, RowCache&) const override {
     const Matrix table = factors_.tabulate(x);
     Matrix cross = cross_covariance(spectrum_, table, table_);
     Matrix mean = dense::product(cross, kernel_.weights());
@@ -74,7 +74,7 @@ class KernelComponent final : public Component {
 
   Dual dual() const override { return kernel_.dual(); }
   Matrix misfit() const override { return kernel_.misfit(); }
-  const GaussianPosterior* coefficients() const override { return nullptr; }
+  Matrix covariance() const override { return {}; }
 
   std::shared_ptr<const Component> extended(const Points& x, const Matrix& y,
                                             const Vector& diagonal) const override {

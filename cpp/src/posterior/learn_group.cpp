@@ -108,21 +108,27 @@ Learned learn_standardised(const Study& study, const MergedRuns& runs, const Gro
   if (study.options.sparse && study.basis)
     return learn_relevance(*study.basis, problem.sites, runs.learns_noise, count, learner);
   if (state.unit.size() > 1) compress_field(problem, (state.unit.array() > 0).count());
-  // Only repeats tell noise from the remainder. Without them the user's word that it is noise
-  // stands, unless the basis is fixed and may well be too small.
-  const bool remainder =
-      !is_complete(study) && (!runs.learns_noise || runs.repeats_disagree || study.basis);
   return learn_hyperparameters(
-      std::move(problem), {remainder, runs.learns_noise, runs.sites.known_variance.maxCoeff() > 0},
+      std::move(problem),
+      {learns_remainder(study, runs), runs.learns_noise, runs.sites.known_variance.maxCoeff() > 0},
       count, learner);
 }
 
 }  // namespace
 
+// Only repeats tell noise from the remainder. Without them the user's word that it is noise stands,
+// unless the basis is fixed and may well be too small.
+bool learns_remainder(const Study& study, const MergedRuns& runs) {
+  const bool fixed = study.options.terms || study.options.ridge;
+  return (!is_complete(study) || study.options.ridge) &&
+         (!runs.learns_noise || runs.repeats_disagree || fixed);
+}
+
 Sites standardised(const Sites& sites, const GroupState& state) {
   const Vector factors = (state.unit.array() > 0).select(state.unit.cwiseInverse(), 0);
   Sites scaled = sites;
   scaled.y = (sites.y.rowwise() - state.offset) * factors.asDiagonal();
+  scaled.slopes *= factors[0];
   scaled.known_variance = sites.known_variance * factors[0] * factors[0];
   scaled.scatter.deviations *= factors.asDiagonal();
   return scaled;

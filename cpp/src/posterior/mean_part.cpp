@@ -1,10 +1,10 @@
 #include <algorithm>
 #include <numeric>
-#include <unordered_map>
 #include <utility>
 
-#include "basis/ranking.hpp"
+#include "basis/union.hpp"
 #include "posterior/group.hpp"
+#include "support/order.hpp"
 #include "support/parallel.hpp"
 
 namespace bayeschaos {
@@ -15,6 +15,7 @@ constexpr double negligible_share = 1e-4;
 
 // The variance of a typical leave-one-out residual, summed over columns.
 double typical_error(const Group& group) {
+  if (group.sites.size() == 0) return 0;
   const Member& member = group.members.front();
   const Dual dual = member.component->dual();
   return member.scale.root.squaredNorm() * member.scale.expectation() / dual.precision.mean();
@@ -23,10 +24,7 @@ double typical_error(const Group& group) {
 // The constant, and then by falling size the terms that are not negligible together.
 std::vector<Index> terms_to_keep(const Matrix& coefficients, double negligible) {
   const Vector energy = dense::row_squares(coefficients);
-  std::vector<Index> order(energy.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::stable_sort(order.begin() + 1, order.end(),
-                   [&](Index a, Index b) { return energy[a] > energy[b]; });
+  std::vector<Index> order = falling_order(energy, 1);
   while (order.size() > 1 && (negligible -= energy[order.back()]) >= 0) order.pop_back();
   return order;
 }
@@ -39,7 +37,7 @@ FunctionPart mean_part(const Study& study, const Group& group, const Execution& 
   parallel_for(count, execution, [&](Index k) {
     means[k] = group.members[k].component->mean() / static_cast<double>(count);
   });
-  if ((study.basis && !study.options.sparse) || count == 1) {
+  if ((study.basis && !study.options.sparse && !study.fused()) || count == 1) {
     const Matrix sum =
         std::accumulate(means.begin() + 1, means.end(), means[0],
                         [](const Matrix& a, const Matrix& b) -> Matrix { return a + b; });
@@ -47,23 +45,14 @@ FunctionPart mean_part(const Study& study, const Group& group, const Execution& 
   }
 
   // Each member lists its own terms.
-  std::unordered_map<Term, Index, TermHash> places;
-  std::vector<Term> terms;
-  std::vector<std::vector<Index>> rows(count);
-  for (Index k = 0; k < count; ++k) {
-    const IndexSet& listed = group.members[k].component->basis().terms();
-    for (Index j = 0; j < listed.size(); ++j) {
-      const auto [place, added] = places.try_emplace(listed[j], static_cast<Index>(terms.size()));
-      if (added) terms.push_back(listed[j]);
-      rows[k].push_back(place->second);
-    }
-  }
-  Matrix sum = Matrix::Zero(static_cast<Index>(terms.size()), group.sites.y.cols());
-  for (Index k = 0; k < count; ++k) sum(rows[k], Eigen::indexing::all) += means[k];
+  std::vector<Basis> bases;
+  bases.reserve(count);
+  for (const Member& member : group.members) bases.push_back(member.component->basis());
+  const BasisUnion all(bases);
+  Matrix sum = Matrix::Zero(all.terms.size(), group.sites.y.cols());
+  for (Index k = 0; k < count; ++k) sum(all.places[k], Eigen::indexing::all) += means[k];
   const std::vector<Index> kept = terms_to_keep(sum, negligible_share * typical_error(group));
-  IndexSet set(study.inputs.size());
-  for (std::size_t j = 1; j < kept.size(); ++j) set.push_back(terms[kept[j]]);
-  return {group.map, Basis(study.inputs, std::move(set)), sum(kept, Eigen::indexing::all), {}};
+  return {group.map, all.subset(kept), sum(kept, Eigen::indexing::all), {}};
 }
 
 }  // namespace bayeschaos

@@ -1,9 +1,12 @@
 #include "posterior/merged_runs.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 #include <map>
 #include <numeric>
+
+#include "functionals/responses.hpp"
 
 namespace bayeschaos {
 namespace {
@@ -49,6 +52,7 @@ std::vector<std::vector<Index>> rows_by_point(const Study& study, const Matrix& 
 
 struct Tolerances {
   explicit Tolerances(const Matrix& y) {
+    if (y.rows() == 0) return;
     const auto failed = y.array().isNaN();
     const double infinity = std::numeric_limits<double>::infinity();
     rounding = 8 * std::numeric_limits<double>::epsilon() *
@@ -86,6 +90,28 @@ Index merge(const Points& x, const Matrix& y, const std::vector<Index>& rows,
   return differing;
 }
 
+// The mean of each site's gradients, in the standard variables; empty if there are none.
+Matrix merged_slopes(const Study& study, Index output,
+                     const std::vector<std::vector<Index>>& groups) {
+  const Points& gradients = study.options.gradients;
+  if (gradients.size() == 0) return {};
+  const Index size = study.inputs.size();
+  Matrix slopes(groups.size(), size);
+  for (Index site = 0; site < slopes.rows(); ++site) {
+    for (Index i = 0; i < size; ++i) {
+      const Law& law = study.inputs.law(i);
+      const Eigen::ArrayXd given = gradients(groups[site], output * size + i);
+      const double mean =
+          given.isNaN().select(0, given).sum() / static_cast<double>((!given.isNaN()).count());
+      const double slope = mean / law.standard_slope(study.x(groups[site][0], i));
+      slopes(site, i) = has_slopes(law) && std::isfinite(slope)
+                            ? slope
+                            : std::numeric_limits<double>::quiet_NaN();
+    }
+  }
+  return slopes.array().isNaN().all() ? Matrix() : slopes;
+}
+
 }  // namespace
 
 MergedRuns::MergedRuns(const Study& study, const std::vector<Index>& outputs)
@@ -119,6 +145,7 @@ MergedRuns::MergedRuns(const Study& study, const std::vector<Index>& outputs)
     if (rows.size() > 1) repeated_rows.insert(repeated_rows.end(), rows.begin(), rows.end());
     their_sites.resize(repeated_rows.size(), site);
   }
+  if (outputs.size() == 1) sites.slopes = merged_slopes(study, outputs[0], groups);
   learns_noise = repeats_disagree || study.options.noise.kind == Noise::Kind::learned;
   sites.scatter.deviations.resize(0, y.cols());
   if (learns_noise && !repeats_disagree) {

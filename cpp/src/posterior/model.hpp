@@ -3,6 +3,7 @@
 
 #include <mutex>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "posterior/group.hpp"
@@ -12,6 +13,8 @@ namespace bayeschaos {
 
 class Model {
  public:
+  static constexpr Index max_levels = 50;
+
   Model(Study study, std::vector<Group> groups, std::vector<FunctionPart> mean_parts);
 
   const Study& study() const { return study_; }
@@ -21,7 +24,16 @@ class Model {
   const Function& mean_function() const { return mean_function_; }
   /// The outputs of each group.
   std::vector<std::vector<Index>> partition() const;
+  /// An output's group, and its place there.
+  std::pair<const Group&, Index> locate(Index output) const;
   Report report(Index output) const;
+  /// This simulator and the cheaper ones behind it.
+  Index levels() const;
+  /// Whether the moments and the indices follow from the coefficients.
+  bool orthonormal() const;
+  /// The one Gaussian that a group is under the user's prior with nothing to learn, if it is small
+  /// enough for its covariance to be formed; otherwise null.
+  const Component* single_gaussian(const Group& group) const;
 
   /// The draws behind the mean, the variance and each input's indices, made on first use.
   const Shares& input_shares(const Execution& execution) const;
@@ -35,8 +47,12 @@ class Model {
   mutable std::optional<Shares> input_shares_;
 };
 
+/// From what was learned earlier, with the groups in the same order.
+std::vector<Group> condition_groups(const Study& study, std::vector<GroupState> states,
+                                    const Execution& execution);
+
 /// Learns and conditions. With `before`, a model of the first runs, its hyperparameters are held.
 std::shared_ptr<const Model> build_model(Study study, const Model* before,
-                                         const Execution& execution);
+                                         const Execution& execution, double progress_share = 1);
 
 }  // namespace bayeschaos

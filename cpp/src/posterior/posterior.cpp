@@ -13,6 +13,7 @@ const Inputs& Posterior::inputs() const { return model_->study().inputs; }
 Index Posterior::outputs() const { return model_->outputs(); }
 const Labels& Posterior::labels() const { return model_->study().options.labels; }
 Seed Posterior::seed() const { return model_->study().options.seed; }
+bool Posterior::coregional() const { return model_->study().options.coregional; }
 const Points& Posterior::x() const { return model_->study().x; }
 const Matrix& Posterior::y() const { return model_->study().y; }
 Report Posterior::report(Index output) const { return model_->report(output); }
@@ -22,15 +23,15 @@ Matrix Posterior::operator()(const PointsRef& x, const Execution& execution) con
   return mean_function()(x, execution);
 }
 
-Posterior Posterior::update(const PointsRef& x, const Matrix& y, const Matrix& noise_std,
-                            Refit refit, const Execution& execution) const {
+Posterior Posterior::update(const PointsRef& x, const Matrix& y, const Extras& extras, Refit refit,
+                            const Execution& execution) const {
   // With the user's prior and no noise to learn, holding is exact.
   const FitOptions& options = model_->study().options;
-  const bool hold =
-      refit == Refit::none ||
-      (options.prior && std::all_of(model_->groups().begin(), model_->groups().end(),
-                                    [](const Group& group) { return !group.runs.learns_noise; }));
-  return Posterior(build_model(model_->study().extended(x, y, noise_std),
+  const bool hold = refit == Refit::none ||
+                    (options.prior && options.gradients.size() == 0 &&
+                     std::all_of(model_->groups().begin(), model_->groups().end(),
+                                 [](const Group& group) { return !group.runs.learns_noise; }));
+  return Posterior(build_model(model_->study().extended(x, y, extras),
                                hold ? model_.get() : nullptr, execution));
 }
 

@@ -75,20 +75,25 @@ Study::Study(Inputs inputs, Points x, Matrix y, FitOptions options)
   require(this->y.cols() <= max_outputs, "there are ", this->y.cols(), " outputs; the limit is ",
           max_outputs);
   check_runs(this->inputs, this->x, this->y);
-  require(runs > 0, "there are no runs");
+  require(runs > 0 || !given.observations.empty(), "there are no runs");
   if (given.noise.kind == Noise::Kind::known) check_noise(given.noise.std, this->y);
   require(given.terms || !given.prior, "a Gaussian prior needs a basis; give degree or terms");
   require(given.terms || !given.sparse, "the sparse prior needs a basis; give degree or terms");
   require(!given.prior || !given.sparse, "a fit has one prior: Gaussian or sparse");
   name_outputs(this->options.labels, this->y.cols());
   for (Index k = 0; k < this->y.cols(); ++k) {
-    require(!this->y.col(k).array().isNaN().all(), "output '", given.labels.outputs[k],
-            "' has no value: ", runs, " of ", runs, " failed (NaN)");
+    const auto of_it = [k](const Observation& observation) { return observation.output == k; };
+    require(!this->y.col(k).array().isNaN().all() ||
+                std::any_of(given.observations.begin(), given.observations.end(), of_it),
+            "output '", given.labels.outputs[k], "' has no value: ", runs, " of ", runs,
+            " failed (NaN)");
   }
-  const double size = this->y.array().isNaN().select(0, this->y).cwiseAbs().maxCoeff();
+  check_knowledge(*this);
+  const double size =
+      runs == 0 ? 0 : this->y.array().isNaN().select(0, this->y).cwiseAbs().maxCoeff();
   require(size == 0 || size > smallest_output, "the output is at most ", size,
           ", too small for its variance to be represented; change its unit");
-  if (!given.terms) return;
+  if (!given.terms || given.ridge) return;
   // The user's prior has an entry for every term, so none may be dropped from under it.
   basis.emplace(this->inputs, given.prior ? *given.terms : given.terms->within(this->inputs));
   require(runs * basis->size() <= max_design_entries, runs, " runs of ", basis->size(),
@@ -99,8 +104,8 @@ Study::Study(Inputs inputs, Points x, Matrix y, FitOptions options)
           basis->size());
 }
 
-Study Study::extended(const PointsRef& more_x, const Matrix& more_y,
-                      const Matrix& more_noise) const {
+Study Study::extended(const PointsRef& more_x, const Matrix& more_y, const Extras& extras) const {
+  const Matrix& more_noise = extras.noise_std;
   check_runs(inputs, more_x, more_y);
   require(more_y.cols() == y.cols(), "the new runs have ", more_y.cols(),
           " outputs, and the old ones ", y.cols());
@@ -111,10 +116,23 @@ Study Study::extended(const PointsRef& more_x, const Matrix& more_y,
     check_noise(more_noise, more_y);
     all.noise.std = dense::stacked(expanded(options.noise.std, y), expanded(more_noise, more_y));
   } else {
-    require(options.noise.std.rows() <= 1,
+    require(options.noise.std.rows() <= 1 || more_y.rows() == 0,
             "the fit had a noise for each run; give the new runs' noise too");
   }
+  check_gradients(extras.gradients, more_y.rows(), y.cols(), inputs.size());
+  if (options.gradients.size() + extras.gradients.size() > 0) {
+    all.gradients.setConstant(y.rows() + more_y.rows(), y.cols() * inputs.size(), std::nan(""));
+    if (options.gradients.size() > 0) all.gradients.topRows(y.rows()) = options.gradients;
+    if (extras.gradients.size() > 0) all.gradients.bottomRows(more_y.rows()) = extras.gradients;
+  }
+  all.observations.insert(all.observations.end(), extras.observations.begin(),
+                          extras.observations.end());
   return {inputs, dense::stacked(x, Points(more_x)), dense::stacked(y, more_y), std::move(all)};
+}
+
+bool Study::fused() const {
+  return options.cheaper || options.smoothness || options.ridge || options.coregional ||
+         options.gradients.size() > 0 || !options.observations.empty();
 }
 
 double Study::noise_variance(Index row, Index output) const {

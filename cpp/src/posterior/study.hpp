@@ -15,15 +15,22 @@ struct Study {
   /// Throws std::invalid_argument, or RowError, on anything that cannot be fitted.
   Study(Inputs inputs, Points x, Matrix y, FitOptions options);
   /// With more runs. Errors count rows from the first new one.
-  Study extended(const PointsRef& more_x, const Matrix& more_y, const Matrix& more_noise) const;
+  Study extended(const PointsRef& more_x, const Matrix& more_y, const Extras& extras) const;
 
   double noise_variance(Index row, Index output) const;
+  /// Whether anything is known beyond the runs themselves.
+  bool fused() const;
 
   Inputs inputs;
   Points x;
   Matrix y;
   FitOptions options;
+  /// Empty under a ridge, whose terms are not in the inputs.
   std::optional<Basis> basis;
 };
+
+/// Of the options that go beyond runs. Throws std::invalid_argument or RowError.
+void check_knowledge(const Study& study);
+void check_gradients(const Points& gradients, Index runs, Index outputs, Index inputs);
 
 }  // namespace bayeschaos

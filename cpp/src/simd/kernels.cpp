@@ -1,4 +1,5 @@
 // Compiled once for each instruction set; the build defines BAYESCHAOS_ISA and BAYESCHAOS_LANES.
+#include "simd/atoms.hpp"
 #include "simd/dense.hpp"
 #include "simd/polynomials.hpp"
 #include "simd/product.hpp"
@@ -6,7 +7,8 @@
 namespace bayeschaos::simd::BAYESCHAOS_ISA {
 
 extern const Kernels table;
-const Kernels table = {BAYESCHAOS_ISA_NAME, add_product, solve_right,    cholesky,        recur,
-                       multiply_out,        horner,      product_kernel, product_gradient};
+const Kernels table = {
+    BAYESCHAOS_ISA_NAME, add_product,      solve_right, cholesky,     recur, multiply_out, horner,
+    product_kernel,      product_gradient, atom_kernel, atom_gradient};
 
 }  // namespace bayeschaos::simd::BAYESCHAOS_ISA

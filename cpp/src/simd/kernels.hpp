@@ -57,6 +57,16 @@ struct ProductKernel {
 /// Doubles of scratch that the two product kernel calls need.
 constexpr Size product_scratch(Size factors, Size inputs) { return 24 * factors + 136 * inputs; }
 
+/// The same between atoms, whose responses to each input's constant need not be 1. With g[i] the
+/// product of the two sides' responses, each f[i] that a product lacks is replaced by g[i].
+struct AtomKernel {
+  ProductKernel factors;
+  const double* left_constants;   // (rows, inputs), with the stride of `left`
+  const double* right_constants;  // (columns, inputs), with the stride of `right`
+};
+
+constexpr Size atom_scratch(Size factors, Size inputs) { return 32 * factors + 216 * inputs; }
+
 struct Kernels {
   const char* name;
   /// c += scale a b. With `lower`, parts above the diagonal may or may not be updated.
@@ -80,6 +90,11 @@ struct Kernels {
   /// and of `interaction`, in that order. The adjoint is zero past the reach.
   void (*product_gradient)(const ProductKernel& kernel, Size reach, Target adjoint,
                            double* gradient, double* scratch);
+  void (*atom_kernel)(const AtomKernel& kernel, Size reach, Target out, double* scratch);
+  /// The gradient of sum(adjoint * kernel): in variance * left, as `by_left`, and in the logarithms
+  /// of `main` and of `interaction`. The adjoint is zero past the reach.
+  void (*atom_gradient)(const AtomKernel& kernel, Size reach, Target adjoint, Target by_left,
+                        double* by_weights, double* scratch);
 };
 
 const Kernels& kernels();

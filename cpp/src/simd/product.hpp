@@ -80,6 +80,16 @@ inline void product_kernel(const ProductKernel& kernel, Size reach, Target out, 
   }
 }
 
+inline PairTile adjoint_tile(Target adjoint, Size row, Size stop, Size column, Size end) {
+  PairTile tile{};
+  for (Size e = 0; e < pair_tile; ++e) {
+    const Size r = row + e % pair_vectors * lanes;
+    const Size c = column + e / pair_vectors;
+    if (c < end) tile.at[e] = load(adjoint.data + r + c * adjoint.stride, stop - r);
+  }
+  return tile;
+}
+
 inline void add_to(double* sums, Size entry, Vec value) {
   store(sums + entry * lanes, load(sums + entry * lanes) + value);
 }
@@ -136,12 +146,7 @@ inline void product_gradient(const ProductKernel& kernel, Size reach, Target adj
     pack_rows(kernel, row, stop, scratch);
     const Size end = least(adjoint.columns, stop + reach);
     for (Size column = 0; column < end; column += pair_columns) {
-      PairTile tile{};
-      for (Size e = 0; e < pair_tile; ++e) {
-        const Size r = row + e % pair_vectors * lanes;
-        const Size c = column + e / pair_vectors;
-        if (c < end) tile.at[e] = load(adjoint.data + r + c * adjoint.stride, stop - r);
-      }
+      const PairTile tile = adjoint_tile(adjoint, row, stop, column, end);
       const TileFactors factors(kernel, scratch, column, end);
       by_interaction += add_tile_gradient(kernel, factors, tile, kept, sums);
     }

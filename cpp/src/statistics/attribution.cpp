@@ -8,10 +8,15 @@ namespace bayeschaos {
 
 Attribution::Attribution(const Basis& basis, const Matrix& mean)
     : chances_(Vector::Zero(basis.inputs().size())) {
+  Vector energies = Vector::Zero(basis.terms().inputs());
   for (Index j = 1; j < basis.size(); ++j) {
     for (const Factor factor : basis.terms()[j])
-      chances_[factor.input] += mean.row(j).squaredNorm();
+      energies[factor.input] += mean.row(j).squaredNorm();
   }
+  chances_ = energies.head(chances_.size());
+  for (Index k = chances_.size(); k < energies.size(); ++k)
+    chances_ +=
+        energies[k] * basis.combinations()[k - chances_.size()].weights.normalized().cwiseAbs2();
   chances_ = chances_.cwiseSqrt();
   const double overlooked = chances_.sum() > 0 ? chances_.mean() / 2 : 1;
   for (Index i = 0; i < chances_.size(); ++i)

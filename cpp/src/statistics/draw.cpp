@@ -3,8 +3,9 @@
 #include <utility>
 
 #include "bayeschaos/posterior.hpp"
+#include "functionals/responses.hpp"
+#include "posterior/member_draws.hpp"
 #include "posterior/model.hpp"
-#include "statistics/member_draws.hpp"
 #include "support/message.hpp"
 #include "support/normal.hpp"
 #include "support/parallel.hpp"
@@ -17,9 +18,9 @@ constexpr Index max_draws = 100'000;
 // With random phases their variance is the same everywhere: `root` times its transpose.
 Waves draw_waves(Index inputs, const Matrix& root, Random& random) {
   constexpr Index count = 8;
-  constexpr double frequency = 8;
-  Waves waves{
-      frequency / std::sqrt(inputs) * random.normals(inputs, count), Eigen::RowVectorXd(count), {}};
+  Waves waves{std::sqrt(remainder_frequency_variance(inputs)) * random.normals(inputs, count),
+              Eigen::RowVectorXd(count),
+              {}};
   for (double& phase : waves.phases) phase = 2 * pi * random.uniform();
   waves.amplitudes =
       std::sqrt(2.0 / count) * dense::product(random.normals(count, root.cols()), root.transpose());
@@ -34,6 +35,8 @@ std::vector<Function> Posterior::draw(Index count, Seed seed, const Execution& e
   std::vector<std::vector<FunctionPart>> parts(count);
   Index stream = 0;
   for (const Group& group : model_->groups()) {
+    // The outputs of a coregional fit take the same random numbers, and so the same joint draws.
+    if (model_->study().options.coregional) stream = 0;
     // Draws are dealt to the members in a random order, so any leading few are a fair sample.
     const auto members = static_cast<Index>(group.members.size());
     const std::vector<Index> order = Random(seed, Stream::functions, stream++).permutation(members);
@@ -42,11 +45,12 @@ std::vector<Function> Posterior::draw(Index count, Seed seed, const Execution& e
       Random random(seed, Stream::functions, stream + turn);
       const Index share = (count - turn + members - 1) / members;
       const MemberDraws draws(member, share, random);
+      Random for_waves(seed, Stream::remainder, group.state.outputs[0] * members + turn);
       const double rough = std::sqrt(beyond_listed(*member.component));
       for (Index k = 0; k < share; ++k) {
         parts[turn + k * members].push_back(
             {group.map, member.component->basis(), draws.coefficients(k).transpose(),
-             rough > 0 ? draw_waves(inputs().size(), rough * draws.scale_root(k), random)
+             rough > 0 ? draw_waves(inputs().size(), rough * draws.scale_root(k), for_waves)
                        : Waves{}});
       }
     });

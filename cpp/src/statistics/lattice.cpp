@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
-#include <numeric>
 
 #include "laws/shape.hpp"
 #include "support/dense.hpp"
@@ -71,12 +70,6 @@ Points place_in_order(const Inputs& inputs, const std::vector<Index>& order,
     x.col(order[k]) = scores.col(k).unaryExpr([&](double z) { return shape.sample_at(z); });
   }
   return x;
-}
-
-std::vector<Index> natural_order(Index size) {
-  std::vector<Index> order(size);
-  std::iota(order.begin(), order.end(), 0);
-  return order;
 }
 
 }  // namespace bayeschaos

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "bayeschaos/inputs.hpp"
+#include "support/order.hpp"
 #include "support/random.hpp"
 
 namespace bayeschaos {
@@ -26,8 +27,5 @@ class Lattice {
 /// Inputs from independent standard normal values. Column k of those decides input order[k], given
 /// the ones before it; so two rows that begin alike have the same first inputs.
 Points place_in_order(const Inputs& inputs, const std::vector<Index>& order, const Matrix& normals);
-
-/// 0, 1, ... size - 1.
-std::vector<Index> natural_order(Index size);
 
 }  // namespace bayeschaos

@@ -21,12 +21,29 @@ void for_each_member(const Group& group, const PointsRef& x, const PointsRef& va
   const Matrix centre =
       (value(Eigen::indexing::all, group.state.outputs).rowwise() - group.state.offset) *
       group.safe_unit().cwiseInverse().asDiagonal();
+  RowCache cache;
   for (const Member& member : group.members) {
-    const PointMoments moments = member.component->predict(x);
+    const PointMoments moments = member.component->predict(x, cache);
     add(dense::product(loadings.transpose(), member.scale.root),
         Matrix(dense::product(moments.mean, loadings) - centre),
         Vector(member.scale.expectation() * moments.variance));
   }
+}
+
+// (points) Between two outputs of a coregional fit, whose members go in pairs.
+Vector joint_covariance(const Group& a, const Group& b, const PointsRef& x, const Points& value) {
+  Vector sum = Vector::Zero(x.rows());
+  RowCache cache;
+  for (std::size_t k = 0; k < a.members.size(); ++k) {
+    const auto shifts = [&](const Group& group) -> Vector {
+      return group.members[k].component->predict(x, cache).mean.array() -
+             (value.col(group.state.outputs[0]).array() - group.state.offset[0]) /
+                 group.state.unit[0];
+    };
+    sum += shifts(a).cwiseProduct(shifts(b)) +
+           a.members[k].component->covariance_with(*b.members[k].component, x, cache);
+  }
+  return a.state.unit[0] * b.state.unit[0] * sum / static_cast<double>(a.members.size());
 }
 
 Estimate noise_at(const Model& model, const Matrix& places) {
@@ -92,8 +109,29 @@ Points Posterior::predict_covariance(const PointsRef& x, const Execution& execut
                             variances[row] * shared + shift.lazyProduct(shift.transpose());
                       }
                     });
+    for (const Group& other : model_->groups()) {
+      if (&other == &group || !model_->study().options.coregional || !group.state.fused() ||
+          !other.state.fused())
+        continue;
+      const Vector shared = joint_covariance(group, other, x, value);
+      for (Index row = 0; row < x.rows(); ++row)
+        covariance(row * outputs() + group.state.outputs[0], other.state.outputs[0]) = shared[row];
+    }
   }
   return covariance;
+}
+
+Estimate Posterior::gradient_error() const {
+  constexpr Index count = 480;
+  Matrix draws = Matrix::Zero(count, outputs());
+  for (const Group& group : model_->groups()) {
+    for (Index draw = 0; draw < count; ++draw) {
+      const SlopeError& error = fused_of(group.state.draws[draw % group.members.size()]).slopes;
+      draws(draw, group.state.outputs[0]) =
+          std::sqrt(error.scatter + error.bias + std::pow(std::expm1(-error.log_gain), 2));
+    }
+  }
+  return Estimate(std::move(draws), not_negative);
 }
 
 Estimate Posterior::noise() const {

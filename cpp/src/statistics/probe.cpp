@@ -4,7 +4,7 @@
 #include <cmath>
 #include <vector>
 
-#include "statistics/member_draws.hpp"
+#include "posterior/member_draws.hpp"
 #include "support/message.hpp"
 #include "support/parallel.hpp"
 

@@ -31,6 +31,7 @@ Question each_input(Index inputs) {
             }
             return sums;
           },
+          Question::Kind::each_input,
           {}};
 }
 
@@ -48,7 +49,7 @@ Question group_of(const std::vector<bool>& members) {
             return Vector{{interaction_mass(inside),
                            interaction_mass(masses) - interaction_mass(masses - inside)}};
           },
-          members};
+          Question::Kind::group, members};
 }
 
 Question each_pair(Index inputs) {
@@ -63,6 +64,7 @@ Question each_pair(Index inputs) {
               sums.segment(pair_slot(0, later), later) = masses[later] * masses.head(later);
             return sums;
           },
+          Question::Kind::each_pair,
           {}};
 }
 

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "posterior/member_draws.hpp"
 #include "posterior/model.hpp"
 #include "statistics/attribution.hpp"
-#include "statistics/member_draws.hpp"
 #include "support/message.hpp"
 #include "support/parallel.hpp"
 
@@ -106,11 +106,12 @@ Shares draw_shares(const Model& model, const Question& question, const Execution
   const Index count = outputs > 16 ? 384 : 1536;
   require(count * outputs * question.slots <= max_values, outputs * question.slots,
           " indices are too many to draw at once; ask for groups, or for fewer outputs");
-  if (model.study().inputs.dependent()) return dependent_shares(model, question, execution);
+  if (!model.orthonormal()) return sampled_shares(model, question, execution);
   Shares shares{Matrix(count, outputs), Matrix(count, outputs),
                 Matrix(count, outputs * question.slots)};
   Index stream = 0;
   for (const Group& group : model.groups()) {
+    if (model.study().options.coregional) stream = 0;
     // One member's draws are cut into several tasks only if it has no others to run beside.
     const auto members = static_cast<Index>(group.members.size());
     const Index tasks = members > 1 ? members : 8;

@@ -24,6 +24,7 @@ struct Question {
   std::function<void(Term, std::vector<Credit>&)> credit;
   /// Each slot's sum over all products of two or more of the inputs' masses.
   std::function<Vector(const Vector& masses)> interactions;
+  enum class Kind : std::uint8_t { each_input, group, each_pair } kind;
   /// If it is about a group of inputs.
   std::vector<bool> members;
 };
@@ -43,7 +44,7 @@ struct Shares {
 };
 
 Shares draw_shares(const Model& model, const Question& question, const Execution& execution);
-/// What draw_shares does for dependent inputs: by sampling, and for each input or one group only.
-Shares dependent_shares(const Model& model, const Question& question, const Execution& execution);
+/// What draw_shares does where the basis is not orthonormal. Dependent inputs have no pairs.
+Shares sampled_shares(const Model& model, const Question& question, const Execution& execution);
 
 }  // namespace bayeschaos

@@ -16,7 +16,7 @@ static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ && sizeof(Index) == 8,
 constexpr std::string_view magic =
     "\x89"
     "BCHS\r\n\x1a";
-constexpr std::uint32_t format_version = 1;
+constexpr std::uint32_t format_version = 2;
 
 template <class Value>
 void append(std::string& bytes, Value value) {
@@ -97,6 +97,7 @@ Reader::Reader(std::string_view sealed) {
   const std::size_t end = sealed.size() - checksum_size;
   require(crc32(sealed.substr(0, end)) == value_at<std::uint32_t>(sealed, end),
           "it is damaged: its checksum does not match");
+  version_ = value_at<std::uint32_t>(sealed, magic.size());
   bytes_ = sealed.substr(header_size, end - header_size);
 }
 

@@ -40,6 +40,7 @@ class Reader {
  public:
   explicit Reader(std::string_view sealed);
 
+  std::uint32_t version() const { return version_; }
   Index integer(Index least, Index most);
   Seed bits();
   double real();
@@ -56,6 +57,7 @@ class Reader {
   Index count(std::size_t bytes_each);
 
   std::string_view bytes_;
+  std::uint32_t version_ = 0;
 };
 
 }  // namespace bayeschaos

@@ -6,7 +6,7 @@
 
 #include "bayeschaos/storage.hpp"
 #include "posterior/model.hpp"
-#include "storage/bytes.hpp"
+#include "storage/read_draws.hpp"
 #include "support/message.hpp"
 
 namespace bayeschaos {
@@ -15,13 +15,28 @@ namespace {
 constexpr Index any = std::numeric_limits<Index>::max();
 constexpr Index max_members = 256;
 
+// What a model is read with. A cheaper simulator's is inside it, one level down.
+struct Context {
+  const Minimiser& minimiser;
+  const Execution& execution;
+  Index level;
+};
+
+Posterior read_model(Reader& in, const Context& context);
+
+bool read_flag(Reader& in) { return in.integer(0, 1) == 1; }
+
+Law read_law(Reader& in) {
+  const auto kind = static_cast<LawDefinition::Kind>(
+      in.integer(0, static_cast<Index>(LawDefinition::Kind::heavy_density)));
+  return Law({kind, in.vector(), in.vector(), in.text()});
+}
+
 Inputs read_inputs(Reader& in) {
   std::vector<std::pair<std::string, Law>> laws;
   for (Index left = in.integer(1, Inputs::max_size); left > 0; --left) {
     std::string name = in.text();
-    const auto kind = static_cast<LawDefinition::Kind>(
-        in.integer(0, static_cast<Index>(LawDefinition::Kind::heavy_density)));
-    laws.emplace_back(std::move(name), Law({kind, in.vector(), in.vector(), in.text()}));
+    laws.emplace_back(std::move(name), read_law(in));
   }
   return Inputs(std::move(laws), in.matrix());
 }
@@ -42,78 +57,78 @@ IndexSet read_terms(Reader& in, Index inputs) {
   return terms;
 }
 
-Study read_study(Reader& in, const Minimiser& minimiser) {
+Observation read_observation(Reader& in, Index inputs) {
+  Observation observation;
+  observation.output = in.integer(0, any);
+  observation.value = in.real();
+  observation.std = in.real();
+  for (Index left = in.integer(1, Functional::max_parts); left > 0; --left) {
+    Functional::Part part{in.real(), std::vector<Action>(inputs)};
+    for (Action& action : part.actions) {
+      action = {static_cast<Action::Kind>(in.integer(0, 2)),
+                static_cast<int>(in.integer(0, Action::max_order)), in.real(), in.real()};
+    }
+    observation.functional.parts.push_back(std::move(part));
+  }
+  return observation;
+}
+
+void read_knowledge(Reader& in, Index inputs, const Context& context, FitOptions& options) {
+  options.gradients = in.matrix();
+  for (Index left = in.integer(0, any); left > 0; --left)
+    options.observations.push_back(read_observation(in, inputs));
+  options.coregional = read_flag(in);
+  if (read_flag(in))
+    options.smoothness = Smoothness{static_cast<Smoothness::Kind>(in.integer(0, 3)), in.vector()};
+  if (read_flag(in)) options.ridge = Ridge{in.matrix(), in.integer(0, Ridge::max_directions)};
+  if (!read_flag(in)) return;
+  require(context.level < Model::max_levels, "it has too many levels");
+  Cheaper cheaper{read_model(in, {context.minimiser, context.execution, context.level + 1})};
+  if (const double scale = in.real(); scale != 0) cheaper.scale = scale;
+  cheaper.discrepancy = read_flag(in);
+  cheaper.subspace = in.matrix();
+  options.cheaper = std::move(cheaper);
+}
+
+Basis read_basis(Reader& in, const Inputs& inputs) {
+  std::vector<Combination> combinations;
+  for (Index left = in.version() > 1 ? in.integer(0, any) : 0; left > 0; --left)
+    combinations.push_back({read_law(in), in.vector(), read_flag(in)});
+  IndexSet terms = read_terms(in, inputs.size() + static_cast<Index>(combinations.size()));
+  return {inputs, std::move(terms), std::move(combinations)};
+}
+
+Study read_study(Reader& in, const Context& context) {
   const Inputs inputs = read_inputs(in);
   const Matrix x = in.matrix();
   const Matrix y = in.matrix();
   FitOptions options;
-  options.minimiser = minimiser;
+  options.minimiser = context.minimiser;
   for (Index k = 0; k < y.cols(); ++k) options.labels.outputs.push_back(in.text());
-  options.labels.flat = in.integer(0, 1) == 1;
+  options.labels.flat = read_flag(in);
   options.seed = in.bits();
   options.noise = {static_cast<Noise::Kind>(in.integer(0, 2)), in.matrix()};
   require(options.noise.kind == Noise::Kind::known || options.noise.std.rows() == 0,
           "noise is both known and not");
-  if (in.integer(0, 1) == 1) options.terms = read_terms(in, inputs.size());
+  if (in.version() > 1) read_knowledge(in, inputs.size(), context, options);
+  const Index coordinates = options.ridge ? options.ridge->size() : inputs.size();
+  if (read_flag(in)) options.terms = read_terms(in, coordinates);
   const Index prior = in.integer(0, 2);
   if (prior == 1) options.prior = GaussianPrior{in.vector(), in.matrix()};
   options.sparse = prior == 2;
   return {inputs, x, y, std::move(options)};
 }
 
-bool are_variances(const Vector& values) {
-  return values.allFinite() && (values.array() >= 0).all();
-}
-
-// Whether a draw describes a prior that this study can be conditioned with.
-bool suits(const Hyperparameters& hyper, const Study& study) {
-  const FactorLayout& layout = hyper.spectrum.layout;
-  if (study.options.prior) return hyper.scale == 1 && hyper.remainder == 0;
-  if (!hyper.relevant.empty()) {
-    std::vector<Index> sorted = hyper.relevant;
-    std::sort(sorted.begin(), sorted.end());
-    return hyper.relevant[0] == 0 &&
-           std::adjacent_find(sorted.begin(), sorted.end()) == sorted.end();
-  }
-  return layout.inputs() == study.inputs.size() &&
-         (!study.basis || layout.top_degrees() == study.basis->terms().top_degrees());
-}
-
-Hyperparameters read_hyperparameters(Reader& in, const Study& study, bool learns_noise) {
-  const std::vector<Index> tops = in.integers(0, IndexSet::max_degree);
-  require(static_cast<Index>(tops.size()) <= study.inputs.size(), "a spectrum has too many inputs");
-  const FactorLayout layout(std::vector<int>(tops.begin(), tops.end()));
-  Hyperparameters hyper;
-  hyper.spectrum = {layout, in.matrix(layout.size(), 1), in.matrix(layout.inputs(), 1), in.real()};
-  hyper.remainder = in.real();
-  hyper.noise = in.real();
-  const double scale = in.real();
-  hyper.scale = scale == 0 ? std::nullopt : std::optional(scale);
-  hyper.noise_slopes = in.vector();
-  hyper.relevant = in.integers(0, study.basis ? study.basis->size() - 1 : 0);
-  hyper.relevant_variances = in.matrix(static_cast<Index>(hyper.relevant.size()), 1);
-  require(
-      are_variances(hyper.spectrum.factor) && are_variances(hyper.spectrum.main) &&
-          are_variances(hyper.relevant_variances) &&
-          are_variances(Vector{{hyper.spectrum.interaction, hyper.remainder, hyper.noise, scale}}),
-      "a variance is negative or not finite");
-  const Index slopes = hyper.noise_slopes.size();
-  require((hyper.noise > 0) == learns_noise &&
-              (slopes == 0 || (learns_noise && slopes == 2 * study.inputs.size())) &&
-              suits(hyper, study),
-          "the hyperparameters do not suit the runs");
-  return hyper;
-}
-
 std::pair<GroupState, FunctionPart> read_group(Reader& in, const Study& study) {
   GroupState state;
   state.outputs = in.integers(0, study.y.cols() - 1);
   const auto outputs = static_cast<Index>(state.outputs.size());
-  const bool alone = study.options.prior || study.options.noise.kind == Noise::Kind::known;
+  const bool alone =
+      study.fused() || study.options.prior || study.options.noise.kind == Noise::Kind::known;
   require(outputs > 0 && outputs <= (alone ? 1 : study.y.cols()), "a group has ", outputs,
           " outputs");
   state.offset = in.matrix(1, outputs);
-  const Basis basis(study.inputs, read_terms(in, study.inputs.size()));
+  const Basis basis = read_basis(in, study.inputs);
   const Matrix coefficients = in.matrix();
   require(
       coefficients.rows() == basis.size() && coefficients.cols() > 0 && coefficients.allFinite(),
@@ -122,28 +137,34 @@ std::pair<GroupState, FunctionPart> read_group(Reader& in, const Study& study) {
       OutputMap{state.outputs, state.offset, in.matrix(coefficients.cols(), outputs)});
   state.unit = in.matrix(1, outputs);
   const MergedRuns runs(study, state.outputs);
-  require(runs.sites.size() > 0 && are_variances(state.unit),
-          "a group has no runs, or a negative unit");
   for (Index left = in.integer(1, max_members); left > 0; --left)
     state.draws.push_back(read_hyperparameters(in, study, runs.learns_noise));
+  const Index earlier = fused_of(state.draws[0]).loadings.size();
+  for (const Hyperparameters& hyper : state.draws) {
+    require(hyper.fused.has_value() == state.fused() && fused_of(hyper).loadings.size() == earlier,
+            "a group's draws are of different kinds");
+  }
+  require(state.fused() ? state.unit[0] > 0 : runs.sites.size() > 0 && state.unit.minCoeff() >= 0,
+          "a group has no runs, or a unit that is too small");
   state.convergence = {in.real(), in.real(), in.real(), in.integer(0, any), in.integer(0, any)};
   return {std::move(state), FunctionPart{map, basis, coefficients, {}}};
 }
 
-Posterior read_model(Reader& in, const Minimiser& minimiser, const Execution& execution) {
-  Study study = read_study(in, minimiser);
-  std::vector<Group> groups;
+Posterior read_model(Reader& in, const Context& context) {
+  Study study = read_study(in, context);
+  std::vector<GroupState> states;
   std::vector<FunctionPart> means;
   Eigen::ArrayXi seen = Eigen::ArrayXi::Zero(study.y.cols());
   for (Index left = in.integer(1, study.y.cols()); left > 0; --left) {
     auto [state, mean] = read_group(in, study);
     for (const Index output : state.outputs)
       require(++seen[output] == 1, "an output is in two groups");
-    groups.push_back(condition_group(study, std::move(state), nullptr, execution));
+    states.push_back(std::move(state));
     means.push_back(std::move(mean));
   }
   require(seen.minCoeff() == 1, "an output is in no group");
-  in.finish();
+  if (context.level == 1) in.finish();
+  std::vector<Group> groups = condition_groups(study, std::move(states), context.execution);
   return Posterior(
       std::make_shared<const Model>(std::move(study), std::move(groups), std::move(means)));
 }
@@ -166,7 +187,7 @@ Inputs inputs_from_bytes(std::string_view bytes) { return read_whole(bytes, read
 
 Posterior posterior_from_bytes(std::string_view bytes, const Minimiser& minimiser,
                                const Execution& execution) {
-  return read_whole(bytes, [&](Reader& in) { return read_model(in, minimiser, execution); });
+  return read_whole(bytes, [&](Reader& in) { return read_model(in, {minimiser, execution, 1}); });
 }
 
 }  // namespace bayeschaos

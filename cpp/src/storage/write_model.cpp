@@ -6,15 +6,20 @@
 namespace bayeschaos {
 namespace {
 
+void write_model(Writer& out, const Model& model);
+
+void write_law(Writer& out, const LawDefinition& law) {
+  out.integer(static_cast<Index>(law.kind));
+  out.matrix(law.points);
+  out.matrix(law.values);
+  out.text(law.description);
+}
+
 void write_inputs(Writer& out, const Inputs& inputs) {
   out.integer(inputs.size());
   for (Index i = 0; i < inputs.size(); ++i) {
-    const LawDefinition& law = inputs.law(i).definition();
     out.text(inputs.name(i));
-    out.integer(static_cast<Index>(law.kind));
-    out.matrix(law.points);
-    out.matrix(law.values);
-    out.text(law.description);
+    write_law(out, inputs.law(i).definition());
   }
   out.matrix(inputs.dependent() ? inputs.correlation() : Matrix());
 }
@@ -30,6 +35,56 @@ void write_terms(Writer& out, const IndexSet& terms) {
   }
 }
 
+void write_observation(Writer& out, const Observation& observation) {
+  out.integer(observation.output);
+  out.real(observation.value);
+  out.real(observation.std);
+  out.integer(static_cast<Index>(observation.functional.parts.size()));
+  for (const Functional::Part& part : observation.functional.parts) {
+    out.real(part.weight);
+    for (const Action& action : part.actions) {
+      out.integer(static_cast<Index>(action.kind));
+      out.integer(action.order);
+      out.real(action.from);
+      out.real(action.to);
+    }
+  }
+}
+
+void write_knowledge(Writer& out, const FitOptions& options) {
+  out.matrix(options.gradients);
+  out.integer(static_cast<Index>(options.observations.size()));
+  for (const Observation& observation : options.observations) write_observation(out, observation);
+  out.integer(options.coregional ? 1 : 0);
+  out.integer(options.smoothness ? 1 : 0);
+  if (options.smoothness) {
+    out.integer(static_cast<Index>(options.smoothness->kind));
+    out.matrix(options.smoothness->periods);
+  }
+  out.integer(options.ridge ? 1 : 0);
+  if (options.ridge) {
+    out.matrix(options.ridge->directions);
+    out.integer(options.ridge->learned);
+  }
+  out.integer(options.cheaper ? 1 : 0);
+  if (options.cheaper) {
+    write_model(out, options.cheaper->posterior.model());
+    out.real(options.cheaper->scale.value_or(0));
+    out.integer(options.cheaper->discrepancy ? 1 : 0);
+    out.matrix(options.cheaper->subspace);
+  }
+}
+
+void write_fused(Writer& out, const Fused& fused) {
+  const SlopeError& slopes = fused.slopes;
+  out.matrix(Vector{{fused.cheaper_scale, fused.cheaper_spread, slopes.log_gain, slopes.bias,
+                     slopes.scatter, slopes.input_power, slopes.run_power}});
+  out.matrix(fused.loadings);
+  out.matrix(fused.directions);
+  out.matrix(fused.lengths);
+  out.matrix(fused.periods);
+}
+
 void write_study(Writer& out, const Study& study) {
   const FitOptions& options = study.options;
   write_inputs(out, study.inputs);
@@ -40,6 +95,7 @@ void write_study(Writer& out, const Study& study) {
   out.integer(static_cast<Index>(options.seed));
   out.integer(static_cast<Index>(options.noise.kind));
   out.matrix(options.noise.std);
+  write_knowledge(out, options);
   out.integer(options.terms ? 1 : 0);
   if (options.terms) write_terms(out, *options.terms);
   out.integer(options.prior ? 1 : options.sparse ? 2 : 0);
@@ -60,11 +116,19 @@ void write_hyperparameters(Writer& out, const Hyperparameters& hyper) {
   out.matrix(hyper.noise_slopes);
   out.integers(hyper.relevant);
   out.matrix(hyper.relevant_variances);
+  out.integer(hyper.fused ? 1 : 0);
+  if (hyper.fused) write_fused(out, *hyper.fused);
 }
 
 void write_group(Writer& out, const GroupState& state, const FunctionPart& mean) {
   out.integers(state.outputs);
   out.matrix(state.offset);
+  out.integer(static_cast<Index>(mean.basis.combinations().size()));
+  for (const Combination& combination : mean.basis.combinations()) {
+    write_law(out, combination.law.definition());
+    out.matrix(combination.weights);
+    out.integer(combination.standard ? 1 : 0);
+  }
   write_terms(out, mean.basis.terms());
   out.matrix(mean.coefficients);
   out.matrix(mean.map->loadings);
@@ -78,6 +142,13 @@ void write_group(Writer& out, const GroupState& state, const FunctionPart& mean)
   out.integer(sampler.draws);
 }
 
+void write_model(Writer& out, const Model& model) {
+  write_study(out, model.study());
+  out.integer(static_cast<Index>(model.groups().size()));
+  for (std::size_t k = 0; k < model.groups().size(); ++k)
+    write_group(out, model.groups()[k].state, model.mean_parts()[k]);
+}
+
 }  // namespace
 
 std::string to_bytes(const Inputs& inputs) {
@@ -87,12 +158,8 @@ std::string to_bytes(const Inputs& inputs) {
 }
 
 std::string to_bytes(const Posterior& posterior) {
-  const Model& model = posterior.model();
   Writer out;
-  write_study(out, model.study());
-  out.integer(static_cast<Index>(model.groups().size()));
-  for (std::size_t k = 0; k < model.groups().size(); ++k)
-    write_group(out, model.groups()[k].state, model.mean_parts()[k]);
+  write_model(out, posterior.model());
   return out.sealed();
 }
 

@@ -48,6 +48,24 @@ void clear_upper(Matrix& square) {
   for (Index j = 1; j < square.cols(); ++j) square.col(j).head(j).setZero();
 }
 
+void mirror_lower(Matrix& square) {
+  for (Index first = 0; first < square.rows(); first += 16) {
+    const Index end = std::min<Index>(first + 16, square.rows());
+    for (Index j = first + 1; j < square.cols(); ++j) {
+      for (Index i = first; i < std::min(end, j); ++i) square(i, j) = square(j, i);
+    }
+  }
+}
+
+Matrix flipped(const Matrix& m) {
+  Matrix out(m.cols(), m.rows());
+  for (Index first = 0; first < m.cols(); first += 16) {
+    const Index count = std::min<Index>(16, m.cols() - first);
+    out.middleRows(first, count) = m.middleCols(first, count).transpose();
+  }
+  return out;
+}
+
 bool cholesky(Matrix& a) {
   if (!simd::kernels().cholesky(target(a))) return false;
   clear_upper(a);

@@ -42,6 +42,10 @@ Matrix product(View a, View b);
 /// Adds scale a a' to the lower triangle of c. The upper triangle is left undefined.
 void add_gram(MatrixRef c, double scale, View a, const Execution& execution = {1});
 void clear_upper(Matrix& square);
+/// Copies the lower triangle onto the upper.
+void mirror_lower(Matrix& square);
+/// A transpose by blocks, which suits the cache.
+Matrix flipped(const Matrix& m);
 /// Overwrites a symmetric matrix, given by its lower triangle, with its Cholesky factor. False if
 /// it is not positive definite.
 [[nodiscard]] bool cholesky(Matrix& a);

@@ -10,7 +10,17 @@
 namespace bayeschaos {
 
 /// What the numbers are for, so that one seed gives each use its own stream.
-enum class Stream : std::uint8_t { design, subset, unseen, chain, statistics, functions, points };
+enum class Stream : std::uint8_t {
+  design,
+  subset,
+  unseen,
+  chain,
+  statistics,
+  functions,
+  points,
+  inherited,
+  remainder
+};
 
 class Random {
  public:

@@ -1,15 +1,11 @@
 """`bayeschaos analyze`: from a table of runs to the summary."""
 
 import argparse
-import re
-import sys
 import warnings
-from collections import Counter
 from pathlib import Path
 from typing import Any
 
 from bayeschaos import FailedRunsWarning, RowError, fit, read_inputs
-from bayeschaos._names import listed
 from bayeschaos.cli.outfiles import refuse_existing, write_table
 from bayeschaos.cli.progress import progress_bar
 from bayeschaos.cli.report_json import to_json
@@ -22,7 +18,13 @@ def add_to(commands: Any) -> None:
     parser = commands.add_parser("analyze", help=about, description=about)
     parser.set_defaults(run=run)
     add = parser.add_argument
-    add("runs", type=Path, metavar="RUNS", help="a CSV or xlsx table with one run a row")
+    add(
+        "runs",
+        type=Path,
+        nargs="+",
+        metavar="RUNS",
+        help="a CSV or xlsx table with one run a row; several are fidelities, cheapest first",
+    )
     add("--inputs", type=Path, required=True, metavar="TOML", help="the inputs' laws")
     add(
         "--output",
@@ -34,6 +36,7 @@ def add_to(commands: Any) -> None:
     noise = parser.add_mutually_exclusive_group().add_argument
     noise("--noise", type=_noise, metavar="STD", help="the runs' scatter, or 'learn'")
     noise("--noise-column", metavar="NAME", help="the column with each run's standard deviation")
+    add("--no-gradients", action="store_true", help="ignore columns such as dOUTPUT/dINPUT")
     add("--degree", type=int, help="fix the total degree (default: it follows the evidence)")
     add("--seed", type=int, default=0)
     add("--threads", type=int, help="default: every core")
@@ -53,45 +56,40 @@ def _noise(text: str) -> float | str:
 
 
 def run(options: argparse.Namespace) -> None:
-    from bayeschaos.tables import read_table  # pandas is slow to import, and --help needs none
+    from bayeschaos.cli.levels import read_levels  # pandas is slow to import, and --help needs none
 
     refuse_existing([options.save, options.coefficients], options.force)
-    inputs = read_inputs(options.inputs)
-    given = [*inputs, *([options.noise_column] if options.noise_column else [])]
-    names = given + list(dict.fromkeys(options.output))
-    if twice := [name for name, count in Counter(names).items() if count > 1]:
-        raise ValueError(f"{twice[0]!r} can be only one of an input, an output and the noise")
-    if re.search(r"[*?]", options.noise_column or ""):
-        raise ValueError("--noise-column takes the name of one column, not a pattern")
-    table = read_table(
-        options.runs, names, defaults=inputs._fixed, decimal=options.decimal, sheet=options.sheet
-    )
-    if len(table.names) == len(given):
-        raise ValueError(f"--output {options.output[0]!r} matches only inputs")
-    if table.skipped:
-        print(f"bayeschaos: skipped rows of text: {listed(table.skipped)}", file=sys.stderr)
-    y = dict(zip(table.names[len(given) :], table.values[:, len(given) :].T, strict=True))
-    with warnings.catch_warnings(), progress_bar("fitting") as progress:
-        # The summary names failed runs by the table's own row numbers.
-        warnings.simplefilter("ignore", FailedRunsWarning)
-        try:
-            posterior = fit(
-                inputs,
-                table.values[:, : len(inputs)],
-                y,
-                noise=table.values[:, len(inputs)] if options.noise_column else options.noise,
-                degree=options.degree,
-                seed=options.seed,
-                threads=options.threads,
-                progress=progress,
-            )
-        except RowError as error:
-            raise ValueError(
-                f"{options.runs}: row {table.rows[error.row]}: {error.cause}"
-            ) from None
-        found = findings(posterior, table.rows)
+    levels = read_levels(options, read_inputs(options.inputs))
+    posterior = None
+    for level in levels:
+        label = "fitting" if len(levels) == 1 else f"fitting {level.path.name}"
+        with warnings.catch_warnings(), progress_bar(label) as progress:
+            # The summary names failed runs by the table's own row numbers.
+            warnings.simplefilter("ignore", FailedRunsWarning)
+            try:
+                posterior = fit(
+                    level.inputs,
+                    level.x,
+                    level.y,
+                    noise=level.noise,
+                    degree=options.degree if level is levels[-1] else None,
+                    prior=posterior,
+                    gradients=level.gradients,
+                    seed=options.seed,
+                    threads=options.threads,
+                    progress=progress,
+                )
+            except RowError as error:
+                raise ValueError(
+                    f"{level.path}: row {level.rows[error.row]}: {error.cause}"
+                ) from None
+            except ValueError as error:
+                raise ValueError(f"{level.path}: {error}") from None
+    assert posterior is not None
+    found = findings(posterior, levels[-1].rows)
+    terms = posterior.coefficients() if options.coefficients else None
     if options.save:
         posterior.save(options.save)
-    if options.coefficients:
-        write_table(posterior.coefficients(), options.coefficients)
+    if terms is not None:
+        write_table(terms, options.coefficients)
     print(to_json(found) if options.json else render(found))

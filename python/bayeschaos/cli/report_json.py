@@ -20,11 +20,15 @@ def to_json(findings: Findings) -> str:
 def _output(found: dict[str, Any]) -> dict[str, Any]:
     sampler = ("draws", "r_hat", "effective_size", "acceptance", "divergences", "converged")
     return {
-        **{key: found[key] for key in ("mean", "variance", "std", "noise")},
+        **{
+            key: found[key]
+            for key in ("mean", "variance", "std", "noise", "gradient_error", "cheaper")
+        },
         "sobol": found["influence"],
         "runs": {
             "used": found["runs"],
             "distinct": found["diagnostics"]["distinct_runs"],
+            "with_gradients": found["diagnostics"]["gradients"],
             "failed_rows": found["failed"],
         },
         "leave_one_out": {key: found[key] for key in ("error", "relative_error", "coverage")},

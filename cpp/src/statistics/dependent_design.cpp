@@ -8,9 +8,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "statistics/attribution.hpp"
 #include "statistics/lattice.hpp"
-#include "statistics/probe.hpp"
+#include "statistics/share_designs.hpp"
 
 namespace bayeschaos {
 namespace {
@@ -44,17 +43,16 @@ std::vector<Walk> both_ends(const std::vector<bool>& members) {
 }
 
 // A set is plain points, for the moments, and then a block for each cut of each walk.
-class Design {
+class DependentDesign final : public ShareDesign {
  public:
-  Design(const Inputs& inputs, const Question& question, Index points)
+  DependentDesign(const Inputs& inputs, const Question& question, Index points)
       : inputs_(inputs),
         question_(question),
         plain_(points, inputs.size()),
         paired_(4 * points / (is_group() ? 6 : inputs.size() * (inputs.size() + 1)),
                 2 * inputs.size()) {}
 
-  // The mean, the variance, the variance as the walks estimate it, and then the slots.
-  PointSet point_set(Random& random) const {
+  PointSet point_set(Random& random) const override {
     const std::vector<Walk> walks =
         is_group() ? both_ends(question_.members) : rotations(random.permutation(inputs_.size()));
     const Index size = inputs_.size();
@@ -77,7 +75,7 @@ class Design {
   }
 
  private:
-  bool is_group() const { return !question_.members.empty(); }
+  bool is_group() const { return question_.kind == Question::Kind::group; }
 
   Vector reduce(const std::vector<Walk>& walks, const Vector& values) const {
     const Array plain = values.head(plain_.size()).array() - values[0];
@@ -116,37 +114,9 @@ class Design {
 
 }  // namespace
 
-Shares dependent_shares(const Model& model, const Question& question, const Execution& execution) {
-  const Design design(model.study().inputs, question, affordable_points(model));
-  const Probed probed = run_probe(
-      model,
-      {3 + question.slots, [&](Random& random) { return design.point_set(random); }, {}, false},
-      execution);
-  const Index outputs = model.outputs();
-  Shares shares{probed.draws.leftCols(outputs),
-                probed.draws.middleCols(outputs, outputs).cwiseMax(0),
-                Matrix(probed.draws.rows(), outputs * question.slots)};
-  Random random(model.study().options.seed, Stream::functions);
-  for (const FunctionPart& part : model.mean_parts()) {
-    const Attribution attribution(part.basis, part.coefficients);
-    for (Index draw = 0; draw < probed.draws.rows(); ++draw) {
-      const Eigen::RowVectorXd remainder = attribution.draw(question, random).head(question.slots);
-      for (const Index output : part.map->outputs) {
-        const double whole = std::max(probed.draws(draw, 2 * outputs + output), 1e-300);
-        Eigen::RowVectorXd slots =
-            (probed.draws(draw, Eigen::seqN(3 * outputs + output, question.slots, outputs)) / whole)
-                .cwiseMax(0)
-                .cwiseMin(1);
-        // Sampling error may have taken a Shapley effect below zero.
-        auto shapley = slots.tail(question.members.empty() ? question.slots / 3 : 0);
-        if (shapley.sum() > 0) shapley /= shapley.sum();
-        shares.slots.row(draw).segment(output * question.slots, question.slots) =
-            shares.variance(draw, output) * slots + probed.remainder(draw, output) * remainder;
-      }
-    }
-  }
-  shares.variance += probed.remainder;
-  return shares;
+std::unique_ptr<ShareDesign> dependent_design(const Inputs& inputs, const Question& question,
+                                              Index points) {
+  return std::make_unique<DependentDesign>(inputs, question, points);
 }
 
 }  // namespace bayeschaos

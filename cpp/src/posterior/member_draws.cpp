@@ -1,4 +1,4 @@
-#include "statistics/member_draws.hpp"
+#include "posterior/member_draws.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -1,0 +1,76 @@
+#include "posterior/embedding.hpp"
+
+#include <utility>
+
+#include "basis/ranking.hpp"
+#include "support/dense.hpp"
+#include "support/message.hpp"
+
+namespace bayeschaos {
+
+Embedding::Embedding(Inputs ours, Inputs theirs, const Matrix& subspace)
+    : ours_(std::move(ours)),
+      theirs_(std::move(theirs)),
+      weights_(subspace),
+      twins_(theirs_.size(), -1) {
+  if (subspace.size() == 0) {
+    weights_ = Matrix::NullaryExpr(ours_.size(), theirs_.size(), [&](Index i, Index k) {
+      return ours_.name(i) == theirs_.name(k) ? 1.0 : 0.0;
+    });
+  }
+  const Matrix values = dense::product(ours_.sample(2000), weights_);
+  std::vector<bool> taken(ours_.size());
+  for (Index k = 0; k < theirs_.size(); ++k) {
+    const Law& law = theirs_.law(k);
+    // It does not vary with an input that was fixed.
+    if (law.atoms() == 1) continue;
+    Index input = 0;
+    require(weights_.col(k).cwiseAbs().maxCoeff(&input) > 0,
+            "the cheaper simulator has the input '", theirs_.name(k),
+            "', and this one has not; add it, as a fixed value if need be, or give a subspace");
+    if (weights_.col(k) == Vector::Unit(ours_.size(), input) && ours_.law(input) == law &&
+        !taken[input]) {
+      twins_[k] = input;
+      taken[input] = true;
+      continue;
+    }
+    const Index outside =
+        values.col(k).unaryExpr([&](double value) { return !law.admits(value); }).count();
+    require(outside <= values.rows() / 200, "the cheaper simulator's input '", theirs_.name(k),
+            "' is ", law.description(), ", but here it goes from ", values.col(k).minCoeff(),
+            " to ", values.col(k).maxCoeff(), "; fit it over that range");
+  }
+}
+
+Basis Embedding::of(const Basis& basis) const {
+  const std::vector<int> tops = basis.terms().top_degrees();
+  std::vector<Index> targets = twins_;
+  std::vector<Combination> combinations;
+  const auto add = [&](Combination combination) {
+    combinations.push_back(std::move(combination));
+    return ours_.size() + static_cast<Index>(combinations.size()) - 1;
+  };
+  for (Index k = 0; k < theirs_.size(); ++k) {
+    if (twins_[k] < 0 && tops[k] > 0) targets[k] = add({theirs_.law(k), weights_.col(k), false});
+  }
+  for (const Combination& combination : basis.combinations()) {
+    for (Index k = 0; k < theirs_.size() && combination.standard; ++k) {
+      require(twins_[k] >= 0 || theirs_.law(k).atoms() == 1 || combination.weights[k] == 0,
+              "the cheaper simulator is a ridge model, so its input '", theirs_.name(k),
+              "' must be one of these, with the same law");
+    }
+    // The standard variable of a fixed input is 0.
+    Vector weights = combination.weights;
+    for (Index k = 0; k < theirs_.size(); ++k) {
+      if (theirs_.law(k).atoms() != 1 || weights[k] == 0) continue;
+      require(combination.standard, "the cheaper simulator's subspace takes in '", theirs_.name(k),
+              "', which is fixed; leave that input out of it");
+      weights[k] = 0;
+    }
+    targets.push_back(add({combination.law, weights_ * weights, combination.standard}));
+  }
+  const Index size = ours_.size() + static_cast<Index>(combinations.size());
+  return {ours_, renumbered(basis.terms(), targets, size), std::move(combinations)};
+}
+
+}  // namespace bayeschaos

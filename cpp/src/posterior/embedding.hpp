@@ -1,0 +1,27 @@
+// A cheaper simulator's inputs, as inputs of a costlier one or as combinations of them.
+#pragma once
+
+#include <vector>
+
+#include "bayeschaos/basis.hpp"
+
+namespace bayeschaos {
+
+class Embedding {
+ public:
+  /// See Cheaper::subspace. Throws std::invalid_argument if one of `theirs` has no match, or would
+  /// be asked for values that its law does not have.
+  Embedding(Inputs ours, Inputs theirs, const Matrix& subspace);
+
+  /// The same terms, as functions of our inputs.
+  Basis of(const Basis& basis) const;
+
+ private:
+  Inputs ours_;
+  Inputs theirs_;
+  Matrix weights_;  // (ours, theirs)
+  /// For each of theirs, the input of ours that it is, with the same law; or else -1.
+  std::vector<Index> twins_;
+};
+
+}  // namespace bayeschaos

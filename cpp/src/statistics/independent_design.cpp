@@ -1,0 +1,103 @@
+// Shares of the variance for independent inputs.
+//
+// Take two independent points, and let y[u] be the output at the first with the inputs u taken from
+// the second. The covariance of y[u] with the second's output is the variance that u explains, and
+// half the mean square of y[u] - y[none] is all that u takes part in.
+#include <utility>
+
+#include "statistics/lattice.hpp"
+#include "statistics/share_designs.hpp"
+#include "support/message.hpp"
+
+namespace bayeschaos {
+namespace {
+
+using Array = Eigen::ArrayXd;
+using Kind = Question::Kind;
+
+class IndependentDesign final : public ShareDesign {
+ public:
+  IndependentDesign(const Inputs& inputs, const Question& question, Index points)
+      : inputs_(inputs),
+        question_(question),
+        lattice_(4 * points / static_cast<Index>(swaps(natural_order(inputs.size())).size()),
+                 2 * inputs.size()) {}
+
+  PointSet point_set(Random& random) const override {
+    const Index size = inputs_.size();
+    const std::vector<Index> order = random.permutation(size);
+    const std::vector<std::vector<Index>> blocks = swaps(order);
+    const Matrix normals = lattice_.normals(random);
+    const Points first = place_in_order(inputs_, natural_order(size), normals.leftCols(size));
+    const Points second = place_in_order(inputs_, natural_order(size), normals.rightCols(size));
+    Points x = first.replicate(static_cast<Index>(blocks.size()), 1);
+    for (std::size_t b = 0; b < blocks.size(); ++b) {
+      for (const Index i : blocks[b])
+        x.col(i).segment(static_cast<Index>(b) * first.rows(), first.rows()) = second.col(i);
+    }
+    return {std::move(x),
+            [this, order](const Vector& values, Index) { return reduce(order, values); }};
+  }
+
+ private:
+  // None, all, and then the group; or each input, and then each pair or the beginnings of `order`.
+  std::vector<std::vector<Index>> swaps(const std::vector<Index>& order) const {
+    const Index size = inputs_.size();
+    std::vector<std::vector<Index>> blocks{{}, order};
+    if (question_.kind == Kind::group) blocks.emplace_back();
+    for (Index i = 0; i < size; ++i) {
+      if (question_.kind != Kind::group) blocks.push_back({i});
+      if (question_.kind == Kind::group && question_.members[i]) blocks.back().push_back(i);
+    }
+    for (Index later = 1; later < size; ++later) {
+      if (question_.kind == Kind::each_input)
+        blocks.emplace_back(order.begin(), order.begin() + later);
+      for (Index i = 0; i < later && question_.kind == Kind::each_pair; ++i)
+        blocks.push_back({i, later});
+    }
+    return blocks;
+  }
+
+  Vector reduce(const std::vector<Index>& order, const Vector& values) const {
+    const Eigen::ArrayXXd y =
+        values.reshaped(lattice_.size(), values.size() / lattice_.size()).array() - values[0];
+    const double mean = y.leftCols(2).mean();
+    const Eigen::ArrayXXd changes = y.colwise() - y.col(0);
+    // The mean of `alone` and `involved`. Over random orders, each one's steps are Shapley effects.
+    const Array both = (changes.colwise() * changes.col(1)).colwise().mean() / 2;
+    const Array involved = changes.square().colwise().mean() / 2;
+    const Array alone = (changes.colwise() * (y.col(1) - mean)).colwise().mean();
+    const Index size = inputs_.size();
+    Vector out(3 + question_.slots);
+    out.head(3) << values[0] + mean, (y.leftCols(2) - mean).square().mean(), involved[1];
+    auto slots = out.tail(question_.slots);
+    if (question_.kind == Kind::group) slots << alone[2], involved[2];
+    if (question_.kind == Kind::each_input) {
+      slots.head(2 * size) << alone.segment(2, size), involved.segment(2, size);
+      for (Index k = 0; k < size; ++k)
+        slots[2 * size + order[k]] =
+            both[k + 1 < size ? 2 + size + k : 1] - (k > 0 ? both[1 + size + k] : 0);
+    }
+    for (Index later = 1, slot = 0; later < size && question_.kind == Kind::each_pair; ++later) {
+      for (Index i = 0; i < later; ++i, ++slot)
+        slots[slot] = alone[2 + size + slot] - alone[2 + i] - alone[2 + later];
+    }
+    return out;
+  }
+
+  const Inputs& inputs_;
+  const Question& question_;
+  Lattice lattice_;
+};
+
+}  // namespace
+
+std::unique_ptr<ShareDesign> independent_design(const Inputs& inputs, const Question& question,
+                                                Index points) {
+  require(question.kind != Kind::each_pair || inputs.size() <= 30,
+          "a model along combinations of more than 30 inputs has too many pairs to sample; ask for "
+          "groups");
+  return std::make_unique<IndependentDesign>(inputs, question, points);
+}
+
+}  // namespace bayeschaos

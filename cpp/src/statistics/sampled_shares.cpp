@@ -1,0 +1,44 @@
+#include <algorithm>
+
+#include "statistics/attribution.hpp"
+#include "statistics/share_designs.hpp"
+
+namespace bayeschaos {
+
+Shares sampled_shares(const Model& model, const Question& question, const Execution& execution) {
+  const Inputs& inputs = model.study().inputs;
+  const auto design = (inputs.dependent() ? dependent_design : independent_design)(
+      inputs, question, affordable_points(model));
+  const Probed probed = run_probe(
+      model,
+      {3 + question.slots, [&](Random& random) { return design->point_set(random); }, {}, false},
+      execution);
+  const Index outputs = model.outputs();
+  Shares shares{probed.draws.leftCols(outputs),
+                probed.draws.middleCols(outputs, outputs).cwiseMax(0),
+                Matrix(probed.draws.rows(), outputs * question.slots)};
+  Random random(model.study().options.seed, Stream::functions);
+  for (const FunctionPart& part : model.mean_parts()) {
+    const Attribution attribution(part.basis, part.coefficients);
+    for (Index draw = 0; draw < probed.draws.rows(); ++draw) {
+      const Eigen::RowVectorXd remainder = attribution.draw(question, random).head(question.slots);
+      for (const Index output : part.map->outputs) {
+        const double whole = std::max(probed.draws(draw, 2 * outputs + output), 1e-300);
+        Eigen::RowVectorXd slots =
+            (probed.draws(draw, Eigen::seqN(3 * outputs + output, question.slots, outputs)) / whole)
+                .cwiseMax(0)
+                .cwiseMin(1);
+        // Sampling error may have taken a Shapley effect below zero.
+        auto shapley =
+            slots.tail(question.kind == Question::Kind::each_input ? question.slots / 3 : 0);
+        if (shapley.sum() > 0) shapley /= shapley.sum();
+        shares.slots.row(draw).segment(output * question.slots, question.slots) =
+            shares.variance(draw, output) * slots + probed.remainder(draw, output) * remainder;
+      }
+    }
+  }
+  shares.variance += probed.remainder;
+  return shares;
+}
+
+}  // namespace bayeschaos

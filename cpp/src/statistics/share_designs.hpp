@@ -1,0 +1,24 @@
+// Points from which the shares of a function's variance can be estimated.
+#pragma once
+
+#include <memory>
+
+#include "statistics/probe.hpp"
+
+namespace bayeschaos {
+
+class ShareDesign {
+ public:
+  virtual ~ShareDesign() = default;
+  /// Its statistic is the mean, the variance, the variance as the slots' points estimate it, and
+  /// then the slots.
+  virtual PointSet point_set(Random& random) const = 0;
+};
+
+/// These refer to their arguments. A set has a few times `points` points.
+std::unique_ptr<ShareDesign> dependent_design(const Inputs& inputs, const Question& question,
+                                              Index points);
+std::unique_ptr<ShareDesign> independent_design(const Inputs& inputs, const Question& question,
+                                                Index points);
+
+}  // namespace bayeschaos

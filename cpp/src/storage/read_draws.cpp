@@ -1,0 +1,88 @@
+#include "storage/read_draws.hpp"
+
+#include <algorithm>
+
+#include "support/message.hpp"
+
+namespace bayeschaos {
+namespace {
+
+bool are_variances(const Vector& values) {
+  return values.allFinite() && (values.array() >= 0).all();
+}
+
+Fused read_fused(Reader& in) {
+  const Vector v = in.matrix(7, 1);
+  Fused fused{v[0],        v[1],        in.vector(), {v[2], v[3], v[4], v[5], v[6]},
+              in.matrix(), in.vector(), in.vector()};
+  require(fused.loadings.allFinite() && fused.directions.allFinite() &&
+              are_variances(Vector{{v[1], v[3], v[4]}}) && are_variances(fused.periods) &&
+              fused.lengths.allFinite() && (fused.lengths.array() > 0).all(),
+          "a fused fit's hyperparameter is out of range");
+  return fused;
+}
+
+bool suits_fused(const Hyperparameters& hyper, const Fused& fused, const Study& study) {
+  const FitOptions& options = study.options;
+  const FactorLayout& layout = hyper.spectrum.layout;
+  if (!study.fused() || hyper.scale != 1 || !hyper.relevant.empty()) return false;
+  if (options.prior || (options.cheaper && !options.cheaper->discrepancy))
+    return fused.cheaper_scale == 1;
+  const Index directions = options.ridge ? options.ridge->size() : 0;
+  const Index size = options.ridge ? directions : study.inputs.size();
+  const Index smooth = options.smoothness ? size : 0;
+  const IndexSet* terms = study.basis     ? &study.basis->terms()
+                          : options.terms ? &*options.terms
+                                          : nullptr;
+  return layout.inputs() == size && fused.lengths.size() == smooth &&
+         fused.periods.size() == smooth && fused.directions.cols() == directions &&
+         (directions == 0 || fused.directions.rows() == study.inputs.size()) &&
+         (terms == nullptr || layout.top_degrees() == terms->top_degrees());
+}
+
+// Whether a draw describes a prior that this study can be conditioned with.
+bool suits(const Hyperparameters& hyper, const Study& study) {
+  if (hyper.fused) return suits_fused(hyper, *hyper.fused, study);
+  const FactorLayout& layout = hyper.spectrum.layout;
+  if (study.options.cheaper) return false;
+  if (study.options.prior) return hyper.scale == 1 && hyper.remainder == 0;
+  if (!hyper.relevant.empty()) {
+    std::vector<Index> sorted = hyper.relevant;
+    std::sort(sorted.begin(), sorted.end());
+    return hyper.relevant[0] == 0 &&
+           std::adjacent_find(sorted.begin(), sorted.end()) == sorted.end();
+  }
+  return layout.inputs() == study.inputs.size() &&
+         (!study.basis || layout.top_degrees() == study.basis->terms().top_degrees());
+}
+
+}  // namespace
+
+Hyperparameters read_hyperparameters(Reader& in, const Study& study, bool learns_noise) {
+  const std::vector<Index> tops = in.integers(0, IndexSet::max_degree);
+  require(static_cast<Index>(tops.size()) <= study.inputs.size(), "a spectrum has too many inputs");
+  const FactorLayout layout(std::vector<int>(tops.begin(), tops.end()));
+  Hyperparameters hyper;
+  hyper.spectrum = {layout, in.matrix(layout.size(), 1), in.matrix(layout.inputs(), 1), in.real()};
+  hyper.remainder = in.real();
+  hyper.noise = in.real();
+  const double scale = in.real();
+  hyper.scale = scale == 0 ? std::nullopt : std::optional(scale);
+  hyper.noise_slopes = in.vector();
+  hyper.relevant = in.integers(0, study.basis ? study.basis->size() - 1 : 0);
+  hyper.relevant_variances = in.matrix(static_cast<Index>(hyper.relevant.size()), 1);
+  if (in.version() > 1 && in.integer(0, 1) == 1) hyper.fused = read_fused(in);
+  require(
+      are_variances(hyper.spectrum.factor) && are_variances(hyper.spectrum.main) &&
+          are_variances(hyper.relevant_variances) &&
+          are_variances(Vector{{hyper.spectrum.interaction, hyper.remainder, hyper.noise, scale}}),
+      "a variance is negative or not finite");
+  const Index slopes = hyper.noise_slopes.size();
+  require((hyper.noise > 0) == learns_noise &&
+              (slopes == 0 || (learns_noise && slopes == 2 * study.inputs.size())) &&
+              suits(hyper, study),
+          "the hyperparameters do not suit the runs");
+  return hyper;
+}
+
+}  // namespace bayeschaos

@@ -1,0 +1,105 @@
+"""The tables that `analyze` is given, one for each level of fidelity."""
+
+import argparse
+import math
+import re
+import sys
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from bayeschaos._arrays import Array
+from bayeschaos._names import listed
+from bayeschaos.inputs import Inputs
+from bayeschaos.tables import Table, read_table
+
+
+@dataclass(frozen=True)
+class Level:
+    path: Path
+    inputs: Inputs
+    x: Array
+    y: dict[str, Array]
+    noise: Any
+    gradients: Array | None
+    rows: list[int]
+
+
+def read_levels(options: argparse.Namespace, inputs: Inputs) -> list[Level]:
+    """Every table is read before any is fitted, so that a mistake costs no time."""
+    if len({path.resolve() for path in options.runs}) < len(options.runs):
+        raise ValueError("a table is given twice; several tables are levels of fidelity")
+    last = _costliest(options, inputs)
+    return [*(_cheaper(path, options, inputs, list(last.y)) for path in options.runs[:-1]), last]
+
+
+def _say(message: str) -> None:
+    print(f"bayeschaos: {message}", file=sys.stderr)
+
+
+def _read(
+    path: Path,
+    options: argparse.Namespace,
+    inputs: Inputs,
+    others: list[str],
+    defaults: dict[str, float],
+) -> Table:
+    table = read_table(
+        path,
+        [*inputs, *others],
+        defaults=defaults,
+        decimal=options.decimal,
+        sheet=options.sheet,
+        inputs=inputs.names,
+        gradients=not options.no_gradients,
+    )
+    where = f" in {path}" if len(options.runs) > 1 else ""
+    if table.skipped:
+        _say(f"skipped rows of text{where}: {listed(table.skipped)}")
+    if table.unmatched:
+        _say(f"ignored gradients{where} that are in no input: {listed(map(repr, table.unmatched))}")
+    return table
+
+
+def _costliest(options: argparse.Namespace, inputs: Inputs) -> Level:
+    noise = [options.noise_column] if options.noise_column else []
+    others = noise + list(dict.fromkeys(options.output))
+    if twice := [name for name, count in Counter([*inputs, *others]).items() if count > 1]:
+        raise ValueError(f"{twice[0]!r} can be only one of an input, an output and the noise")
+    if re.search(r"[*?]", options.noise_column or ""):
+        raise ValueError("--noise-column takes the name of one column, not a pattern")
+    table = _read(options.runs[-1], options, inputs, others, inputs._fixed)
+    first = len(inputs) + len(noise)
+    if len(table.names) == first:
+        raise ValueError(f"--output {options.output[0]!r} matches only inputs and gradients")
+    return Level(
+        options.runs[-1],
+        inputs,
+        table.values[:, : len(inputs)],
+        dict(zip(table.names[first:], table.values[:, first:].T, strict=True)),
+        table.values[:, len(inputs)] if noise else options.noise,
+        None if table.gradients is None else table.gradients[:, len(noise) :],
+        table.rows,
+    )
+
+
+def _cheaper(path: Path, options: argparse.Namespace, inputs: Inputs, outputs: list[str]) -> Level:
+    """A cheaper simulator may lack some of the inputs."""
+    table = _read(path, options, inputs, outputs, dict.fromkeys(inputs, math.nan) | inputs._fixed)
+    x, y = np.split(table.values, [len(inputs)], axis=1)
+    kept = np.flatnonzero(~np.isnan(x).all(axis=0))
+    names = [inputs.names[k] for k in kept]
+    if not set(names) - set(inputs._fixed):
+        raise ValueError(f"{path}: no column is named like an input: {listed(inputs)}")
+    if lacking := [name for name in inputs if name not in names]:
+        _say(f"{path} has no column for {listed(lacking)}, so it is taken not to depend on them")
+    if failed := [table.rows[k] for k in np.flatnonzero(np.isnan(y).any(axis=1))]:
+        _say(f"failed runs in {path} are left out: rows {listed(failed, 20)}")
+    own = Inputs({name: inputs[name] for name in names}, inputs.correlation[np.ix_(kept, kept)])
+    gradients = None if table.gradients is None else table.gradients[..., kept]
+    return Level(
+        path, own, x[:, kept], dict(zip(outputs, y.T, strict=True)), None, gradients, table.rows
+    )

@@ -112,20 +112,21 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seeds", type=int, default=10)
     seeds = range(parser.parse_args().seeds)
-    print(f"{'':14}{'error over':^30}{'coverage':^20}{'useless cheap model':^20}")
-    columns = ("co-kriging", "alone", "ours", "co-kriging", "error/alone", "coverage")
+    print(f"{'':14}{'error over':>24}{'coverage':>36}{'useless cheap model':>24}")
+    columns = ("co-kriging", "alone", "ours", "co-kriging", "alone", "error/alone", "coverage")
     print(f"{'':14}" + "".join(f"{column:>12}" for column in columns))
     table = []
     for pair in PAIRS:
         for runs in pair.costly_runs:
-            ours, held, peer, peer_held, alone, _, misled, misled_held = np.transpose(
+            ours, held, peer, peer_held, alone, alone_held, misled, misled_held = np.transpose(
                 [trial(pair, runs, seed) for seed in seeds]
             )
             gains = geometric_mean(ours / peer), geometric_mean(ours / alone)
             harm = geometric_mean(misled / alone)
-            table.append([*gains, held.mean(), peer_held.mean(), harm, misled_held.mean()])
+            coverages = held.mean(), peer_held.mean(), alone_held.mean()
+            table.append([*gains, *coverages, harm, misled_held.mean()])
             print(f"{pair.costly.__name__:10}{runs:4}" + "".join(f"{x:12.3f}" for x in table[-1]))
-    means = (geometric_mean, geometric_mean, np.mean, np.mean, geometric_mean, np.mean)
+    means = (geometric_mean, geometric_mean, np.mean, np.mean, np.mean, geometric_mean, np.mean)
     overall = (mean(column) for mean, column in zip(means, np.transpose(table), strict=True))
     print(f"{'all':14}" + "".join(f"{x:12.3f}" for x in overall))
 

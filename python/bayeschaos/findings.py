@@ -202,7 +202,9 @@ def _trust_notes(
     diagnostics: Diagnostics, relative_error: float, coverage: float, runs: int
 ) -> Iterator[str]:
     if relative_error > 0.5:
-        yield "The fit predicts single runs poorly. More runs would help, unless this is noise."
+        advice = "More runs would help, unless this is noise."
+        advice += " Check the gradients' signs and units too." if diagnostics.gradients else ""
+        yield f"The fit predicts single runs poorly. {advice}"
     if runs and coverage < 0.95 - 3 * math.sqrt(0.95 * 0.05 / runs):
         yield "Too few runs are inside their intervals, so all the intervals may be too narrow."
     if not diagnostics.converged:

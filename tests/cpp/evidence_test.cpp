@@ -70,13 +70,15 @@ TEST(ProductKernel, ComponentMatchesTheExplicitBasis) {
   const auto listed =
       listed_component(basis, spectrum.variances(basis.terms()), 1e-3, sites, diagonal, {});
   const Points x = inputs.sample(7, 1);
-  EXPECT_TRUE(close(kernel->predict(x).mean, listed->predict(x).mean, 1e-8));
-  EXPECT_TRUE(close(kernel->predict(x).variance, listed->predict(x).variance, 1e-8));
-  EXPECT_TRUE(close(kernel->basis().evaluate(kernel->mean(), x), listed->predict(x).mean, 1e-3));
+  RowCache cache;
+  EXPECT_TRUE(close(kernel->predict(x, cache).mean, listed->predict(x, cache).mean, 1e-8));
+  EXPECT_TRUE(close(kernel->predict(x, cache).variance, listed->predict(x, cache).variance, 1e-8));
+  EXPECT_TRUE(
+      close(kernel->basis().evaluate(kernel->mean(), x), listed->predict(x, cache).mean, 1e-3));
   Random random(0, Stream::functions);
   const Matrix errors = kernel->basis().evaluate(kernel->draw_errors(4000, random).transpose(), x);
   EXPECT_TRUE(close(errors.rowwise().squaredNorm().array() / 4000 + 1e-3,
-                    listed->predict(x).variance, 0.08));
+                    listed->predict(x, cache).variance, 0.08));
 }
 
 // Runs, the degree of an explicit basis or 0 for none, and which of three sets is unknown.

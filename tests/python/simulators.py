@@ -57,3 +57,16 @@ def on_grid(function, inputs, nodes=24):
     first = np.array([explained({k}) for k in range(inputs)]) / variance
     total = 1 - np.array([explained(everything - {k}) for k in range(inputs)]) / variance
     return mean, variance, first, total
+
+
+def smooth_gradient(x):
+    """For three inputs."""
+    grow = np.exp(0.8 * x[:, 0])
+    return np.column_stack([0.8 * grow * (1 + 0.5 * x[:, 1]), 0.5 * grow, 2 * np.cos(2 * x[:, 2])])
+
+
+def scored(post, function):
+    """The error on new points over the output's spread, and the share inside their intervals."""
+    x = post.inputs.sample(300, seed=999)
+    found, truth = post.predict(x), function(x)
+    return np.sqrt(np.mean((found.value - truth) ** 2)) / truth.std(), holds(found, truth).mean()

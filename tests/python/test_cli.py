@@ -13,7 +13,7 @@ import pytest
 
 import bayeschaos as bc
 from bayeschaos.cli import main
-from simulators import smooth
+from simulators import smooth, smooth_gradient
 
 TOML = """[inputs]
 a = { distribution = "uniform", lower = -1, upper = 1 }
@@ -59,7 +59,12 @@ def test_failed_runs_are_named_by_their_row_in_the_file(capsys, frame):
     assert "18 runs (2 more failed)" in out
     assert "rows 4, 11" in out
     found = json.loads(analyze(capsys, frame, "--json")[1])["outputs"]["lift"]
-    assert found["runs"] == {"used": 18, "distinct": 18, "failed_rows": [4, 11]}
+    assert found["runs"] == {
+        "used": 18,
+        "distinct": 18,
+        "with_gradients": 0,
+        "failed_rows": [4, 11],
+    }
 
 
 def test_undefined_indices_are_null(capsys, frame):
@@ -211,3 +216,27 @@ def test_design_writes_a_table_that_analyze_reads(capsys, frame, tmp_path, optio
     assert main(ARGUMENTS) == 0
     assert main(command) == 1
     assert "exists" in capsys.readouterr().err
+
+
+def test_gradient_columns_are_used(capsys, frame):
+    slopes = smooth_gradient(frame[["a", "b", "c"]].to_numpy())
+    frame = frame.assign(**{"dLift/dA": slopes[:, 0], "dlift / dc": slopes[:, 2], "dlift/dz": 1})
+    _, out, err = analyze(capsys, frame, "--output", "*lift*")
+    assert out.startswith("lift: 20 runs, 20 with gradients")
+    assert out.count("gradients' relative error") == 1
+    assert "'dlift/dz'" in err
+    assert "gradients" not in analyze(capsys, frame, "--no-gradients")[1]
+
+
+def test_several_tables_are_fidelities(capsys, frame):
+    cheap = frame.assign(lift=np.exp(0.8 * frame.a) + np.sin(2 * frame.c)).drop(columns="b")
+    cheap.to_csv("cheap.csv", index=False, sep=";", decimal=",")
+    frame[:8].to_csv("runs.csv", index=False)
+    arguments = ["analyze", "cheap.csv", *ARGUMENTS[1:], "--json"]
+    assert main(arguments) == 0
+    out, err = capsys.readouterr()
+    assert "cheap.csv has no column for b" in err
+    assert json.loads(out)["outputs"]["lift"]["cheaper"]["scale"]["value"] > 0.5
+    cheap.assign(a=9).to_csv("cheap.csv", index=False)
+    assert main(arguments) == 1
+    assert "cheap.csv: row 2" in capsys.readouterr().err

@@ -66,7 +66,7 @@ def test_inputs_and_results_can_be_pickled(post):
 
 def test_the_envelope_is_as_documented(saved):
     data = saved.read_bytes()
-    assert struct.unpack_from("<8sIQ", data) == (b"\x89BCHS\r\n\x1a", 1, len(data) - 24)
+    assert struct.unpack_from("<8sIQ", data) == (b"\x89BCHS\r\n\x1a", 2, len(data) - 24)
     assert data[-4:] == struct.pack("<I", zlib.crc32(data[:-4]))
 
 
@@ -78,7 +78,7 @@ def test_the_envelope_is_as_documented(saved):
         (lambda data: data[:-1], "cut short"),
         (lambda data: data + b"\n", "damaged"),
         (lambda data: data[:500] + bytes([data[500] ^ 1]) + data[501:], "checksum"),
-        (lambda data: data[:8] + b"\2" + data[9:], "newer format version 2.*upgrade"),
+        (lambda data: data[:8] + b"\3" + data[9:], "newer format version 3.*upgrade"),
         (lambda data: pickle.dumps(data), "not a bayeschaos model"),
     ],
 )

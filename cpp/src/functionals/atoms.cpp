@@ -14,6 +14,7 @@ Atoms::Atoms(Coordinates coordinates, std::vector<Index> used, const Functional*
   for (const Index k : used_) is_used_[k] = true;
   for (const Functional* functional = first; functional != first + count; ++functional) {
     for (const Functional::Part& part : functional->parts) add(part);
+    one_each_ = one_each_ && size() == starts_.back() + 1;
     starts_.push_back(size());
   }
 }
@@ -110,6 +111,7 @@ Matrix Atoms::constants() const {
 }
 
 Matrix Atoms::gather(const Matrix& by_atom) const {
+  if (one_each_) return Vector::Map(weights_.data(), size()).asDiagonal() * by_atom;
   Matrix out = Matrix::Zero(functionals(), by_atom.cols());
   for (Index j = 0; j < out.cols(); ++j) {
     for (Index row = 0; row < out.rows(); ++row) {
@@ -129,6 +131,23 @@ Matrix Atoms::scatter(const Matrix& by_functional) const {
     }
   }
   return out;
+}
+
+void Atoms::weigh_both(Matrix& square) const {
+  const auto weights = Vector::Map(weights_.data(), size()).array();
+  for (Index j = 0; j < size(); ++j) square.col(j).array() *= weights[j] * weights;
+}
+
+Matrix Atoms::gather_both(Matrix between_atoms) const {
+  if (!one_each_) return gather(gather(between_atoms).transpose());
+  weigh_both(between_atoms);
+  return between_atoms;
+}
+
+Matrix Atoms::scatter_both(Matrix between_functionals) const {
+  if (!one_each_) return scatter(scatter(between_functionals).transpose());
+  weigh_both(between_functionals);
+  return between_functionals;
 }
 
 Matrix Atoms::direction_gradient(const Matrix& by_place, const Vector& by_log_weight) const {

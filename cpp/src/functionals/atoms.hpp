@@ -24,8 +24,6 @@ class Atoms {
 
   Index size() const { return static_cast<Index>(weights_.size()); }
   Index functionals() const { return static_cast<Index>(starts_.size()) - 1; }
-  /// The first atom of a functional.
-  Index start(Index functional) const { return starts_[functional]; }
 
   /// (atoms, layout.size) Each atom's responses, in a layout of the used coordinates, after
   /// differentiating `more` times more.
@@ -35,8 +33,10 @@ class Atoms {
 
   /// (functionals, columns) The weighted sums of rows, one for each atom.
   Matrix gather(const Matrix& by_atom) const;
-  /// Its transpose: (atoms, columns) from a row for each functional.
-  Matrix scatter(const Matrix& by_functional) const;
+  /// The same along both sides of a symmetric matrix.
+  Matrix gather_both(Matrix between_atoms) const;
+  /// Its transpose: (atoms, atoms) from (functionals, functionals).
+  Matrix scatter_both(Matrix between_functionals) const;
 
   /// (inputs, combinations) A gradient in the weights of combinations of standard variables, which
   /// must be all the used coordinates. It comes from those in each atom's place, (atoms, used), and
@@ -52,6 +52,8 @@ class Atoms {
   };
 
   void add(const Functional::Part& part);
+  Matrix scatter(const Matrix& by_functional) const;
+  void weigh_both(Matrix& square) const;
   std::vector<Draft> through_combinations(const Functional::Part& part, const Vector& x,
                                           const Vector& t) const;
   const Action& action(Index atom, std::size_t k) const {
@@ -64,6 +66,7 @@ class Atoms {
   std::vector<Index> starts_{0};
   std::vector<Action> actions_;
   std::vector<double> weights_;
+  bool one_each_ = true;  // Whether every functional is one atom.
   // Only with combinations.
   std::vector<Vector> standard_;
   std::vector<Links> links_;

@@ -72,6 +72,15 @@ Facts::Facts(const Inputs& inputs, Sites given, const std::vector<Observation>& 
   inherited_errors =
       inherited->errors.rows(design_of(inherited->errors.basis, functionals, execution)) / unit;
   inherited_remainder = inherited->remainder / unit / unit;
+  inherited_variances = inherited_remainder * roughness;
+  // Where both simulators were run, their difference is seen with no error at all.
+  for (Index site = 0; site < sites.size() && inherited->known_at; ++site) {
+    const std::optional<double> known = inherited->known_at(sites.x.row(site));
+    if (!known) continue;
+    inherited_mean[site] = (*known - inherited->centre) / unit;
+    inherited_errors.row(site).setZero();
+    inherited_variances[site] = 0;
+  }
 }
 
 Vector Facts::corrected(const SlopeError& error) const {
@@ -92,12 +101,14 @@ Vector Facts::slope_bias(const SlopeError& error) const {
   return error.bias * slope_size * (1 + input_sizes.array().exp()) / 2;
 }
 
-Vector Facts::diagonal(const Hyperparameters& hyper, const SlopeError& error,
-                       double remainder) const {
+Vector Facts::diagonal(const Hyperparameters& hyper, double remainder) const {
+  const Fused& fused = fused_of(hyper);
   Vector out = remainder * roughness;
   out.head(sites.size()) +=
       sites.known_variance + hyper.noise_at(sites.places).cwiseQuotient(sites.repeats);
-  of_slopes(out) += slope_scatter(error);
+  of_slopes(out) += slope_scatter(fused.slopes);
+  if (inherited_variances.size() > 0)
+    out += fused.cheaper_scale * fused.cheaper_scale * inherited_variances;
   out.tail(known_variance.size()) += known_variance;
   return out;
 }

@@ -2,7 +2,9 @@
 // entry of their gradients, then its other observations.
 #pragma once
 
+#include <functional>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "bayeschaos/functional.hpp"
@@ -36,6 +38,9 @@ struct Inherited {
   double remainder;  ///< The variance of what neither holds.
   double spread;     ///< Its standard deviation over the inputs' law.
 
+  /// Its value at a point where it was run, without noise. May be empty.
+  std::function<std::optional<double>(const Vector& x)> known_at;
+
   Vector variation_at(const PointsRef& x) const { return basis.evaluate(*variation, x, {1}); }
 };
 
@@ -59,8 +64,8 @@ struct Facts {
   Vector slope_scatter(const SlopeError& error) const;
   /// (inputs)
   Vector slope_bias(const SlopeError& error) const;
-  /// The variance of each row that no other shares. `remainder` is all that the basis cannot hold.
-  Vector diagonal(const Hyperparameters& hyper, const SlopeError& error, double remainder) const;
+  /// The variance of each row that no other shares. `remainder` is that of the output's own part.
+  Vector diagonal(const Hyperparameters& hyper, double remainder) const;
 
   Sites sites;
   std::vector<Functional> functionals;
@@ -80,6 +85,7 @@ struct Facts {
   Vector inherited_mean;
   Matrix inherited_errors;
   double inherited_remainder = 0;
+  Vector inherited_variances;  ///< What that adds to each row.
 };
 
 /// The functional of the constant 1.

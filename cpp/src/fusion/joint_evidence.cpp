@@ -56,11 +56,6 @@ JointEvidence::JointEvidence(const JointProblem& problem, const Execution& execu
   own_.resize(sources_.size());
 }
 
-double JointEvidence::remainder(Index q, const Hyperparameters& hyper) const {
-  return hyper.remainder + (sources_.empty() ? 0 : sources_[q]->beyond()) +
-         std::pow(fused_of(hyper).cheaper_scale, 2) * problem_.facts[q].inherited_remainder;
-}
-
 void JointEvidence::add_own_parts(const std::vector<Hyperparameters>& hypers) {
   for (Index c = 0; c < static_cast<Index>(sources_.size()); ++c) {
     const Vector loadings = row_loadings(problem_, hypers, c);
@@ -78,12 +73,13 @@ Vector JointEvidence::add_output(Index q, const Hyperparameters& hyper) {
   const Fused& fused = fused_of(hyper);
   auto block =
       covariance_.block(problem_.starts[q], problem_.starts[q], facts.size(), facts.size());
-  block.diagonal() += facts.diagonal(hyper, fused.slopes, remainder(q, hyper));
+  block.diagonal() +=
+      facts.diagonal(hyper, hyper.remainder + (sources_.empty() ? 0 : sources_[q]->beyond()));
   const Vector bias = facts.slope_bias(fused.slopes);
   for_pairs_in_one_input(
       facts, [&](Index row, Index column, Index input) { block(row, column) += bias[input]; });
   if (facts.inherited_mean.size() == 0) return facts.corrected(fused.slopes);
-  const Vector spread = fused.cheaper_spread * facts.inherited_mean;
+  const Vector spread = fused.cheaper_spread * fused.cheaper_scale * facts.inherited_mean;
   block += std::pow(fused.cheaper_scale, 2) * problem_.inherited_covariances[q] +
            spread.lazyProduct(spread.transpose());
   return facts.corrected(fused.slopes) - fused.cheaper_scale * facts.inherited_mean;
@@ -104,9 +100,11 @@ double JointEvidence::output_gradient(Index q, const Hyperparameters& hyper,
                      facts.sites.scatter.whitened(hyper).cwiseAbs2(), by.common);
   by.loadings.setZero(q);
   if (facts.inherited_mean.size() > 0) {
+    const Vector spread = fused.cheaper_spread * facts.inherited_mean;
     by.cheaper_scale = 2 * fused.cheaper_scale *
                            (block.cwiseProduct(problem_.inherited_covariances[q]).sum() +
-                            by_remainder * facts.inherited_remainder) -
+                            by_diagonal.dot(facts.inherited_variances) +
+                            spread.dot(dense::product(block, spread).col(0))) -
                        solved.dot(facts.inherited_mean);
   }
   if (facts.slopes() > 0) {

@@ -33,7 +33,6 @@ class JointEvidence {
   double evaluate(const std::vector<Hyperparameters>& hypers, std::vector<OutputGradient>& by);
 
  private:
-  double remainder(Index q, const Hyperparameters& hyper) const;
   void add_own_parts(const std::vector<Hyperparameters>& hypers);
   Vector add_output(Index q, const Hyperparameters& hyper);
   double output_gradient(Index q, const Hyperparameters& hyper, const Vector& solved,

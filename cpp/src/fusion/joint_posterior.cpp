@@ -25,7 +25,7 @@ class Assembly {
       remainders[q] =
           hypers[q].remainder + std::pow(fused.cheaper_scale, 2) * facts.inherited_remainder;
       values = dense::stacked(values, facts.corrected(fused.slopes));
-      noise = dense::stacked(noise, facts.diagonal(hypers[q], fused.slopes, remainders[q]));
+      noise = dense::stacked(noise, facts.diagonal(hypers[q], hypers[q].remainder));
     }
   }
 
@@ -63,7 +63,8 @@ class Assembly {
     cells_.push_back({starts[q], std.size(), fused.cheaper_scale * facts.inherited_errors});
     add_piece({inherited.errors, fused.cheaper_scale * loadings, true}, 0);
     cells_.push_back({starts[q], std.size(), facts.inherited_mean});
-    add_piece({{inherited.basis, inherited.variation, Vector::Constant(1, fused.cheaper_spread)},
+    add_piece({{inherited.basis, inherited.variation,
+                Vector::Constant(1, fused.cheaper_spread * std::abs(fused.cheaper_scale))},
                loadings,
                true},
               fused.cheaper_scale);

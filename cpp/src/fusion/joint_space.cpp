@@ -16,7 +16,13 @@ std::vector<int> first_degrees(const Source* source) {
   if (!source->smoothness) return std::vector<int>(size, first_degree(size));
   std::vector<int> degrees(size, size == 1 ? highest_degree : size <= 3 ? 28 : size <= 10 ? 14 : 7);
   for (Index i = 0; i < source->smoothness->periods.size(); ++i) {
-    if (source->smoothness->periods[i] != 0) degrees[i] = highest_degree;
+    const double period = source->smoothness->periods[i];
+    if (period == 0) continue;
+    const double cycles =
+        std::isnan(period)
+            ? 4
+            : (source->law(i).quantile(0.99) - source->law(i).quantile(0.01)) / period;
+    degrees[i] = static_cast<int>(std::min<double>(24 + 18 * cycles, IndexSet::max_degree));
   }
   return degrees;
 }

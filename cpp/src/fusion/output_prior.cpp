@@ -34,15 +34,19 @@ constexpr double own_length_std = 1.2;
 constexpr double period_std = 1;
 
 // Two simulators of one quantity are expected to have a scale near 1. If their spreads are too
-// unlike for that, they are in other units, and even the sign is open.
-struct ScalePrior {
-  explicit ScalePrior(double natural) {
-    const double alike = std::exp(-std::pow(std::log(natural) / 1.5, 2));
-    mean = alike * std::min(natural, 1.0);
-    std = natural * (1 - 0.4 * alike);
+// unlike for that, they are in other units, and even the sign is open. The curve is flat at 0, so
+// that a useless simulator can be switched off altogether.
+struct CheaperScale {
+  static double shift(double natural) { return std::exp(-std::pow(std::log(natural) / 1.5, 2)); }
+
+  CheaperScale(double z, double natural) {
+    const double w = z + shift(natural);
+    const double gate = std::pow(w, 4) / (std::pow(w, 4) + 0.5);
+    value = natural * w * gate;
+    slope = natural * gate * (5 - 4 * gate);
   }
-  double mean;
-  double std;
+  double value;
+  double slope;
 };
 
 bool has_spectrum(const OutputPlan& plan) {
@@ -117,11 +121,10 @@ Hyperparameters OutputPrior::decode(const Vector& z) const {
   if (plan_.source != nullptr) decode_source(*plan_.source, z, hyper, fused);
   fused.cheaper_scale = plan_.fixed_scale.value_or(0);
   if (cheaper_ < loadings_) {
-    const ScalePrior prior(plan_.natural_scale);
-    fused.cheaper_scale = prior.mean + prior.std * z[cheaper_];
+    fused.cheaper_scale = CheaperScale(z[cheaper_], plan_.natural_scale).value;
     // The runs may fix the scale to many digits. That is left to the conditioning, which unlike the
     // sampler does not mind.
-    fused.cheaper_spread = 0.2 * plan_.natural_scale;
+    fused.cheaper_spread = 0.12;
   }
   fused.loadings = z.segment(loadings_, plan_.earlier);
   if (plan_.slopes) {
@@ -146,7 +149,8 @@ Vector OutputPrior::pull_back(const Vector& z, const Fused& fused, OutputGradien
   by.common.spectrum = has_spectrum(plan_) ? by.source.spectrum : Vector::Zero(1);
   by_z.head(scale_) =
       common_.pull_back(z.head(scale_), common_.decode(z.head(scale_)), std::move(by.common));
-  if (cheaper_ < loadings_) by_z[cheaper_] = by.cheaper_scale * ScalePrior(plan_.natural_scale).std;
+  if (cheaper_ < loadings_)
+    by_z[cheaper_] = by.cheaper_scale * CheaperScale(z[cheaper_], plan_.natural_scale).slope;
   by_z.segment(loadings_, plan_.earlier) = by.loadings;
   if (plan_.slopes) {
     const auto own = z.segment(slopes_, slope::size);
@@ -178,6 +182,9 @@ Vector OutputPrior::pull_back(const Vector& z, const Fused& fused, OutputGradien
 Vector OutputPrior::own_start_point(bool trusting) const {
   Vector z = Vector::Zero(size());
   if (may_vanish() && trusting) z[scale_] = -1;
+  if (cheaper_ < loadings_)
+    z[cheaper_] = (plan_.opposed ? -1 : 1) * (trusting ? 1.2 : 0.2) -
+                  CheaperScale::shift(plan_.natural_scale);
   z.segment(loadings_, plan_.earlier).setConstant(0.1);
   if (plan_.slopes) z.segment(slopes_, 2).setConstant(trusting ? -0.7 : 1);
   if (lengths_ < periods_ && !trusting) z[lengths_] = -1;

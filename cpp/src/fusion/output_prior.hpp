@@ -20,6 +20,8 @@ struct OutputPlan {
   std::optional<double> fixed_scale;
   /// The scale at which what is inherited varies as much as the runs do.
   double natural_scale = 1;
+  /// Whether the runs fall where it rises.
+  bool opposed = false;
   /// (inputs, directions) Where to search for a ridge from.
   Matrix first_directions;
 };

@@ -26,7 +26,7 @@ Listing smooth_listing(const Source& source, Smoothness::Kind kind, const Spectr
   if (source.terms) {
     terms = *source.terms;
   } else {
-    append_ranked(terms, ratios, {1, std::min<Index>(count, 800), Stationary::least_variance});
+    append_ranked(terms, ratios, {1, std::min<Index>(count, 800), 1e-16});
   }
   const Eigen::MatrixXi degrees = terms.degrees();
   Matrix covariance = Matrix::Constant(terms.size(), terms.size(), spectrum.interaction);

@@ -28,8 +28,8 @@ class SourceCovariance {
   /// The variance of what lies past the top degrees.
   virtual double beyond() const { return 0; }
   /// Of sum(adjoint * covariance) + by_beyond * beyond().
-  virtual SourceGradient gradient(const Spectrum& spectrum, const Fused& fused,
-                                  const Matrix& adjoint, double by_beyond) = 0;
+  virtual SourceGradient gradient(const Spectrum& spectrum, const Fused& fused, Matrix adjoint,
+                                  double by_beyond) = 0;
 };
 
 /// The terms that get coefficients of their own.

@@ -33,8 +33,7 @@ class ListedCovariance final : public SourceCovariance {
     return covariance;
   }
 
-  SourceGradient gradient(const Spectrum& spectrum, const Fused&, const Matrix& adjoint,
-                          double) override {
+  SourceGradient gradient(const Spectrum& spectrum, const Fused&, Matrix adjoint, double) override {
     const Vector by_term = dense::product(adjoint, scaled_).cwiseProduct(scaled_).colwise().sum();
     return {spectrum_gradient(spectrum.layout, terms_, by_term), {}, {}, {}};
   }
@@ -65,12 +64,9 @@ class AtomCovariance : public SourceCovariance {
   }
 
   Matrix between_rows(const Spectrum& spectrum, const AtomTables& tables) {
-    between_atoms_ = atom_covariance(spectrum, tables, execution());
-    return atoms_->gather(dense::flipped(atoms_->gather(between_atoms_)));
-  }
-
-  Matrix by_atoms(const Matrix& adjoint) const {
-    return atoms_->scatter(dense::flipped(atoms_->scatter(adjoint)));
+    Matrix covariance = atom_covariance(spectrum, tables, execution());
+    if (source().learns_directions()) between_atoms_ = covariance;
+    return atoms_->gather_both(std::move(covariance));
   }
 
   // `by_table` is in the table of one side of the kernel, in this layout.
@@ -102,10 +98,9 @@ class SpectrumCovariance final : public AtomCovariance {
     return between_rows(spectrum, {table_, table_, constants_});
   }
 
-  SourceGradient gradient(const Spectrum& spectrum, const Fused&, const Matrix& adjoint,
-                          double) override {
+  SourceGradient gradient(const Spectrum& spectrum, const Fused&, Matrix adjoint, double) override {
     const bool turns = source().learns_directions();
-    const Matrix spread = by_atoms(adjoint);
+    const Matrix spread = atoms().scatter_both(std::move(adjoint));
     const AtomGradient by = atom_covariance_gradient(spectrum, {table_, table_, constants_}, spread,
                                                      turns, execution());
     SourceGradient out{by.spectrum, {}, {}, {}};
@@ -138,10 +133,10 @@ class SmoothCovariance final : public AtomCovariance {
 
   double beyond() const override { return std::max(0.0, product_.interaction - held()); }
 
-  SourceGradient gradient(const Spectrum& spectrum, const Fused& fused, const Matrix& adjoint,
+  SourceGradient gradient(const Spectrum& spectrum, const Fused&, Matrix adjoint,
                           double by_beyond) override {
     const Index size = source().size();
-    const Matrix spread = by_atoms(adjoint);
+    const Matrix spread = atoms().scatter_both(std::move(adjoint));
     AtomGradient by =
         atom_covariance_gradient(product_, {left_, table_, none_}, spread, true, execution());
     // Rounding is all that is left beyond a very smooth covariance.
@@ -153,8 +148,7 @@ class SmoothCovariance final : public AtomCovariance {
     for (Index i = 0; i < size; ++i) {
       Matrix by_factor = dense::product(columns(table_, i).transpose(), columns(by.by_left, i));
       by_factor.diagonal().array() -= by_beyond * held() / factors_[i].trace();
-      const Eigen::Vector2d slopes =
-          parts_[i].gradient(fused.lengths[i], fused.periods[i], by_factor);
+      const Eigen::Vector2d slopes = parts_[i].gradient(by_factor);
       out.log_lengths[i] = slopes[0];
       out.log_periods[i] = slopes[1];
       const int top = spectrum.layout.top(i);

@@ -10,71 +10,81 @@
 namespace bayeschaos {
 namespace {
 
+// Variances below this fade out. They are mostly rounding, which derivatives would magnify.
+constexpr double faint = 1e-12;
+
+using Array = Eigen::ArrayXXd;
+
 struct Correlation {
-  double value;
-  double slope;
+  Array value;
+  Array slope;
 };
 
-Correlation correlation(Smoothness::Kind kind, double r) {
+// Of a signed distance.
+Correlation correlation(Smoothness::Kind kind, const Array& r) {
   using Kind = Smoothness::Kind;
-  if (r > 200) return {0, 0};
   if (kind == Kind::squared_exponential) {
-    const double value = r < 20 ? std::exp(-r * r / 2) : 0;
+    const Array value = (-r.square() / 2).max(-200.0).exp();
     return {value, -r * value};
   }
   const double rate = std::sqrt(kind == Kind::matern_1_2 ? 1 : kind == Kind::matern_3_2 ? 3 : 5);
-  const double s = rate * r;
-  const double fall = std::exp(-s);
-  if (kind == Kind::matern_1_2) return {fall, -fall};
-  if (kind == Kind::matern_3_2) return {(1 + s) * fall, -rate * s * fall};
-  return {(1 + s + s * s / 3) * fall, -rate * s * (1 + s) / 3 * fall};
+  const Array s = (rate * r.abs()).min(200.0);
+  const Array fall = (-s).exp();
+  if (kind == Kind::matern_1_2) return {fall, -r.sign() * fall};
+  if (kind == Kind::matern_3_2) return {(1 + s) * fall, -3 * r * fall};
+  return {(1 + s + s.square() / 3) * fall, -5 * r * (1 + s) / 3 * fall};
 }
+
+Array differences(const Eigen::ArrayXd& values) {
+  return values.replicate(1, values.size()).rowwise() - values.transpose();
+}
+
+Array outer(const Vector& a, const Vector& b) { return a.lazyProduct(b.transpose()); }
 
 }  // namespace
 
 // The rule must outlast the polynomials, or what lies beyond them would be folded back in.
 Stationary::Stationary(const Law& law, int degree, Smoothness::Kind kind) : kind_(kind) {
-  const int nodes = 2 * degree + 16;
+  const int nodes = 3 * degree / 2 + 16;
   const bool own_rule = law.atoms() > 0 && law.atoms() <= nodes;
   const Rule rule =
       quadrature::gauss(law, own_rule ? nodes : std::min(nodes, law.shape().known_steps()));
   x_ = rule.nodes;
   t_ = x_.unaryExpr([&](double x) { return law.standardise(x); });
-  weighted_ = rule.weights.asDiagonal() * law.recurrence(degree).table(t_);
+  weighted_ = rule.weights.asDiagonal() * law.recurrence(degree).table(t_.matrix());
 }
 
-// A periodic input is wound round a circle, and the distance is the chord.
-Stationary::Distance Stationary::distance(Index a, Index b, double length, double period) const {
-  if (period == 0) return {std::abs(t_[a] - t_[b]) / length, 0};
-  const double angle = pi * (x_[a] - x_[b]) / period;
-  const double chord = 2 * std::sin(angle) / length;
-  return {std::abs(chord), -std::copysign(2.0, chord) * angle * std::cos(angle) / length};
-}
-
-Matrix Stationary::project(double length, double period) const {
-  Matrix at_nodes(x_.size(), x_.size());
-  for (Index b = 0; b < x_.size(); ++b) {
-    for (Index a = b; a < x_.size(); ++a)
-      at_nodes(a, b) = at_nodes(b, a) =
-          correlation(kind_, distance(a, b, length, period).value).value;
+Matrix Stationary::project(double length, double period) {
+  Array r;
+  if (period == 0) {
+    r = differences(t_) / length;
+  } else {  // The input is wound round a circle, and the distance is the chord.
+    const Eigen::ArrayXd angles = pi * (x_ - x_.mean()) / period;
+    const Vector sines = angles.sin();
+    const Vector cosines = angles.cos();
+    r = 2 / length * (outer(sines, cosines) - outer(cosines, sines));
+    by_log_period_ =
+        -2 / length * differences(angles) * (outer(cosines, cosines) + outer(sines, sines));
   }
-  const Matrix projection =
-      dense::product(weighted_.transpose(), dense::product(at_nodes, weighted_));
-  const Vector kept = (projection.diagonal().array() > least_variance).cast<double>();
-  return kept.asDiagonal() * projection * kept.asDiagonal();
+  const Correlation between = correlation(kind_, r);
+  by_log_length_ = -r * between.slope;
+  by_log_period_ = period == 0 ? Array() : Array(by_log_period_ * between.slope);
+  unfaded_ = dense::product(weighted_.transpose(), dense::product(between.value, weighted_));
+  const Eigen::ArrayXd variances = unfaded_.diagonal().cwiseMax(0);
+  const Vector kept = variances / (variances + faint);
+  return kept.asDiagonal() * unfaded_ * kept.asDiagonal();
 }
 
-Eigen::Vector2d Stationary::gradient(double length, double period, const Matrix& adjoint) const {
-  const Matrix by_nodes = dense::product(dense::product(weighted_, adjoint), weighted_.transpose());
-  Eigen::Vector2d sum = Eigen::Vector2d::Zero();
-  for (Index b = 0; b < x_.size(); ++b) {
-    for (Index a = b + 1; a < x_.size(); ++a) {
-      const Distance r = distance(a, b, length, period);
-      sum += (by_nodes(a, b) + by_nodes(b, a)) * correlation(kind_, r.value).slope *
-             Eigen::Vector2d(-r.value, r.by_log_period);
-    }
-  }
-  return sum;
+Eigen::Vector2d Stationary::gradient(const Matrix& adjoint) const {
+  const Eigen::ArrayXd variances = unfaded_.diagonal().cwiseMax(0);
+  const Vector kept = variances / (variances + faint);
+  const Vector by_kept = (adjoint + adjoint.transpose()).cwiseProduct(unfaded_).lazyProduct(kept);
+  Matrix by_entries = kept.asDiagonal() * adjoint * kept.asDiagonal();
+  by_entries.diagonal().array() += by_kept.array() * faint / (variances + faint).square();
+  const Array by_nodes =
+      dense::product(dense::product(weighted_, by_entries), weighted_.transpose());
+  return {(by_nodes * by_log_length_).sum(),
+          by_log_period_.size() > 0 ? (by_nodes * by_log_period_).sum() : 0};
 }
 
 }  // namespace bayeschaos

@@ -21,7 +21,8 @@ struct SlopeError {
 
 /// What else is learned from more than runs of one simulator. The overall scale is then 1.
 struct Fused {
-  /// The factor on a cheaper simulator's error. That on its mean is normal about it.
+  /// The factor on a cheaper simulator's error. That on its mean is normal about it, with a
+  /// standard deviation of `cheaper_spread` times it.
   double cheaper_scale = 0;
   double cheaper_spread = 0;
   /// On the own parts of the outputs that come before this one in a coregional fit.

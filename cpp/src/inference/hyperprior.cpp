@@ -46,12 +46,14 @@ Hinge parity_drop(double z) { return {z, 1.5, 8}; }
 Hinge rate_drop(double z) { return {-z, 2, 3}; }  // for a response that oscillates
 Hinge remainder_drop(double z) { return {-z, -0.2, 8}; }
 
+Hinge rate_rise(double z, bool gentle) { return {z, 1, gentle ? 2.0 : 0}; }
+
 // The curve that one input's log variances follow over degree.
 struct Curve {
-  Curve(const Vector& z, Index block)
+  Curve(const Vector& z, Index block, double steepening)
       : deviation(amplitude_std * z[block + own::amplitude]),
         slow(rate_drop(z[block + own::rate])),
-        rate(std::exp(-slow.value + rate_prior.at(z[shared::rate]) +
+        rate(std::exp(steepening - slow.value + rate_prior.at(z[shared::rate]) +
                       own_rate_std * z[block + own::rate] + rate_per_amplitude * deviation)),
         power(std::exp(power_prior.at(z[shared::power]) + own_power_std * z[block + own::power])),
         first_step(std::exp2(power) - 1),
@@ -95,8 +97,9 @@ Hyperparameters Hyperprior::decode(const Vector& z) const {
   // Interactions outnumber main effects ever more as inputs are added, so each must be weaker.
   const double level =
       level_prior.at(z[shared::level]) - 0.7 * std::log(static_cast<double>(layout_.inputs()) / 8);
+  const Hinge rise = rate_rise(z[shared::rate], unknowns_.gentle);
   for (Index i = 0; i < layout_.inputs(); ++i) {
-    const Curve curve(z, block(i));
+    const Curve curve(z, block(i), rise.value);
     const double log_main = main_std * z[block(i) + own::main];
     for (int n = 0; n < layout_.top(i); ++n) {
       const double log_variance =
@@ -132,8 +135,9 @@ Vector Hyperprior::pull_back(const Vector& z, const Hyperparameters& decoded,
   // Raising any variance lowers all of them, because their sum is held at 1.
   const double by_all = gradient.spectrum.tail(layout_.inputs() + 1).sum();
   Vector by_z = Vector::Zero(size());
+  const Hinge rise = rate_rise(z[shared::rate], unknowns_.gentle);
   for (Index i = 0; i < layout_.inputs(); ++i) {
-    const Curve curve(z, block(i));
+    const Curve curve(z, block(i), rise.value);
     auto by_own = by_z.segment(block(i), own::size + layout_.top(i));
     double by_amplitude = 0;
     double by_log_rate = 0;
@@ -158,7 +162,7 @@ Vector Hyperprior::pull_back(const Vector& z, const Hyperparameters& decoded,
     by_own[own::main] =
         main_std * (gradient.spectrum[layout_.size() + i] - by_all * main_shares[i] - by_amplitude);
     by_z[shared::level] += level_prior.std * by_amplitude;
-    by_z[shared::rate] += rate_prior.std * by_log_rate;
+    by_z[shared::rate] += (rate_prior.std + rise.slope) * by_log_rate;
     by_z[shared::power] += power_prior.std * by_log_power;
   }
   by_z[shared::remainder] =
@@ -174,6 +178,7 @@ std::vector<Vector> Hyperprior::starts() const {
   Vector smooth = Vector::Zero(size());
   smooth[shared::remainder] = -0.5;
   smooth[shared::noise] = -1;
+  if (unknowns_.gentle) smooth[shared::rate] = 1;
   Vector rough = Vector::Zero(size());
   rough[shared::remainder] = 1.7;
   return {smooth, rough};

@@ -21,6 +21,8 @@ struct Unknowns {
   bool noise = false;
   bool scale = false;
   bool interactions = true;
+  /// Whether the function may well be close to linear, as a discrepancy often is.
+  bool gentle = false;
   /// How many inputs noise may vary with, if they are not those of the spectrum.
   std::optional<Index> noise_inputs = std::nullopt;
 };

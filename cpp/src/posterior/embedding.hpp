@@ -13,6 +13,8 @@ class Embedding {
   /// be asked for values that its law does not have.
   Embedding(Inputs ours, Inputs theirs, const Matrix& subspace);
 
+  /// Their inputs at a point of ours, apart from those that are fixed.
+  Vector theirs_at(const Vector& x) const { return weights_.transpose() * x; }
   /// The same terms, as functions of our inputs.
   Basis of(const Basis& basis) const;
 

@@ -12,7 +12,7 @@ namespace bayeschaos {
 namespace {
 
 // Past about this many rows the hyperparameters are pinned down, and more only cost time.
-constexpr Index learning_rows = 1000;
+constexpr Index learning_rows = 600;
 
 // Levels::add_unseen takes a spectrum that sums to 1.
 void add_unseen(const Levels& levels, Spectrum& spectrum, bool free_basis, std::size_t draw,

@@ -149,14 +149,22 @@ OutputPlan FusedOutput::plan(const GroupState& state, const Source* source) cons
   const std::optional<Cheaper>& cheaper = study_.options.cheaper;
   OutputPlan plan;
   plan.source = source;
-  plan.unknowns = {source != nullptr && learns_remainder(study_, runs_), runs_.learns_noise, false,
-                   true, study_.inputs.size()};
+  plan.unknowns = {source != nullptr && learns_remainder(study_, runs_),
+                   runs_.learns_noise,
+                   false,
+                   true,
+                   inherited_ != nullptr,
+                   study_.inputs.size()};
   plan.slopes = runs_.sites.slopes.size() > 0;
   if (!inherited_) return plan;
   plan.inherits = true;
   plan.fixed_scale = cheaper && cheaper->discrepancy ? cheaper->scale : 1;
   if (inherited_->spread > 1e-100 * state.unit[0])
     plan.natural_scale = state.unit[0] / inherited_->spread;
+  const Sites& sites = runs_.sites;
+  if (sites.size() > 2)
+    plan.opposed = inherited_->variation_at(sites.x).dot(
+                       (sites.y.array() - sites.y.mean()).matrix().col(0)) < 0;
   return plan;
 }
 

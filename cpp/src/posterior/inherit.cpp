@@ -95,12 +95,39 @@ Errors errors_of(const Posterior& cheaper, Index output, const Polynomial& mean,
   return drawn_errors(group, place, mean, cheaper.seed(), execution);
 }
 
-std::shared_ptr<const Inherited> belief(const Polynomial& mean, const Errors& errors) {
+using Lookup = std::function<std::optional<double>(const Vector&)>;
+
+Lookup exact_runs(const Posterior& cheaper, Index output, const Embedding& embedding) {
+  const auto located = cheaper.model().locate(output);
+  if (located.first.runs.learns_noise) return {};
+  return [cheaper, embedding, sites = &located.first.runs.sites,
+          place = located.second](const Vector& x) -> std::optional<double> {
+    const Inputs& inputs = cheaper.inputs();
+    const Vector point = embedding.theirs_at(x);
+    Eigen::RowVectorXd slopes(point.size());
+    for (Index i = 0; i < point.size(); ++i)
+      slopes[i] = inputs.law(i).atoms() == 1 ? 0 : inputs.law(i).standard_slope(point[i]);
+    for (Index site = 0; site < sites->size(); ++site) {
+      if (sites->known_variance[site] == 0 &&
+          ((sites->x.row(site) - point.transpose()).cwiseProduct(slopes).array().abs() <= 1e-8)
+              .all())
+        return sites->y(site, place);
+    }
+    return std::nullopt;
+  };
+}
+
+std::shared_ptr<const Inherited> belief(const Polynomial& mean, const Errors& errors,
+                                        Lookup known_at = {}) {
   Matrix variation = mean.coefficients;
   variation(0, 0) = 0;
-  Inherited inherited{
-      mean.basis,   mean.coefficients[0], std::make_shared<const Matrix>(std::move(variation)),
-      errors.block, errors.remainder,     0};
+  Inherited inherited{mean.basis,
+                      mean.coefficients[0],
+                      std::make_shared<const Matrix>(std::move(variation)),
+                      errors.block,
+                      errors.remainder,
+                      0,
+                      std::move(known_at)};
   const Vector values = inherited.variation_at(mean.basis.inputs().sample(1024));
   inherited.spread = dense::length(values.array() - values.mean()) / std::sqrt(values.size());
   return std::make_shared<const Inherited>(std::move(inherited));
@@ -125,7 +152,8 @@ std::shared_ptr<const Inherited> inherit(const Study& study, Index output,
   const Polynomial mean = cheaper.mean_function().polynomial(theirs);
   Errors errors = errors_of(cheaper, theirs, mean, execution);
   errors.block.basis = embedding.of(errors.block.basis);
-  return belief({embedding.of(mean.basis), mean.coefficients}, errors);
+  return belief({embedding.of(mean.basis), mean.coefficients}, errors,
+                options.cheaper->discrepancy ? exact_runs(cheaper, theirs, embedding) : Lookup());
 }
 
 }  // namespace bayeschaos

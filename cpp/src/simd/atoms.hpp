@@ -78,9 +78,9 @@ inline void atom_kernel(const AtomKernel& kernel, Size reach, Target out, double
 
 /// Adds one tile's part to `by_left`, packed like the rows, and to `by_main`, a vector an input.
 /// Returns its part for the interaction weight.
-inline Vec add_atom_gradient(const ProductKernel& product, const TileFactors& factors,
-                             const TileConstants& constants, PairTile by_total, double* kept,
-                             double* by_left, double* by_main) {
+inline Vec add_atom_gradient(ProductKernel product, TileFactors factors, TileConstants constants,
+                             PairTile by_total, double* __restrict kept, double* __restrict by_left,
+                             double* __restrict by_main) {
   const auto slot = [&](Size i, Size part, Size e) {
     return kept + ((3 * i + part) * pair_tile + e) * lanes;
   };
@@ -89,6 +89,7 @@ inline Vec add_atom_gradient(const ProductKernel& product, const TileFactors& fa
   PairTile some{};
   for (Size i = 0; i < product.inputs; ++i) {
     const PairTile f = factors.dot(product.offsets[i], product.offsets[i + 1]);
+#pragma GCC unroll 8
     for (Size e = 0; e < pair_tile; ++e) {
       store(slot(i, 0, e), f.at[e]);
       store(slot(i, 1, e), none.at[e]);
@@ -103,6 +104,7 @@ inline Vec add_atom_gradient(const ProductKernel& product, const TileFactors& fa
   for (Size i = product.inputs - 1; i >= 0; --i) {
     PairTile by_f;
     Vec by_own{};
+#pragma GCC unroll 8
     for (Size e = 0; e < pair_tile; ++e) {
       const Vec f = load(slot(i, 0, e));
       const Vec first = load(slot(i, 1, e)) * by_total.at[e];
@@ -118,6 +120,7 @@ inline Vec add_atom_gradient(const ProductKernel& product, const TileFactors& fa
     add_to(by_main, i, by_own * product.main[i]);
     for (int n = product.offsets[i]; n < product.offsets[i + 1]; ++n) {
       Vec across[pair_vectors] = {};
+#pragma GCC unroll 8
       for (Size e = 0; e < pair_tile; ++e)
         across[e % pair_vectors] += by_f.at[e] * factors.column(n, e / pair_vectors);
       for (Size v = 0; v < pair_vectors; ++v) add_to(by_left, n * pair_vectors + v, across[v]);

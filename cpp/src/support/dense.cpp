@@ -57,15 +57,6 @@ void mirror_lower(Matrix& square) {
   }
 }
 
-Matrix flipped(const Matrix& m) {
-  Matrix out(m.cols(), m.rows());
-  for (Index first = 0; first < m.cols(); first += 16) {
-    const Index count = std::min<Index>(16, m.cols() - first);
-    out.middleRows(first, count) = m.middleCols(first, count).transpose();
-  }
-  return out;
-}
-
 bool cholesky(Matrix& a) {
   if (!simd::kernels().cholesky(target(a))) return false;
   clear_upper(a);

@@ -44,8 +44,6 @@ void add_gram(MatrixRef c, double scale, View a, const Execution& execution = {1
 void clear_upper(Matrix& square);
 /// Copies the lower triangle onto the upper.
 void mirror_lower(Matrix& square);
-/// A transpose by blocks, which suits the cache.
-Matrix flipped(const Matrix& m);
 /// Overwrites a symmetric matrix, given by its lower triangle, with its Cholesky factor. False if
 /// it is not positive definite.
 [[nodiscard]] bool cholesky(Matrix& a);

@@ -102,7 +102,13 @@ class Convergence:
     draws: int
     converged: bool
 
+class Warp:
+    origin: float
+    size: float
+    power: float
+
 class Report:
+    warp: Warp
     failed: list[int]
     distinct_runs: int
     gradients: int
@@ -161,6 +167,7 @@ class Posterior:
     x: _Array
     y: _Array
     mean_function: Function
+    def unwarped(self, threads: int, /) -> Posterior: ...
     def report(self, output: int, /) -> Report: ...
     def mean(self, threads: int, /) -> Estimate: ...
     def variance(self, threads: int, /) -> Estimate: ...
@@ -215,6 +222,7 @@ class FitOptions:
     terms: IndexSet | None
     prior: GaussianPrior | None
     sparse: bool
+    warp: bool
     cheaper: Cheaper | None
     smoothness: Smoothness | None
     ridge: Ridge | None

@@ -51,6 +51,8 @@ class Diagnostics:
     """Every run gave the same value."""
     repeats_disagree: bool
     """So noise was learned, although none was declared."""
+    scale: str
+    """What was fitted: "y", or such as "log(y)" or "y^0.5". Results are of y all the same."""
     draws: int
     """Of the hyperparameters; 0 if there was nothing to sample."""
     r_hat: float

@@ -194,6 +194,8 @@ def _run_notes(diagnostics: Diagnostics, failed: list[int], runs: int) -> Iterat
         yield "Repeated runs disagree, so the simulator is noisy, and its noise was learned."
     elif diagnostics.distinct_runs < runs:
         yield f"Some runs are repeats: there are {diagnostics.distinct_runs} distinct ones."
+    if diagnostics.scale != "y":
+        yield f"The runs are best fitted as {diagnostics.scale}. All results are of y itself."
     if diagnostics.constant:
         yield "Every run gave the same value."
 

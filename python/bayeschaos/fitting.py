@@ -33,6 +33,7 @@ def fit(
     gradients: Any = None,
     observations: Iterable[Observation] | None = None,
     coregional: bool = False,
+    transform: bool = True,
     seed: int = 0,
     threads: int | None = None,
     progress: Callable[[float], object] | None = None,
@@ -51,6 +52,7 @@ def fit(
         none; or a data frame with columns such as "dlift/dspeed". Their error is learned.
     observations: from `bayeschaos.observe`. With these, X and y may be left out.
     coregional: learn related outputs together. NaN is then a run that was not made; see `stack`.
+    transform: False fits y itself, even if the evidence prefers its logarithm or a power of it.
     threads: by default OMP_NUM_THREADS, or every core. It never changes a result.
     progress: called now and then with the share that is done.
     """
@@ -64,6 +66,7 @@ def fit(
     options.noise = _noise(noise)
     options.gradients = gradients_of(gradients, len(points), layout)
     options.observations = cores_of(observations, layout)
+    options.warp = bool(transform)
     options.coregional = bool(coregional)
     _set_prior(options, _by_kind(prior), degree, terms, layout)
     core = _core.fit(inputs._core, points, values, options, layout.threads, progress)
@@ -153,4 +156,4 @@ def _expanded(mean: PriorMean, layout: Layout) -> Posterior:
     if values.shape != shape or not np.isfinite(values).all():
         raise ValueError(f"the prior mean must give {shape} finite values at {len(points)} points")
     columns = dict(zip(layout.outputs, values.T, strict=True))
-    return fit(layout.inputs, points, columns, threads=layout.threads or None)
+    return fit(layout.inputs, points, columns, transform=False, threads=layout.threads or None)

@@ -152,6 +152,7 @@ class Posterior(Distribution):
             report.observations,
             report.constant,
             report.repeats_disagree,
+            _scale_name(report.warp),
             sampler.draws,
             sampler.r_hat,
             sampler.effective_size,
@@ -190,10 +191,11 @@ class Posterior(Distribution):
         return Posterior(core, self._layout)
 
     def polynomial(self, output: str | int | None = None) -> Polynomial:
-        """The posterior mean of one output."""
-        return Polynomial(
-            self._core.mean_function.polynomial(self._layout.position(output)), self.inputs
-        )
+        """The posterior mean of one output; from a second fit, if this one is on another scale."""
+        position, core = self._layout.position(output), self._core
+        if core.report(position).warp.size:
+            core = core.unwarped(self._layout.threads)
+        return Polynomial(core.mean_function.polynomial(position), self.inputs)
 
     def coefficients(self) -> "pd.DataFrame":
         """The mean's terms, one a row: `degree_INPUT` and `coefficient_OUTPUT` columns."""
@@ -228,6 +230,20 @@ class Posterior(Distribution):
     def _by_run(self, values: Array) -> Array:
         shaped: Array = frozen(values.reshape(len(values), *self._layout.shape))
         return shaped
+
+
+def _scale_name(warp: _core.Warp) -> str:
+    if warp.size == 0:
+        return "y"
+    if warp.origin == 0:
+        distance = "y" if warp.size > 0 else "-y"
+    elif warp.size > 0:
+        distance = f"y {'-' if warp.origin > 0 else '+'} {abs(warp.origin):.4g}"
+    else:
+        distance = f"{warp.origin:.4g} - y"
+    if abs(warp.power) < 0.005:
+        return f"log({distance})"
+    return f"{distance if distance == 'y' else f'({distance})'}^{warp.power:.2f}"
 
 
 def load(path: str | PathLike[str], *, threads: int | None = None) -> Posterior:

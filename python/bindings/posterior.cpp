@@ -25,11 +25,16 @@ void bind_results(py::module_& module) {
       .def(py::init<std::vector<std::string>, bool>())
       .def_readonly("outputs", &Labels::outputs)
       .def_readonly("flat", &Labels::flat);
+  py::class_<Warp>(module, "Warp")
+      .def_readonly("origin", &Warp::origin)
+      .def_readonly("size", &Warp::size)
+      .def_readonly("power", &Warp::power);
   py::class_<Report>(module, "Report")
       .def_readonly("failed", &Report::failed)
       .def_readonly("distinct_runs", &Report::distinct_runs)
       .def_readonly("gradients", &Report::gradients)
       .def_readonly("observations", &Report::observations)
+      .def_readonly("warp", &Report::warp)
       .def_readonly("constant", &Report::constant)
       .def_readonly("repeats_disagree", &Report::repeats_disagree)
       .def_readonly("convergence", &Report::convergence);
@@ -64,6 +69,7 @@ void bind_posterior(py::module_& module) {
       .def_property_readonly("y", &Posterior::y)
       .def_property_readonly("mean_function", &Posterior::mean_function)
       .def_property_readonly("coregional", &Posterior::coregional)
+      .def("unwarped", threaded(&Posterior::unwarped))
       .def("report", &Posterior::report)
       .def("mean", threaded(&Posterior::mean))
       .def("variance", threaded(&Posterior::variance))

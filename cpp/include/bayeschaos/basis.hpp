@@ -13,6 +13,7 @@
 #include "bayeschaos/execution.hpp"
 #include "bayeschaos/index_set.hpp"
 #include "bayeschaos/inputs.hpp"
+#include "bayeschaos/warp.hpp"
 
 namespace bayeschaos {
 
@@ -59,21 +60,17 @@ class Basis {
 struct Polynomial {
   Basis basis;
   Vector coefficients;
+  /// The sum of the terms is on this scale. Every call gives the output on its own.
+  Warp warp = {};
 
-  Vector operator()(const PointsRef& x, const Execution& execution = {}) const {
-    return basis.evaluate(coefficients, x, execution);
-  }
-  Points gradient(const PointsRef& x, const Execution& execution = {}) const {
-    return basis.gradient(coefficients, x, execution);
-  }
+  Vector operator()(const PointsRef& x, const Execution& execution = {}) const;
+  Points gradient(const PointsRef& x, const Execution& execution = {}) const;
   /// For a solver's inner loop: thread-safe, and with no allocation. x and `gradient` have an
   /// entry for each input.
-  double at(const double* x, double* gradient = nullptr) const {
-    return basis.evaluate_at(coefficients, x, gradient);
-  }
+  double at(const double* x, double* gradient = nullptr) const;
 
-  /// These take the inputs as independent, and throw std::invalid_argument if the basis has
-  /// combinations.
+  /// These take the inputs as independent, and throw std::invalid_argument if there is a
+  /// warp, or the basis has combinations.
   double mean() const;
   double variance() const;
 };

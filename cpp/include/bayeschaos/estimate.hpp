@@ -2,8 +2,9 @@
 #pragma once
 
 #include <memory>
+#include <vector>
 
-#include "bayeschaos/types.hpp"
+#include "bayeschaos/warp.hpp"
 
 namespace bayeschaos {
 
@@ -16,6 +17,14 @@ class Estimate {
  public:
   /// Normal quantities.
   Estimate(Vector value, Vector std);
+  /// Quantities that are normal on the scales of these warps, which repeat along them. Each value
+  /// is a median.
+  struct Warped {
+    Vector value;
+    Vector std;
+    std::vector<Warp> warps;
+  };
+  explicit Estimate(Warped normal);
   /// From (draws, quantities). A quantity whose draws hold NaN is undefined, and NaN throughout.
   explicit Estimate(Matrix draws, Range range = {});
   /// With the mean and standard deviation known better than the draws give them.
@@ -32,12 +41,15 @@ class Estimate {
   const Matrix& draws() const { return *draws_; }
 
   Range range() const { return range_; }
+  /// Null unless it was made so.
+  const Warped* warped() const { return warped_.get(); }
 
  private:
   Vector value_;
   Vector std_;
   std::shared_ptr<const Matrix> draws_;
   Range range_;
+  std::shared_ptr<const Warped> warped_;
 };
 
 }  // namespace bayeschaos

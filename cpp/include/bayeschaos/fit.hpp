@@ -32,6 +32,9 @@ struct FitOptions {
   std::optional<GaussianPrior> prior;
   /// Instead, a prior under which few of `terms` matter: a relevance vector machine.
   bool sparse = false;
+  /// Whether the evidence may choose to fit an output's logarithm, or a power of it. It never does
+  /// with noise, observations, a field, or a basis or a prior that is stated for the output itself.
+  bool warp = true;
   std::optional<Cheaper> cheaper;
   /// In place of the default prior's spectrum.
   std::optional<Smoothness> smoothness;

@@ -20,7 +20,7 @@ struct ActiveDirections {
 ActiveDirections active_directions(const Posterior& posterior, Index count, Index output = 0,
                                    const Execution& execution = {});
 
-/// How one output stands to its cheaper simulator.
+/// How one output stands to its cheaper simulator. The first two are on the scales of their warps.
 struct CheaperCheck {
   Estimate scale;
   /// The share of this output's variance that the scaled cheaper one does not explain.

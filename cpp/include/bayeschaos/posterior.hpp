@@ -30,6 +30,7 @@ struct Report {
   bool constant;          ///< Every run gave the same value, to rounding.
   bool repeats_disagree;  ///< So noise was learned, although none was declared.
   Convergence convergence;
+  Warp warp;
 };
 
 struct Labels {
@@ -69,12 +70,17 @@ class Posterior {
   const Matrix& y() const;
   Report report(Index output = 0) const;
 
+  /// This, or if an output has a warp, the same runs fitted with none. That fit is made on first
+  /// use.
+  Posterior unwarped(const Execution& execution = {}) const;
+
+  /// Under a warp this is the posterior median, as are predictions' values.
   const Function& mean_function() const;
   /// (points, outputs) The posterior mean alone: the fast path.
   Matrix operator()(const PointsRef& x, const Execution& execution = {}) const;
   /// (points * outputs) Point after point. The remainder is included, and noise is not.
   Estimate predict(const PointsRef& x, const Execution& execution = {}) const;
-  /// (functionals * outputs) In the same way.
+  /// (functionals * outputs) In the same way, from unwarped().
   Estimate predict(const std::vector<Functional>& functionals,
                    const Execution& execution = {}) const;
   /// (points * outputs, outputs) At each point, the covariance between the outputs' errors.

@@ -47,13 +47,6 @@ std::vector<Step> horner_steps(const IndexSet& terms, const FactorLayout& layout
 // Enough points in a task to pay for starting a thread.
 Index grain(Index terms) { return block_points * std::clamp<Index>(64'000 / (terms + 1), 1, 64); }
 
-const Vector& orthonormal_coefficients(const Polynomial& polynomial) {
-  require(polynomial.basis.combinations().empty(),
-          "this polynomial is in combinations of the inputs, so its coefficients do not give its "
-          "moments; ask the posterior for them");
-  return polynomial.coefficients;
-}
-
 }  // namespace
 
 struct Basis::Plan {
@@ -211,12 +204,6 @@ double Basis::evaluate_at(const Vector& coefficients, const double* x, double* g
   require(coefficients.size() == size(), "there are ", coefficients.size(), " coefficients for ",
           size(), " terms");
   return plan_->at(coefficients, 0, x, gradient);
-}
-
-double Polynomial::mean() const { return orthonormal_coefficients(*this)[0]; }
-
-double Polynomial::variance() const {
-  return orthonormal_coefficients(*this).tail(coefficients.size() - 1).squaredNorm();
 }
 
 }  // namespace bayeschaos

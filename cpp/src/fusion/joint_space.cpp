@@ -115,8 +115,16 @@ std::vector<Vector> JointSpace::starts() const {
     for (std::size_t q = 0; q < priors_.size(); ++q)
       z.segment(starts_[q], priors_[q].size()) << priors_[q].common().starts()[kind],
           priors_[q].own_start_point(kind == 0);
-    scan_periods(z);
   }
+  // Twice a period fits nearly as well as the period itself.
+  Vector halved = points[1];
+  scan_periods(points[1]);
+  for (Index k = 0; k < size(); ++k) {
+    if (points[1][k] == halved[k]) continue;
+    points[0][k] = points[1][k];
+    halved[k] = points[1][k] - std::log(2);
+  }
+  if (halved != points[1]) points.push_back(halved);
   return points;
 }
 

@@ -5,8 +5,6 @@
 #include <limits>
 #include <utility>
 
-#include "inference/likelihood.hpp"
-
 namespace bayeschaos {
 namespace {
 
@@ -22,6 +20,8 @@ std::unique_ptr<Likelihood> likelihood_of(const Problem& problem, const FactorLa
       alike && sites.size() > problem.basis->size() ? gram_likelihood : basis_likelihood;
   return make(*problem.basis, sites.x, sites.y, execution);
 }
+
+}  // namespace
 
 double energy_at(const Problem& problem, const Hyperprior& hyperprior, Likelihood& likelihood,
                  const Vector& z, Vector& gradient) {
@@ -63,8 +63,6 @@ double energy_at(const Problem& problem, const Hyperprior& hyperprior, Likelihoo
   gradient += problem.independent_outputs * by_z;
   return problem.independent_outputs * value + z.squaredNorm() / 2;
 }
-
-}  // namespace
 
 double scale_freedom(const Sites& sites) {
   return std::max(sites.observations() - 1 + scale_prior_runs, 3.0);

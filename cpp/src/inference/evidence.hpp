@@ -7,6 +7,7 @@
 #include "bayeschaos/basis.hpp"
 #include "bayeschaos/minimiser.hpp"
 #include "inference/hyperprior.hpp"
+#include "inference/likelihood.hpp"
 #include "inference/sites.hpp"
 
 namespace bayeschaos {
@@ -37,5 +38,9 @@ struct Problem {
   /// computed. Each objective has its own workspace, and refers to this problem.
   Objective energy(const Hyperprior& hyperprior, const Execution& execution) const;
 };
+
+/// What Problem::energy gives, for the values that the likelihood holds.
+double energy_at(const Problem& problem, const Hyperprior& hyperprior, Likelihood& likelihood,
+                 const Vector& z, Vector& gradient);
 
 }  // namespace bayeschaos

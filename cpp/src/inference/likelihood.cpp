@@ -9,7 +9,7 @@
 namespace bayeschaos {
 namespace {
 
-class ProductLikelihood final : public Likelihood {
+class ProductLikelihood final : public KernelLikelihood {
  public:
   ProductLikelihood(Matrix table, Matrix y, const Execution& execution)
       : table_(std::move(table)), y_(std::move(y)), execution_(execution) {}
@@ -26,6 +26,8 @@ class ProductLikelihood final : public Likelihood {
 
   double log_determinant() const override { return dense::log_determinant(factor_); }
   Vector misfit() const override { return misfit_; }
+  void set_values(Matrix y) override { y_ = std::move(y); }
+  const Matrix& solved() const override { return solved_; }
 
   // The inverse serves only the gradient, whose errors cost the sampler time but not accuracy.
   SpectrumGradient gradient(const Spectrum& spectrum, const Vector& weights,
@@ -95,7 +97,8 @@ class BasisLikelihood final : public Likelihood {
 
 }  // namespace
 
-std::unique_ptr<Likelihood> product_likelihood(Matrix table, Matrix y, const Execution& execution) {
+std::unique_ptr<KernelLikelihood> product_likelihood(Matrix table, Matrix y,
+                                                     const Execution& execution) {
   return std::make_unique<ProductLikelihood>(std::move(table), std::move(y), execution);
 }
 

@@ -23,8 +23,16 @@ class Likelihood {
                                     Vector& by_diagonal) = 0;
 };
 
+class KernelLikelihood : public Likelihood {
+ public:
+  virtual void set_values(Matrix y) = 0;
+  /// (outputs, runs) inverse(K) y, once the gradient has been taken.
+  virtual const Matrix& solved() const = 0;
+};
+
 /// Over every term of the spectrum.
-std::unique_ptr<Likelihood> product_likelihood(Matrix table, Matrix y, const Execution& execution);
+std::unique_ptr<KernelLikelihood> product_likelihood(Matrix table, Matrix y,
+                                                     const Execution& execution);
 /// Over the terms of one basis.
 std::unique_ptr<Likelihood> basis_likelihood(const Basis& basis, const Points& x, Matrix y,
                                              const Execution& execution);

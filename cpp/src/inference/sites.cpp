@@ -68,7 +68,7 @@ Matrix noise_places(const Inputs& inputs, const PointsRef& x) {
   return places;
 }
 
-void make_canonical(Sites& sites) {
+void sort_sites(Sites& sites) {
   std::vector<Index> order(sites.size());
   std::iota(order.begin(), order.end(), 0);
   std::sort(order.begin(), order.end(), [&](Index a, Index b) {
@@ -77,6 +77,10 @@ void make_canonical(Sites& sites) {
                                         x.row(b).end());
   });
   sites = sites.subset(order);
+}
+
+void make_canonical(Sites& sites) {
+  sort_sites(sites);
   const auto rounded = [](double value) { return canonical(value); };
   sites.slopes = sites.slopes.unaryExpr(rounded);
   sites.y = sites.y.unaryExpr(rounded);

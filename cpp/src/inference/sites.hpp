@@ -46,6 +46,8 @@ struct Sites {
 /// each input's cumulative probability. Being bounded, they cannot make it explode in a tail.
 Matrix noise_places(const Inputs& inputs, const PointsRef& x);
 
+void sort_sites(Sites& sites);
+
 /// Far below the rounding floor.
 inline double canonical(double value) { return std::round(value * 0x1p28) / 0x1p28; }
 

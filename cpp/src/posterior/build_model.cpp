@@ -35,6 +35,7 @@ bool can_hold(const Study& study, const Group& group, bool fused) {
   const MergedRuns runs(study, group.state.outputs);
   if (fused != group.state.fused() || runs.repeats_disagree != group.runs.repeats_disagree)
     return false;
+  if (!group.state.warp.identity() && !study.may_warp()) return false;
   if (fused) return (runs.sites.slopes.size() > 0) == (group.sites.slopes.size() > 0);
   return study.options.prior || runs.constant == group.runs.constant;
 }
@@ -73,6 +74,8 @@ void condition_task(const Study& study, Task task, std::vector<GroupState> state
                    condition_group(study, std::move(states[0]), plain_before, execution));
     return;
   }
+  for (std::size_t k = 0; k < states.size(); ++k)
+    task.outputs[k].set_warp(states[k].warp, execution);
   std::vector<Group> made =
       Family(study, std::move(task.outputs)).condition(std::move(states), execution);
   for (std::size_t k = 0; k < made.size(); ++k) groups.emplace(task.places[k], std::move(made[k]));
@@ -89,6 +92,7 @@ std::vector<Group> in_order(std::map<std::size_t, Group> groups) {
 std::optional<Function> guide_of(const Study& study, const Execution& execution) {
   if (!study.options.ridge || study.options.ridge->learned == 0) return std::nullopt;
   FitOptions options = study.options;
+  options.warp = false;
   options.ridge.reset();
   options.terms.reset();
   options.smoothness.reset();
@@ -117,6 +121,9 @@ std::vector<Group> condition_groups(const Study& study, std::vector<GroupState> 
 std::shared_ptr<const Model> build_model(Study study, const Model* before,
                                          const Execution& execution, double progress_share) {
   const std::vector<std::vector<Index>> sets = partition(study);
+  if (const std::optional<Cheaper>& cheaper = study.options.cheaper;
+      cheaper && !study.unwarped_cheaper && cheaper->posterior.model().warped())
+    study.unwarped_cheaper = cheaper->posterior.unwarped(execution);
   if (before != nullptr && before->partition() != sets) before = nullptr;
   std::vector<Task> tasks = tasks_of(
       study, sets, [](const FusedOutput& output, std::size_t) { return !output.is_plain(); },
@@ -145,6 +152,7 @@ std::shared_ptr<const Model> build_model(Study study, const Model* before,
     } else if (task.outputs.empty()) {
       states.push_back(learn_group(study, sets[task.places[0]], learner));
     } else {
+      if (study.may_warp()) choose_warp(study, task.outputs[0], learner);
       states = Family(study, task.outputs).learn(guide ? &*guide : nullptr, learner);
     }
     condition_task(study, std::move(task), std::move(states), held, execution, groups);

@@ -80,8 +80,8 @@ Group condition_group(const Study& study, GroupState state, const Group* before,
   const Matrix combinations =
       sites.y.cols() > 1 ? sites.principal_combinations() : Matrix::Ones(1, 1);
   sites = sites.mixed(combinations);
-  const auto map = std::make_shared<const OutputMap>(
-      OutputMap{state.outputs, state.offset, combinations.transpose() * state.unit.asDiagonal()});
+  const auto map = std::make_shared<const OutputMap>(OutputMap{
+      state.outputs, state.offset, combinations.transpose() * state.unit.asDiagonal(), state.warp});
   const auto count = static_cast<Index>(state.draws.size());
   Group group{std::move(state), std::move(runs), map, std::move(sites), std::vector<Member>(count)};
 

@@ -62,7 +62,16 @@ void Family::check_enough() const {
   }
 }
 
-std::vector<GroupState> Family::learn(const Function* guide, const Learner& learner) const {
+struct Family::Setting {
+  std::vector<Index> chain;
+  std::vector<GroupState>
+      states;  // In the order of the outputs; the rest are in that of the chain.
+  std::vector<OutputPlan> plans;
+  std::vector<Levels> levels;
+  JointProblem problem;
+};
+
+Family::Setting Family::setting(const Function* guide, const Execution& execution) const {
   check_enough();
   // Each output draws on the own parts of those that are better known.
   const auto size = static_cast<Index>(outputs_.size());
@@ -87,9 +96,30 @@ std::vector<GroupState> Family::learn(const Function* guide, const Learner& lear
     if (guide != nullptr && source_)
       plan.first_directions =
           leading_directions(guide->polynomial(output.output()), source_->size());
-    facts.push_back(output.facts(states[q], learning_rows / size, learner.execution));
+    facts.push_back(output.facts(states[q], learning_rows / size, execution));
   }
-  const JointProblem problem(source(), std::move(facts));
+  return {
+      chain, std::move(states), std::move(plans), std::move(levels), {source(), std::move(facts)}};
+}
+
+double Family::mode_energy(const Learner& learner) const {
+  const Setting all = setting(nullptr, learner.execution);
+  const JointSpace space(all.problem, all.plans, all.levels);
+  double energy = Search(space, space.starts(), learner).modes[0].energy;
+  const GroupState& state = all.states[0];
+  const Facts& facts = all.problem.facts[0];
+  const auto log_stretch = [&](Index site) {
+    return std::log(state.unit[0] *
+                    state.warp.slope(state.offset[0] + state.unit[0] * facts.sites.y(site, 0)));
+  };
+  for (Index site = 0; site < facts.sites.size(); ++site) energy += log_stretch(site);
+  for (const Index site : facts.slope_sites) energy += log_stretch(site);
+  return energy;
+}
+
+std::vector<GroupState> Family::learn(const Function* guide, const Learner& learner) const {
+  const auto size = static_cast<Index>(outputs_.size());
+  auto [chain, states, plans, levels, problem] = setting(guide, learner.execution);
   const JointSpace first(problem, plans, levels);
   if (!source_ && !plans[0].slopes && !plans[0].unknowns.noise) {
     states[0].draws = first.decode(Vector::Zero(first.size()));
@@ -126,8 +156,8 @@ std::vector<Group> Family::condition(std::vector<GroupState> states,
             "an output has nothing to be fitted to");
     chain[place] = q;
     facts.push_back(outputs_[q].facts(state, std::nullopt, execution));
-    const auto map =
-        std::make_shared<const OutputMap>(OutputMap{state.outputs, state.offset, state.unit});
+    const auto map = std::make_shared<const OutputMap>(
+        OutputMap{state.outputs, state.offset, state.unit, state.warp});
     groups.push_back({std::move(states[q]), outputs_[q].runs(), map, facts[q].sites,
                       std::vector<Member>(count), outputs_[q].inherited()});
     groups[q].runs.constant = {false};

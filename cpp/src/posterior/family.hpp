@@ -15,10 +15,15 @@ class Family {
 
   /// One state for each output. `guide` is a fit to take a ridge's first directions from.
   std::vector<GroupState> learn(const Function* guide, const Learner& learner) const;
+  /// Minus the log evidence at the first mode, of the values in their own units.
+  double mode_energy(const Learner& learner) const;
   /// The states are in the order of the outputs.
   std::vector<Group> condition(std::vector<GroupState> states, const Execution& execution) const;
 
  private:
+  struct Setting;
+
+  Setting setting(const Function* guide, const Execution& execution) const;
   const Source* source() const { return source_ ? &*source_ : nullptr; }
   Index member_count() const;
   void check_enough() const;
@@ -27,5 +32,8 @@ class Family {
   std::vector<FusedOutput> outputs_;
   std::optional<Source> source_;
 };
+
+/// Gives a single output the warp that its evidence prefers.
+void choose_warp(const Study& study, FusedOutput& output, const Learner& learner);
 
 }  // namespace bayeschaos

@@ -19,6 +19,15 @@ Matrix angles(const FunctionPart& part, const PointsRef& x) {
   return dense::product(t, part.waves.frequencies).rowwise() + part.waves.phases;
 }
 
+// (points, outputs) From the polynomial's columns, before the warp.
+Matrix fitted_values(const FunctionPart& part, Matrix columns, const PointsRef& x) {
+  if (part.waves.phases.size() > 0) {
+    const Matrix cosines = angles(part, x).array().cos();
+    columns += dense::product(cosines, part.waves.amplitudes);
+  }
+  return dense::product(columns, part.map->loadings).rowwise() + part.map->offset;
+}
+
 Points column_gradient(const FunctionPart& part, Index column, const PointsRef& x,
                        const Execution& execution) {
   Points gradient = part.basis.gradient(part.coefficients.col(column), x, execution);
@@ -48,13 +57,10 @@ Matrix Function::operator()(const PointsRef& x, const Execution& execution) cons
   for (const FunctionPart& part : *parts_) {
     const Matrix columns = part.basis.evaluate(part.coefficients, x, execution);
     parallel_ranges(x.rows(), 4096, execution, [&](Index first, Index count) {
-      Matrix block = columns.middleRows(first, count);
-      if (part.waves.phases.size() > 0) {
-        const Matrix cosines = angles(part, x.middleRows(first, count)).array().cos();
-        block += dense::product(cosines, part.waves.amplitudes);
-      }
-      values(Eigen::seqN(first, count), part.map->outputs) =
-          dense::product(block, part.map->loadings).rowwise() + part.map->offset;
+      Matrix block =
+          fitted_values(part, columns.middleRows(first, count), x.middleRows(first, count));
+      part.map->warp.to_physical(block.col(0));
+      values(Eigen::seqN(first, count), part.map->outputs) = block;
     });
   }
   return values;
@@ -71,6 +77,11 @@ Points Function::gradient(const PointsRef& x, const Execution& execution) const 
             part.map->loadings(column, k) * slopes;
       }
     }
+    if (part.map->warp.identity()) continue;
+    const Matrix z = fitted_values(part, part.basis.evaluate(part.coefficients, x, execution), x);
+    for (Index row = 0; row < x.rows(); ++row)
+      gradient.row(row).segment(part.map->outputs[0] * size, size) *=
+          part.map->warp.slope(z(row, 0));
   }
   return gradient;
 }
@@ -82,7 +93,7 @@ Polynomial Function::polynomial(Index output) const {
     if (k == part.map->offset.size()) continue;
     Vector coefficients = part.coefficients * part.map->loadings.col(k);
     coefficients[0] += part.map->offset[k];
-    return {part.basis, std::move(coefficients)};
+    return {part.basis, std::move(coefficients), part.map->warp};
   }
   throw std::invalid_argument(text("there is no output ", output, " among ", outputs_));
 }

@@ -8,11 +8,13 @@
 
 namespace bayeschaos {
 
-/// From the standardised columns that are fitted to the outputs: offset + columns * loadings.
+/// From the standardised columns that are fitted to the outputs: offset + columns * loadings,
+/// and for a single output, its warp.
 struct OutputMap {
   std::vector<Index> outputs;
   Eigen::RowVectorXd offset;
   Matrix loadings;  ///< (columns, outputs)
+  Warp warp = {};
 };
 
 /// A sum of cosines in the standardised inputs, too quick for the basis to follow.

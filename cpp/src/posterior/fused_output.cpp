@@ -58,11 +58,20 @@ bool is_average(const Functional& functional) {
 }  // namespace
 
 FusedOutput::FusedOutput(const Study& study, Index output, const Execution& execution)
-    : study_(study),
+    : study_(&study),
       output_(output),
       runs_(study, {output}),
+      sites_(runs_.sites),
       observations_(merged_observations(study, output)) {
-  if (has_functionals() || !study.options.prior) inherited_ = inherit(study, output, execution);
+  if (has_functionals() || !study.options.prior)
+    inherited_ = inherit(study, output, false, execution);
+}
+
+void FusedOutput::set_warp(const Warp& warp, const Execution& execution) {
+  if (warp.identity() != warp_.identity() && study_->unwarped_cheaper)
+    inherited_ = inherit(*study_, output_, !warp.identity(), execution);
+  warp_ = warp;
+  sites_ = warped(runs_.sites, warp);
 }
 
 Index FusedOutput::rows() const {
@@ -71,7 +80,7 @@ Index FusedOutput::rows() const {
 }
 
 bool FusedOutput::is_plain() const {
-  const FitOptions& options = study_.options;
+  const FitOptions& options = study_->options;
   if (inherited_) return false;
   if (runs_.constant[0] && runs_.sites.size() >= 3 && unit(offset()) <= 1e-14 * std::abs(offset()))
     return true;
@@ -79,8 +88,8 @@ bool FusedOutput::is_plain() const {
 }
 
 double FusedOutput::offset() const {
-  const Sites& sites = runs_.sites;
-  const std::optional<Cheaper>& cheaper = study_.options.cheaper;
+  const Sites& sites = sites_;
+  const std::optional<Cheaper>& cheaper = study_->options.cheaper;
   if (inherited_ && !(cheaper && cheaper->discrepancy)) return inherited_->centre;
   if (sites.size() > 0) {
     Vector shifted = sites.y.array() - sites.y(0, 0);
@@ -100,7 +109,7 @@ double FusedOutput::offset() const {
 
 // Runs show the spread best. Each other source counts only while there are few of the better ones.
 double FusedOutput::unit(double offset) const {
-  const Sites& sites = runs_.sites;
+  const Sites& sites = sites_;
   std::vector<double> departures;
   double freedom = std::max(sites.observations() - 1, 0.0);
   for (Index site = 0; site < sites.size() && !runs_.constant[0]; ++site)
@@ -142,26 +151,27 @@ GroupState FusedOutput::first_state() const {
           Eigen::RowVectorXd::Constant(1, centre),
           Eigen::RowVectorXd::Constant(1, spread),
           {},
-          {}};
+          {},
+          warp_};
 }
 
 OutputPlan FusedOutput::plan(const GroupState& state, const Source* source) const {
-  const std::optional<Cheaper>& cheaper = study_.options.cheaper;
+  const std::optional<Cheaper>& cheaper = study_->options.cheaper;
   OutputPlan plan;
   plan.source = source;
-  plan.unknowns = {source != nullptr && learns_remainder(study_, runs_),
+  plan.unknowns = {source != nullptr && learns_remainder(*study_, runs_),
                    runs_.learns_noise,
                    false,
                    true,
                    inherited_ != nullptr,
-                   study_.inputs.size()};
+                   study_->inputs.size()};
   plan.slopes = runs_.sites.slopes.size() > 0;
   if (!inherited_) return plan;
   plan.inherits = true;
   plan.fixed_scale = cheaper && cheaper->discrepancy ? cheaper->scale : 1;
   if (inherited_->spread > 1e-100 * state.unit[0])
     plan.natural_scale = state.unit[0] / inherited_->spread;
-  const Sites& sites = runs_.sites;
+  const Sites& sites = sites_;
   if (sites.size() > 2)
     plan.opposed = inherited_->variation_at(sites.x).dot(
                        (sites.y.array() - sites.y.mean()).matrix().col(0)) < 0;
@@ -181,11 +191,11 @@ Facts FusedOutput::facts(const GroupState& state, std::optional<Index> rows,
   }
   if (rows) {
     make_canonical(sites);
-    Random random(study_.options.seed, Stream::subset, output_);
+    Random random(study_->options.seed, Stream::subset, output_);
     keep_rows(sites, observations, *rows, random);
   }
-  const std::vector<bool> entangled(study_.inputs.size(), study_.options.ridge.has_value());
-  return {study_.inputs,    std::move(sites), observations, entangled,
+  const std::vector<bool> entangled(study_->inputs.size(), study_->options.ridge.has_value());
+  return {study_->inputs,   std::move(sites), observations, entangled,
           inherited_.get(), state.unit[0],    execution};
 }
 

@@ -24,6 +24,7 @@ class FusedOutput {
   /// Whether a plain fit of its runs says all: nothing else is known, or it is constant.
   bool is_plain() const;
 
+  void set_warp(const Warp& warp, const Execution& execution);
   /// With an offset and a unit, and no draws.
   GroupState first_state() const;
   OutputPlan plan(const GroupState& state, const Source* source) const;
@@ -35,9 +36,11 @@ class FusedOutput {
   /// Zero if nothing varies.
   double unit(double offset) const;
 
-  const Study& study_;
+  const Study* study_;
   Index output_;
   MergedRuns runs_;
+  Warp warp_;
+  Sites sites_;                            // On its scale.
   std::vector<Observation> observations_;  // Each of typical size 1, with repeats merged.
   std::shared_ptr<const Inherited> inherited_;
 };

@@ -19,6 +19,8 @@ struct GroupState {
   Eigen::RowVectorXd unit;
   std::vector<Hyperparameters> draws;
   Convergence convergence;
+  /// Of a single output. It comes before the offset and the unit.
+  Warp warp = {};
 
   bool fused() const { return draws[0].fused.has_value(); }
 };
@@ -62,7 +64,9 @@ struct Group {
   }
 };
 
-Sites standardised(const Sites& sites, const GroupState& state);
+/// Of a single output whose noise is not learned, unless it is the identity.
+Sites warped(Sites sites, const Warp& warp);
+Sites standardised(const Sites& physical, const GroupState& state);
 
 bool learns_remainder(const Study& study, const MergedRuns& runs);
 

@@ -100,8 +100,8 @@ using Lookup = std::function<std::optional<double>(const Vector&)>;
 Lookup exact_runs(const Posterior& cheaper, Index output, const Embedding& embedding) {
   const auto located = cheaper.model().locate(output);
   if (located.first.runs.learns_noise) return {};
-  return [cheaper, embedding, sites = &located.first.runs.sites,
-          place = located.second](const Vector& x) -> std::optional<double> {
+  return [cheaper, embedding, sites = &located.first.runs.sites, place = located.second,
+          warp = located.first.state.warp](const Vector& x) -> std::optional<double> {
     const Inputs& inputs = cheaper.inputs();
     const Vector point = embedding.theirs_at(x);
     Eigen::RowVectorXd slopes(point.size());
@@ -111,7 +111,7 @@ Lookup exact_runs(const Posterior& cheaper, Index output, const Embedding& embed
       if (sites->known_variance[site] == 0 &&
           ((sites->x.row(site) - point.transpose()).cwiseProduct(slopes).array().abs() <= 1e-8)
               .all())
-        return sites->y(site, place);
+        return warp.fitted(sites->y(site, place));
     }
     return std::nullopt;
   };
@@ -135,7 +135,13 @@ std::shared_ptr<const Inherited> belief(const Polynomial& mean, const Errors& er
 
 }  // namespace
 
-std::shared_ptr<const Inherited> inherit(const Study& study, Index output,
+Warp warp_of_cheaper(const Study& study, Index output) {
+  if (!study.options.cheaper) return {};
+  const Posterior& cheaper = study.options.cheaper->posterior;
+  return cheaper.report(matching_output(study, cheaper, output)).warp;
+}
+
+std::shared_ptr<const Inherited> inherit(const Study& study, Index output, bool warped,
                                          const Execution& execution) {
   const FitOptions& options = study.options;
   if (options.prior && study.basis) {
@@ -146,7 +152,8 @@ std::shared_ptr<const Inherited> inherit(const Study& study, Index output,
                    0});
   }
   if (!options.cheaper) return nullptr;
-  const Posterior& cheaper = options.cheaper->posterior;
+  const Posterior& cheaper =
+      warped || !study.unwarped_cheaper ? options.cheaper->posterior : *study.unwarped_cheaper;
   const Embedding embedding(study.inputs, cheaper.inputs(), options.cheaper->subspace);
   const Index theirs = matching_output(study, cheaper, output);
   const Polynomial mean = cheaper.mean_function().polynomial(theirs);

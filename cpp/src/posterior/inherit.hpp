@@ -8,9 +8,13 @@
 
 namespace bayeschaos {
 
+/// An output with a warp inherits on the cheaper simulator's own scale, and any other on none.
 /// Null if the study has neither. Throws std::invalid_argument if the cheaper simulator does not
 /// suit the study's inputs or outputs.
-std::shared_ptr<const Inherited> inherit(const Study& study, Index output,
+std::shared_ptr<const Inherited> inherit(const Study& study, Index output, bool warped,
                                          const Execution& execution);
+
+/// The identity, if there is no cheaper simulator.
+Warp warp_of_cheaper(const Study& study, Index output);
 
 }  // namespace bayeschaos

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "inference/relevance.hpp"
+#include "inference/warp_search.hpp"
 #include "posterior/group.hpp"
 #include "support/message.hpp"
 
@@ -20,7 +21,7 @@ Index member_count(const Study& study, const Sites& sites) {
 }
 
 void standardise(GroupState& state, const MergedRuns& runs) {
-  const Sites& sites = runs.sites;
+  const Sites sites = warped(runs.sites, state.warp);
   for (Index k = 0; k < sites.y.cols(); ++k) {
     state.offset[k] = sites.y(0, k);
     state.unit[k] = 0;
@@ -124,7 +125,16 @@ bool learns_remainder(const Study& study, const MergedRuns& runs) {
          (!runs.learns_noise || runs.repeats_disagree || fixed);
 }
 
-Sites standardised(const Sites& sites, const GroupState& state) {
+Sites warped(Sites sites, const Warp& warp) {
+  for (Index site = 0; site < sites.size() && !warp.identity(); ++site) {
+    sites.y(site, 0) = warp.fitted(sites.y(site, 0));
+    if (sites.slopes.size() > 0) sites.slopes.row(site) /= warp.slope(sites.y(site, 0));
+  }
+  return sites;
+}
+
+Sites standardised(const Sites& physical, const GroupState& state) {
+  const Sites sites = warped(physical, state.warp);
   const Vector factors = (state.unit.array() > 0).select(state.unit.cwiseInverse(), 0);
   Sites scaled = sites;
   scaled.y = (sites.y.rowwise() - state.offset) * factors.asDiagonal();
@@ -148,6 +158,9 @@ GroupState learn_group(const Study& study, const std::vector<Index>& outputs,
   const auto size = static_cast<Index>(outputs.size());
   GroupState state{outputs, Eigen::RowVectorXd::Zero(size), Eigen::RowVectorXd::Ones(size), {}, {}};
   Learned learned{{Hyperparameters()}, {}};
+  if (size == 1 && study.may_warp() && !runs.learns_noise && !runs.constant[0] &&
+      !is_complete(study))
+    state.warp = best_warp(study.inputs, runs.sites, learner);
   if (study.options.prior && study.basis) {
     if (runs.learns_noise)
       learned = learn_noise(study, *study.basis, *study.options.prior, runs.sites, learner);

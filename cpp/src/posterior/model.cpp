@@ -6,12 +6,25 @@
 #include "support/message.hpp"
 
 namespace bayeschaos {
+namespace {
+
+std::vector<FunctionPart> without_warps(std::vector<FunctionPart> parts) {
+  for (FunctionPart& part : parts) {
+    if (part.map->warp.identity()) continue;
+    part.map = std::make_shared<const OutputMap>(
+        OutputMap{part.map->outputs, part.map->offset, part.map->loadings});
+  }
+  return parts;
+}
+
+}  // namespace
 
 Model::Model(Study study, std::vector<Group> groups, std::vector<FunctionPart> mean_parts)
     : study_(std::move(study)),
       groups_(std::move(groups)),
       mean_parts_(std::move(mean_parts)),
-      mean_function_(mean_parts_) {}
+      mean_function_(mean_parts_),
+      fitted_mean_(without_warps(mean_parts_)) {}
 
 std::vector<std::vector<Index>> Model::partition() const {
   std::vector<std::vector<Index>> sets;
@@ -40,7 +53,8 @@ Report Model::report(Index output) const {
                               [&](const Observation& o) { return o.output == output; }),
                 group.runs.constant[place],
                 group.runs.repeats_disagree && options.noise.kind == Noise::Kind::none,
-                group.state.convergence};
+                group.state.convergence,
+                group.state.warp};
   for (Index row = 0; row < study_.x.rows(); ++row) {
     if (options.coregional ? study_.y.row(row).array().isNaN().all()
                            : group.runs.site_of_row[row] < 0)
@@ -54,11 +68,24 @@ Index Model::levels() const {
   return 1 + (cheaper ? cheaper->posterior.model().levels() : 0);
 }
 
-bool Model::orthonormal() const {
-  const auto plain = [](const Group& group) {
-    return group.members[0].component->basis().combinations().empty();
-  };
-  return !study_.inputs.dependent() && std::all_of(groups_.begin(), groups_.end(), plain);
+bool Model::orthonormal(const Group& group) const {
+  return !study_.inputs.dependent() && group.state.warp.identity() &&
+         group.members[0].component->basis().combinations().empty();
+}
+
+bool Model::warped() const {
+  return std::any_of(groups_.begin(), groups_.end(),
+                     [](const Group& group) { return !group.state.warp.identity(); });
+}
+
+std::shared_ptr<const Model> Model::unwarped(const Execution& execution) const {
+  const std::scoped_lock lock(mutex_);
+  if (!unwarped_) {
+    Study study = study_;
+    study.options.warp = false;
+    unwarped_ = build_model(std::move(study), nullptr, execution, 0);
+  }
+  return unwarped_;
 }
 
 const Component* Model::single_gaussian(const Group& group) const {

@@ -22,6 +22,10 @@ class Model {
   Index outputs() const { return study_.y.cols(); }
   const std::vector<FunctionPart>& mean_parts() const { return mean_parts_; }
   const Function& mean_function() const { return mean_function_; }
+  /// (points, outputs) The same on the scales of the outputs' warps.
+  Matrix fitted_mean(const PointsRef& x, const Execution& execution) const {
+    return fitted_mean_(x, execution);
+  }
   /// The outputs of each group.
   std::vector<std::vector<Index>> partition() const;
   /// An output's group, and its place there.
@@ -29,8 +33,12 @@ class Model {
   Report report(Index output) const;
   /// This simulator and the cheaper ones behind it.
   Index levels() const;
-  /// Whether the moments and the indices follow from the coefficients.
-  bool orthonormal() const;
+  /// Whether a group's moments and indices follow from its coefficients.
+  bool orthonormal(const Group& group) const;
+  /// Whether any output is.
+  bool warped() const;
+  /// A fit of the same study with no warp, made on first use.
+  std::shared_ptr<const Model> unwarped(const Execution& execution) const;
   /// The one Gaussian that a group is under the user's prior with nothing to learn, if it is small
   /// enough for its covariance to be formed; otherwise null.
   const Component* single_gaussian(const Group& group) const;
@@ -43,8 +51,10 @@ class Model {
   std::vector<Group> groups_;
   std::vector<FunctionPart> mean_parts_;
   Function mean_function_;
+  Function fitted_mean_;
   mutable std::mutex mutex_;
   mutable std::optional<Shares> input_shares_;
+  mutable std::shared_ptr<const Model> unwarped_;
 };
 
 /// From what was learned earlier, with the groups in the same order.

@@ -17,6 +17,10 @@ bool Posterior::coregional() const { return model_->study().options.coregional; 
 const Points& Posterior::x() const { return model_->study().x; }
 const Matrix& Posterior::y() const { return model_->study().y; }
 Report Posterior::report(Index output) const { return model_->report(output); }
+Posterior Posterior::unwarped(const Execution& execution) const {
+  return model_->warped() ? Posterior(model_->unwarped(execution)) : *this;
+}
+
 const Function& Posterior::mean_function() const { return model_->mean_function(); }
 
 Matrix Posterior::operator()(const PointsRef& x, const Execution& execution) const {

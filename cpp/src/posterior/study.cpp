@@ -127,12 +127,21 @@ Study Study::extended(const PointsRef& more_x, const Matrix& more_y, const Extra
   }
   all.observations.insert(all.observations.end(), extras.observations.begin(),
                           extras.observations.end());
-  return {inputs, dense::stacked(x, Points(more_x)), dense::stacked(y, more_y), std::move(all)};
+  Study study(inputs, dense::stacked(x, Points(more_x)), dense::stacked(y, more_y), std::move(all));
+  study.unwarped_cheaper = unwarped_cheaper;
+  return study;
 }
 
 bool Study::fused() const {
   return options.cheaper || options.smoothness || options.ridge || options.coregional ||
          options.gradients.size() > 0 || !options.observations.empty();
+}
+
+bool Study::may_warp() const {
+  const std::optional<Cheaper>& cheaper = options.cheaper;
+  return options.warp && options.noise.kind == Noise::Kind::none && !options.terms &&
+         !options.smoothness && !options.ridge && !options.coregional &&
+         options.observations.empty() && (!cheaper || (cheaper->discrepancy && !cheaper->scale));
 }
 
 double Study::noise_variance(Index row, Index output) const {

@@ -20,6 +20,8 @@ struct Study {
   double noise_variance(Index row, Index output) const;
   /// Whether anything is known beyond the runs themselves.
   bool fused() const;
+  /// Whether nothing in it is stated on the output's own scale.
+  bool may_warp() const;
 
   Inputs inputs;
   Points x;
@@ -27,6 +29,8 @@ struct Study {
   FitOptions options;
   /// Empty under a ridge, whose terms are not in the inputs.
   std::optional<Basis> basis;
+  /// The cheaper simulator with no warp, if it has one. An output with none inherits from this.
+  std::optional<Posterior> unwarped_cheaper;
 };
 
 /// Of the options that go beyond runs. Throws std::invalid_argument or RowError.

@@ -58,7 +58,7 @@ std::vector<CheaperCheck> check_cheaper(const Posterior& posterior, const Execut
   const Study& study = posterior.model().study();
   if (!study.options.cheaper) return {};
   const Points x = study.inputs.sample(256, study.options.seed);
-  const Matrix values = posterior(x, execution);
+  const Matrix values = posterior.model().fitted_mean(x, execution);
   const Vector errors = typical_errors(posterior, x, execution);
   const std::optional<Posterior> alone = fit_alone(study, execution);
   const Vector errors_alone =

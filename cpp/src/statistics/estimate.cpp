@@ -4,6 +4,7 @@
 #include <cmath>
 #include <utility>
 
+#include "bayeschaos/recurrence.hpp"
 #include "support/dense.hpp"
 #include "support/message.hpp"
 #include "support/normal.hpp"
@@ -25,6 +26,23 @@ double sorted_quantile(const Vector& sorted, double probability) {
 Estimate::Estimate(Vector value, Vector std)
     : value_(std::move(value)), std_(std::move(std)), draws_(std::make_shared<const Matrix>()) {
   require(value_.size() == std_.size(), "each value needs one standard deviation");
+}
+
+Estimate::Estimate(Warped normal) : Estimate(normal.value, normal.std) {
+  require(!normal.warps.empty(), "a warped estimate needs a warp");
+  static const Rule rule = Recurrence::hermite(7).gauss();
+  for (Index k = 0; k < size(); ++k) {
+    const Warp& warp = normal.warps[k % normal.warps.size()];
+    if (warp.identity()) continue;
+    value_[k] = warp.physical(normal.value[k]);
+    double squares = 0;
+    for (Index node = 0; node < rule.nodes.size(); ++node) {
+      const double y = warp.physical(normal.value[k] + rule.nodes[node] * normal.std[k]);
+      squares += rule.weights[node] * std::pow((y - value_[k]) / warp.size, 2);
+    }
+    std_[k] = std::abs(warp.size) * std::sqrt(squares);
+  }
+  warped_ = std::make_shared<const Warped>(std::move(normal));
 }
 
 Estimate::Estimate(Matrix draws, Range range)
@@ -53,7 +71,14 @@ Interval Estimate::interval(double level) const {
   const double tail = (1 - level) / 2;
   if (draws_->size() == 0) {
     const double reach = -normal_quantile(tail);
-    return {value_ - reach * std_, value_ + reach * std_};
+    if (!warped_) return {value_ - reach * std_, value_ + reach * std_};
+    const auto end = [&](double z) -> Vector {
+      return Vector::NullaryExpr(size(), [&](Index k) {
+        return warped_->warps[k % warped_->warps.size()].physical(warped_->value[k] +
+                                                                  z * warped_->std[k]);
+      });
+    };
+    return {end(-reach), end(reach)};
   }
   Interval interval{value_, value_};
   for (Index k = 0; k < size(); ++k) {

@@ -12,6 +12,7 @@ namespace bayeschaos {
 
 Estimate Posterior::predict(const std::vector<Functional>& functionals,
                             const Execution& execution) const {
+  if (model_->warped()) return unwarped(execution).predict(functionals, execution);
   constexpr Index count = 1536;
   constexpr Index most = 20'000;
   const auto size = static_cast<Index>(functionals.size());

@@ -20,6 +20,7 @@ class IndependentDesign final : public ShareDesign {
   IndependentDesign(const Inputs& inputs, const Question& question, Index points)
       : inputs_(inputs),
         question_(question),
+        plain_(points, inputs.size()),
         lattice_(4 * points / static_cast<Index>(swaps(natural_order(inputs.size())).size()),
                  2 * inputs.size()) {}
 
@@ -35,7 +36,7 @@ class IndependentDesign final : public ShareDesign {
       for (const Index i : blocks[b])
         x.col(i).segment(static_cast<Index>(b) * first.rows(), first.rows()) = second.col(i);
     }
-    return {std::move(x),
+    return {dense::stacked(x, place_in_order(inputs_, natural_order(size), plain_.normals(random))),
             [this, order](const Vector& values, Index) { return reduce(order, values); }};
   }
 
@@ -59,8 +60,10 @@ class IndependentDesign final : public ShareDesign {
   }
 
   Vector reduce(const std::vector<Index>& order, const Vector& values) const {
-    const Eigen::ArrayXXd y =
-        values.reshaped(lattice_.size(), values.size() / lattice_.size()).array() - values[0];
+    const Eigen::ArrayXXd y = values.head(values.size() - plain_.size())
+                                  .reshaped(lattice_.size(), Eigen::AutoSize)
+                                  .array() -
+                              values[0];
     const double mean = y.leftCols(2).mean();
     const Eigen::ArrayXXd changes = y.colwise() - y.col(0);
     // The mean of `alone` and `involved`. Over random orders, each one's steps are Shapley effects.
@@ -69,7 +72,8 @@ class IndependentDesign final : public ShareDesign {
     const Array alone = (changes.colwise() * (y.col(1) - mean)).colwise().mean();
     const Index size = inputs_.size();
     Vector out(3 + question_.slots);
-    out.head(3) << values[0] + mean, (y.leftCols(2) - mean).square().mean(), involved[1];
+    const Array plain = values.tail(plain_.size()).array() - values[0];
+    out.head(3) << values[0] + plain.mean(), (plain - plain.mean()).square().mean(), involved[1];
     auto slots = out.tail(question_.slots);
     if (question_.kind == Kind::group) slots << alone[2], involved[2];
     if (question_.kind == Kind::each_input) {
@@ -87,6 +91,7 @@ class IndependentDesign final : public ShareDesign {
 
   const Inputs& inputs_;
   const Question& question_;
+  Lattice plain_;  // For the moments, after the blocks.
   Lattice lattice_;
 };
 

@@ -51,6 +51,14 @@ Array member_weights(const std::vector<Held>& held) {
   return weights;
 }
 
+// Of the warp, from a run to its prediction. Scaled by this, a residual is as many standard
+// deviations on either scale.
+double secant(const Warp& warp, double y, double residual) {
+  if (warp.identity()) return 1;
+  const double z = warp.fitted(y);
+  return std::abs(residual) < 1e-6 ? warp.slope(z) : (y - warp.physical(z - residual)) / residual;
+}
+
 void fill_group(const Study& study, const Group& group, const Execution& execution,
                 LeaveOneOut& out) {
   const Eigen::RowVectorXd unit = group.safe_unit();
@@ -77,10 +85,11 @@ void fill_group(const Study& study, const Group& group, const Execution& executi
     for (Index q = 0; q < unit.size() && site >= 0; ++q) {
       const Index output = group.state.outputs[q];
       const Sites& merged = group.runs.sites;
-      out.residuals(row, output) =
-          unit[q] * residuals(site, q) + (study.y(row, output) - merged.y(site, q));
+      const double residual = unit[q] * residuals(site, q);
+      const double stretch = secant(group.state.warp, merged.y(site, q), residual);
+      out.residuals(row, output) = stretch * residual + (study.y(row, output) - merged.y(site, q));
       out.variances(row, output) =
-          std::pow(group.state.unit[q], 2) * variances(site, q) +
+          std::pow(stretch * group.state.unit[q], 2) * variances(site, q) +
           (study.noise_variance(row, output) - merged.known_variance[site]);
     }
   }

@@ -16,7 +16,7 @@ Estimate refined(const Model& model, const Estimate& drawn, ClosedForm closed_fo
   Vector std = drawn.std();
   for (const Group& group : model.groups()) {
     const Component* gaussian = model.single_gaussian(group);
-    if (gaussian == nullptr || !model.orthonormal()) continue;
+    if (gaussian == nullptr || !model.orthonormal(group)) continue;
     const Index output = group.state.outputs[0];
     const double unit = group.map->loadings(0, 0);
     std::tie(value[output], std[output]) =
@@ -32,15 +32,17 @@ Estimate Posterior::mean(const Execution& execution) const {
                            [](const Vector& mean, const Matrix& covariance) {
                              return std::pair(mean[0], std::sqrt(std::max(covariance(0, 0), 0.0)));
                            });
-  if (!model_->orthonormal()) return drawn;
-  Vector constants(outputs());
-  for (const FunctionPart& part : model_->mean_parts()) {
+  Vector constants = drawn.value();
+  for (std::size_t k = 0; k < model_->groups().size(); ++k) {
+    if (!model_->orthonormal(model_->groups()[k])) continue;
+    const FunctionPart& part = model_->mean_parts()[k];
     constants(part.map->outputs) =
         part.map->offset + part.coefficients.row(0).lazyProduct(part.map->loadings);
   }
   const bool normal =
-      std::all_of(model_->groups().begin(), model_->groups().end(),
-                  [&](const Group& group) { return model_->single_gaussian(group) != nullptr; });
+      std::all_of(model_->groups().begin(), model_->groups().end(), [&](const Group& group) {
+        return model_->orthonormal(group) && model_->single_gaussian(group) != nullptr;
+      });
   return normal ? Estimate(constants, drawn.std()) : drawn.with_moments(constants, drawn.std());
 }
 

@@ -72,7 +72,7 @@ Estimate noise_at(const Model& model, const Matrix& places) {
 }  // namespace
 
 Estimate Posterior::predict(const PointsRef& x, const Execution& execution) const {
-  const Points value = (*this)(x, execution);
+  const Points value = model_->fitted_mean(x, execution);
   Points std(x.rows(), outputs());
   for (const Group& group : model_->groups()) {
     parallel_ranges(x.rows(), 192, execution, [&](Index first, Index count) {
@@ -87,13 +87,18 @@ Estimate Posterior::predict(const PointsRef& x, const Execution& execution) cons
           group.safe_unit().asDiagonal();
     });
   }
-  return {value.reshaped<Eigen::RowMajor>(), std.reshaped<Eigen::RowMajor>()};
+  if (!model_->warped())
+    return {value.reshaped<Eigen::RowMajor>(), std.reshaped<Eigen::RowMajor>()};
+  std::vector<Warp> warps(outputs());
+  for (const Group& group : model_->groups()) warps[group.state.outputs[0]] = group.state.warp;
+  return Estimate(Estimate::Warped{value.reshaped<Eigen::RowMajor>(),
+                                   std.reshaped<Eigen::RowMajor>(), std::move(warps)});
 }
 
 Points Posterior::predict_covariance(const PointsRef& x, const Execution& execution) const {
   require(x.rows() * outputs() * outputs() <= max_values, x.rows(), " covariances of ", outputs(),
           " outputs are past the limit of ", max_values, " numbers");
-  const Points value = (*this)(x, execution);
+  const Points value = model_->fitted_mean(x, execution);
   Points covariance = Points::Zero(x.rows() * outputs(), outputs());
   for (const Group& group : model_->groups()) {
     const Vector unit = group.safe_unit() / std::sqrt(group.members.size());
@@ -118,6 +123,10 @@ Points Posterior::predict_covariance(const PointsRef& x, const Execution& execut
         covariance(row * outputs() + group.state.outputs[0], other.state.outputs[0]) = shared[row];
     }
   }
+  if (!model_->warped()) return covariance;
+  // Outputs with a warp are each on their own.
+  const Vector variances = predict(x, execution).std().cwiseAbs2();
+  for (Index k = 0; k < variances.size(); ++k) covariance(k, k % outputs()) = variances[k];
   return covariance;
 }
 

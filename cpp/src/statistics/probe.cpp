@@ -4,8 +4,10 @@
 #include <cmath>
 #include <vector>
 
+#include "basis/union.hpp"
 #include "posterior/member_draws.hpp"
 #include "support/message.hpp"
+#include "support/order.hpp"
 #include "support/parallel.hpp"
 
 namespace bayeschaos {
@@ -36,40 +38,100 @@ Eigen::ArrayXXd extra_slopes(const Matrix& means) {
   return slopes;
 }
 
+// Some draws of one member, without the many terms that are small beside their error.
+struct Batch {
+  Batch(const Member& member, Random& random)
+      : draws(member, draws_a_set, random),
+        basis(member.component->basis()),
+        kept(natural_order(basis.size())) {
+    if (draws.mean().rows() > 1) return;
+    Vector energies = Vector::Zero(basis.size());
+    double error = 0;
+    for (Index k = 0; k < draws_a_set; ++k) {
+      const Matrix coefficients = draws.coefficients(k);
+      energies += coefficients.transpose().cwiseAbs2() / draws_a_set;
+      error += (coefficients - draws.mean()).squaredNorm() / draws_a_set;
+    }
+    if (member.component->unlisted() == nullptr && member.component->remainder() == 0) return;
+    kept = falling_order(energies, 1);
+    for (; kept.size() > 1 && dropped + energies[kept.back()] < 0.03 * error; kept.pop_back())
+      dropped += energies[kept.back()];
+    basis = BasisUnion({basis}).subset(kept);
+  }
+
+  MemberDraws draws;
+  Basis basis;
+  std::vector<Index> kept;
+  double dropped = 0;
+};
+
+// Under a warp the remainder is larger where the output is steeper, and shifts its mean. Two points
+// of the remainder's law stand for it. Returns its variance.
+double warp_with_remainder(const Warp& warp, double variance, Eigen::Ref<Vector> values) {
+  Vector above = values.array() + std::sqrt(variance);
+  values.array() -= std::sqrt(variance);
+  warp.to_physical(above);
+  warp.to_physical(values);
+  const double spread = (above - values).squaredNorm() / (4 * static_cast<double>(values.size()));
+  values = (values + above) / 2;
+  return spread;
+}
+
 void draw_group(const Group& group, const Member& member, const Probe& probe, const PointSet& set,
-                const Matrix& all_means, Index first_draw, Random& random, Probed& out) {
+                const Matrix& fitted_means, Index first_draw, Random& random, Probed& out) {
   const OutputMap& map = *group.map;
   const Index columns = map.loadings.rows();
-  const MemberDraws draws(member, draws_a_set, random);
+  const Batch all(member, random);
   const double beyond = beyond_listed(*member.component);
-  const Matrix means = probe.stretched ? all_means(Eigen::indexing::all, map.outputs) : Matrix();
+  const Matrix means = probe.stretched ? fitted_means(Eigen::indexing::all, map.outputs) : Matrix();
   const Eigen::ArrayXXd slopes = probe.stretched ? extra_slopes(means) : Eigen::ArrayXXd();
   // A design matrix is shared by as many draws as keep the values small.
   const Index batch = std::clamp<Index>(128 / columns, 1, draws_a_set);
   for (Index start = 0; start < draws_a_set; start += batch) {
     const Index count = std::min(batch, draws_a_set - start);
-    Matrix coefficients(member.component->basis().size(), count * columns);
+    Matrix coefficients(all.basis.size(), count * columns);
     for (Index k = 0; k < count; ++k)
-      coefficients.middleCols(k * columns, columns) = draws.coefficients(start + k).transpose();
-    const Matrix all = member.component->basis().evaluate(coefficients, set.x, {1});
+      coefficients.middleCols(k * columns, columns) =
+          all.draws.coefficients(start + k)(Eigen::indexing::all, all.kept).transpose();
+    const Matrix sums = all.basis.evaluate(coefficients, set.x, {1});
     for (Index k = 0; k < count; ++k) {
-      const Matrix root =
-          std::sqrt(beyond) * dense::product(draws.scale_root(start + k).transpose(), map.loadings);
+      const Matrix root = dense::product(all.draws.scale_root(start + k).transpose(), map.loadings);
       Matrix values =
-          dense::product(all.middleCols(k * columns, columns), map.loadings).rowwise() + map.offset;
+          dense::product(sums.middleCols(k * columns, columns), map.loadings).rowwise() +
+          map.offset;
       // Statistics are of one output at a time, so they can all share one remainder.
-      const Eigen::RowVectorXd variances = root.colwise().squaredNorm();
+      Eigen::RowVectorXd variances =
+          beyond * root.colwise().squaredNorm() + all.dropped * map.loadings.row(0).cwiseAbs2();
       if (probe.remainder)
         values += probe.remainder(values.rows(), random).lazyProduct(variances.cwiseSqrt());
       // How far that holds is unknown, so draws go from not at all to twice as much.
       if (probe.stretched)
         values.array() += 2 * random.uniform() * slopes * (values - means).array();
+      if (probe.remainder || map.warp.identity()) {
+        map.warp.to_physical(values.col(0));
+      } else {
+        variances[0] = warp_with_remainder(map.warp, variances[0], values.col(0));
+      }
       const Index draw = first_draw + start + k;
       out.remainder(draw, map.outputs) = variances;
       for (Index q = 0; q < values.cols(); ++q)
         put(out.draws, draw, map.outputs[q], set.statistic(values.col(q), map.outputs[q]));
     }
   }
+}
+
+// (sets, size * outputs) The statistic of the posterior mean on each of the fine sets.
+Matrix of_fine_sets(const Model& model, const Probe& probe, const Execution& execution) {
+  constexpr Index sets = 12;
+  Matrix table(sets, probe.size * model.outputs());
+  parallel_for(sets, execution, [&](Index set) {
+    Random random(model.study().options.seed, Stream::points, 1000 + set);
+    const PointSet points = probe.fine_set(random);
+    const Matrix values = model.mean_function()(points.x, {1, execution.monitor});
+    for (Index q = 0; q < values.cols(); ++q)
+      put(table, set, q, points.statistic(values.col(q), q));
+  });
+  return table;
 }
 
 // (size * outputs)
@@ -99,8 +161,10 @@ Probed run_probe(const Model& model, const Probe& probe, const Execution& execut
   const Seed seed = model.study().options.seed;
   require(sets * draws_a_set * probe.size * outputs <= 200'000'000, probe.size * outputs,
           " quantities are too many to draw at once");
-  Probed out{
-      Matrix(sets * draws_a_set, probe.size * outputs), Matrix(sets * draws_a_set, outputs), {}, 0};
+  Probed out{Matrix::Zero(sets * draws_a_set, probe.size * outputs),
+             Matrix::Zero(sets * draws_a_set, outputs),
+             {},
+             0};
   std::vector<Matrix> means(sets);
   PointSet first;
   Matrix of_mean(sets, probe.size * outputs);
@@ -109,25 +173,30 @@ Probed run_probe(const Model& model, const Probe& probe, const Execution& execut
     Random random(seed, Stream::statistics, set);
     const PointSet points = probe.point_set(for_points);
     if (set == 0) first = points;
-    means[set] = model.mean_function()(points.x, {1, execution.monitor});
+    const Matrix fitted = means[set] = model.fitted_mean(points.x, {1, execution.monitor});
+    for (const Group& group : model.groups())
+      group.state.warp.to_physical(means[set].col(group.state.outputs[0]));
     for (Index q = 0; q < outputs; ++q)
       put(of_mean, set, q, points.statistic(means[set].col(q), q));
     for (const Group& group : model.groups()) {
+      if (probe.inexact_only && model.orthonormal(group)) continue;
       draw_group(group, group.members[set * static_cast<Index>(group.members.size()) / sets], probe,
-                 points, means[set], set * draws_a_set, random, out);
+                 points, fitted, set * draws_a_set, random, out);
     }
     if (!probe.poolable) means[set].resize(0, 0);
   });
   out.points = sets * means[0].rows();
 
-  const Estimate across_sets(of_mean);
+  const Matrix anchors = probe.fine_set ? of_fine_sets(model, probe, execution) : of_mean;
+  const Index count = anchors.rows();
+  const Estimate across_sets(anchors);
   out.anchor = probe.poolable ? pooled_statistic(probe, first, means, execution)
                               : across_sets.value().transpose();
   // The anchor has an error of its own. Random weights on the sets' departures mimic it, and keep
   // the relations between the statistic's entries.
   const Matrix departures =
-      (of_mean.rowwise() - across_sets.value().transpose()) / std::sqrt(sets * (sets - 1));
-  out.draws += dense::product(Random(seed, Stream::points, sets).normals(out.draws.rows(), sets),
+      (anchors.rowwise() - across_sets.value().transpose()) / std::sqrt(count * (count - 1));
+  out.draws += dense::product(Random(seed, Stream::points, sets).normals(out.draws.rows(), count),
                               departures);
   for (Index set = 0; set < sets; ++set)
     out.draws.middleRows(set * draws_a_set, draws_a_set).rowwise() += out.anchor - of_mean.row(set);

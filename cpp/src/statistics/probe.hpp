@@ -28,6 +28,11 @@ struct Probe {
   bool poolable;
   /// Whether errors are taken to grow in the output's tails.
   bool stretched = false;
+  /// If not empty, larger sets for the statistic of the posterior mean. A draw's departure from
+  /// that needs far fewer points.
+  std::function<PointSet(Random&)> fine_set = {};
+  /// Whether to leave out the groups whose basis is orthonormal.
+  bool inexact_only = false;
 };
 
 struct Probed {

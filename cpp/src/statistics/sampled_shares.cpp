@@ -7,12 +7,19 @@ namespace bayeschaos {
 
 Shares sampled_shares(const Model& model, const Question& question, const Execution& execution) {
   const Inputs& inputs = model.study().inputs;
-  const auto design = (inputs.dependent() ? dependent_design : independent_design)(
-      inputs, question, affordable_points(model));
-  const Probed probed = run_probe(
-      model,
-      {3 + question.slots, [&](Random& random) { return design->point_set(random); }, {}, false},
-      execution);
+  const auto design_of = inputs.dependent() ? dependent_design : independent_design;
+  const Index points = affordable_points(model);
+  const auto fine = design_of(inputs, question, points);
+  const auto coarse = design_of(inputs, question, points / 8);
+  const Probed probed = run_probe(model,
+                                  {3 + question.slots,
+                                   [&](Random& random) { return coarse->point_set(random); },
+                                   {},
+                                   false,
+                                   false,
+                                   [&](Random& random) { return fine->point_set(random); },
+                                   true},
+                                  execution);
   const Index outputs = model.outputs();
   Shares shares{probed.draws.leftCols(outputs),
                 probed.draws.middleCols(outputs, outputs).cwiseMax(0),

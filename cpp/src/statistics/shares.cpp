@@ -106,11 +106,14 @@ Shares draw_shares(const Model& model, const Question& question, const Execution
   const Index count = outputs > 16 ? 384 : 1536;
   require(count * outputs * question.slots <= max_values, outputs * question.slots,
           " indices are too many to draw at once; ask for groups, or for fewer outputs");
-  if (!model.orthonormal()) return sampled_shares(model, question, execution);
+  const auto exact = [&](const Group& group) { return model.orthonormal(group); };
+  if (std::none_of(model.groups().begin(), model.groups().end(), exact))
+    return sampled_shares(model, question, execution);
   Shares shares{Matrix(count, outputs), Matrix(count, outputs),
                 Matrix(count, outputs * question.slots)};
   Index stream = 0;
   for (const Group& group : model.groups()) {
+    if (!exact(group)) continue;
     if (model.study().options.coregional) stream = 0;
     // One member's draws are cut into several tasks only if it has no others to run beside.
     const auto members = static_cast<Index>(group.members.size());
@@ -122,6 +125,18 @@ Shares draw_shares(const Model& model, const Question& question, const Execution
                   Random(model.study().options.seed, Stream::statistics, stream + k), shares);
     });
     stream += tasks;
+  }
+  if (std::all_of(model.groups().begin(), model.groups().end(), exact)) return shares;
+  const Shares sampled = sampled_shares(model, question, execution);
+  for (const Group& group : model.groups()) {
+    const Index output = group.state.outputs[0];
+    for (Index draw = 0; draw < count && !exact(group); ++draw) {
+      const Index from = draw % sampled.mean.rows();
+      shares.mean(draw, output) = sampled.mean(from, output);
+      shares.variance(draw, output) = sampled.variance(from, output);
+      shares.slots.row(draw).segment(output * question.slots, question.slots) =
+          sampled.slots.row(from).segment(output * question.slots, question.slots);
+    }
   }
   return shares;
 }

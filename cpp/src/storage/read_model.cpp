@@ -73,7 +73,10 @@ Observation read_observation(Reader& in, Index inputs) {
   return observation;
 }
 
-void read_knowledge(Reader& in, Index inputs, const Context& context, FitOptions& options) {
+// Returns Study::unwarped_cheaper.
+std::optional<Posterior> read_knowledge(Reader& in, Index inputs, const Context& context,
+                                        FitOptions& options) {
+  options.warp = read_flag(in);
   options.gradients = in.matrix();
   for (Index left = in.integer(0, any); left > 0; --left)
     options.observations.push_back(read_observation(in, inputs));
@@ -81,13 +84,21 @@ void read_knowledge(Reader& in, Index inputs, const Context& context, FitOptions
   if (read_flag(in))
     options.smoothness = Smoothness{static_cast<Smoothness::Kind>(in.integer(0, 3)), in.vector()};
   if (read_flag(in)) options.ridge = Ridge{in.matrix(), in.integer(0, Ridge::max_directions)};
-  if (!read_flag(in)) return;
+  if (!read_flag(in)) return std::nullopt;
   require(context.level < Model::max_levels, "it has too many levels");
-  Cheaper cheaper{read_model(in, {context.minimiser, context.execution, context.level + 1})};
+  const Context below{context.minimiser, context.execution, context.level + 1};
+  Cheaper cheaper{read_model(in, below)};
   if (const double scale = in.real(); scale != 0) cheaper.scale = scale;
   cheaper.discrepancy = read_flag(in);
   cheaper.subspace = in.matrix();
-  options.cheaper = std::move(cheaper);
+  options.cheaper = cheaper;
+  require(read_flag(in) == cheaper.posterior.model().warped(), "a cheaper simulator lacks a scale");
+  if (!cheaper.posterior.model().warped()) return std::nullopt;
+  Posterior unwarped = read_model(in, below);
+  require(
+      !unwarped.model().warped() && unwarped.inputs().size() == cheaper.posterior.inputs().size(),
+      "a cheaper simulator's two fits differ");
+  return unwarped;
 }
 
 Basis read_basis(Reader& in, const Inputs& inputs) {
@@ -110,13 +121,16 @@ Study read_study(Reader& in, const Context& context) {
   options.noise = {static_cast<Noise::Kind>(in.integer(0, 2)), in.matrix()};
   require(options.noise.kind == Noise::Kind::known || options.noise.std.rows() == 0,
           "noise is both known and not");
-  if (in.version() > 1) read_knowledge(in, inputs.size(), context, options);
+  std::optional<Posterior> unwarped;
+  if (in.version() > 1) unwarped = read_knowledge(in, inputs.size(), context, options);
   const Index coordinates = options.ridge ? options.ridge->size() : inputs.size();
   if (read_flag(in)) options.terms = read_terms(in, coordinates);
   const Index prior = in.integer(0, 2);
   if (prior == 1) options.prior = GaussianPrior{in.vector(), in.matrix()};
   options.sparse = prior == 2;
-  return {inputs, x, y, std::move(options)};
+  Study study(inputs, x, y, std::move(options));
+  study.unwarped_cheaper = std::move(unwarped);
+  return study;
 }
 
 std::pair<GroupState, FunctionPart> read_group(Reader& in, const Study& study) {
@@ -128,13 +142,19 @@ std::pair<GroupState, FunctionPart> read_group(Reader& in, const Study& study) {
   require(outputs > 0 && outputs <= (alone ? 1 : study.y.cols()), "a group has ", outputs,
           " outputs");
   state.offset = in.matrix(1, outputs);
+  if (in.version() > 1) {
+    const Vector v = in.matrix(5, 1);
+    state.warp = {v[0], v[1], v[2], v[3], v[4]};
+  }
+  require(state.warp.identity() || (state.warp.valid() && outputs == 1 && study.may_warp()),
+          "a warp is out of place");
   const Basis basis = read_basis(in, study.inputs);
   const Matrix coefficients = in.matrix();
   require(
       coefficients.rows() == basis.size() && coefficients.cols() > 0 && coefficients.allFinite(),
       "the coefficients do not suit their terms");
   const auto map = std::make_shared<const OutputMap>(
-      OutputMap{state.outputs, state.offset, in.matrix(coefficients.cols(), outputs)});
+      OutputMap{state.outputs, state.offset, in.matrix(coefficients.cols(), outputs), state.warp});
   state.unit = in.matrix(1, outputs);
   const MergedRuns runs(study, state.outputs);
   for (Index left = in.integer(1, max_members); left > 0; --left)

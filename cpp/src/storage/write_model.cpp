@@ -51,7 +51,9 @@ void write_observation(Writer& out, const Observation& observation) {
   }
 }
 
-void write_knowledge(Writer& out, const FitOptions& options) {
+void write_knowledge(Writer& out, const Study& study) {
+  const FitOptions& options = study.options;
+  out.integer(options.warp ? 1 : 0);
   out.matrix(options.gradients);
   out.integer(static_cast<Index>(options.observations.size()));
   for (const Observation& observation : options.observations) write_observation(out, observation);
@@ -72,6 +74,8 @@ void write_knowledge(Writer& out, const FitOptions& options) {
     out.real(options.cheaper->scale.value_or(0));
     out.integer(options.cheaper->discrepancy ? 1 : 0);
     out.matrix(options.cheaper->subspace);
+    out.integer(study.unwarped_cheaper ? 1 : 0);
+    if (study.unwarped_cheaper) write_model(out, study.unwarped_cheaper->model());
   }
 }
 
@@ -95,7 +99,7 @@ void write_study(Writer& out, const Study& study) {
   out.integer(static_cast<Index>(options.seed));
   out.integer(static_cast<Index>(options.noise.kind));
   out.matrix(options.noise.std);
-  write_knowledge(out, options);
+  write_knowledge(out, study);
   out.integer(options.terms ? 1 : 0);
   if (options.terms) write_terms(out, *options.terms);
   out.integer(options.prior ? 1 : options.sparse ? 2 : 0);
@@ -123,6 +127,8 @@ void write_hyperparameters(Writer& out, const Hyperparameters& hyper) {
 void write_group(Writer& out, const GroupState& state, const FunctionPart& mean) {
   out.integers(state.outputs);
   out.matrix(state.offset);
+  const Warp& warp = state.warp;
+  out.matrix(Vector{{warp.origin, warp.size, warp.power, warp.lowest, warp.highest}});
   out.integer(static_cast<Index>(mean.basis.combinations().size()));
   for (const Combination& combination : mean.basis.combinations()) {
     write_law(out, combination.law.definition());

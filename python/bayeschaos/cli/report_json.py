@@ -24,6 +24,7 @@ def _output(found: dict[str, Any]) -> dict[str, Any]:
             key: found[key]
             for key in ("mean", "variance", "std", "noise", "gradient_error", "cheaper")
         },
+        "scale": found["diagnostics"]["scale"],
         "sobol": found["influence"],
         "runs": {
             "used": found["runs"],

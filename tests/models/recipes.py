@@ -49,6 +49,20 @@ def models():
     )
 
 
+def fused_models():
+    inputs = bc.Inputs({"a": bc.Uniform(-1, 1), "b": bc.Normal(0, 1)})
+    x = inputs.sample(14)
+    y = np.exp(np.sin(2 * x[:, 0]) + x[:, 1])
+    low = bc.fit(inputs, x, y)
+    yield "levels", bc.fit(inputs, x[:7], 2 * y[:7] + x[:7, 0], prior=low)
+    known = [bc.observe.integral({"a": (0, 1)}, 0.5, std=0.1, output="u")]
+    both = {"u": x.sum(1), "v": np.where(x[:, 0] > -0.5, np.sin(x.sum(1)), np.nan)}
+    slopes = np.stack([np.ones_like(x), np.nan * x], axis=1)
+    options = {"gradients": slopes, "observations": known, "coregional": True, "degree": 4}
+    yield "joint", bc.fit(inputs, x, both, prior=bc.Periodic({"a": 7}), **options)
+    yield "ridge", bc.fit(inputs, x, np.sin(x.sum(1)) + 0.01 * y, prior=bc.Ridge(1))
+
+
 def answers(post):
     points = (post.X[:3] + post.X[3:6]) / 2
     return {
@@ -61,7 +75,7 @@ def answers(post):
 
 
 if __name__ == "__main__":
-    for name, post in models():
+    for name, post in [*models(), *fused_models()]:
         path = Path(__file__).with_name(f"v{sys.argv[1]}-{name}.bcm")
         with path.with_suffix(".json").open("x") as file:
             json.dump(answers(post), file)

@@ -114,9 +114,11 @@ def test_a_private_file_stays_private(post, saved):
     assert saved.stat().st_mode & 0o777 == 0o600
 
 
-def test_the_table_of_coefficients_rebuilds_the_mean(post):
-    both = bc.fit(post.inputs, post.X, {"y": post.y, "z": post.X[:, 1] ** 2})
+@pytest.mark.parametrize("transform", [False, True])
+def test_the_table_of_coefficients_rebuilds_the_mean_on_its_own_scale(post, transform):
+    y = {"y": post.y, "z": post.X[:, 1] ** 2}
+    both, plain = (bc.fit(post.inputs, post.X, y, transform=t) for t in (transform, False))
     table = both.coefficients()
     assert list(table) == ["degree_a", "degree_\u03b2", "coefficient_y", "coefficient_z"]
     design = bc.Terms(table.iloc[:, :2]).design(post.inputs, post.X)
-    assert_allclose(design @ np.array(table.iloc[:, 2:]), both(post.X), atol=1e-12)
+    assert_allclose(design @ np.array(table.iloc[:, 2:]), plain(post.X), atol=1e-12)

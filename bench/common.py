@@ -33,6 +33,12 @@ def ishigami(x: Array) -> Array:
     return np.sin(x[:, 0]) * (1 + 0.1 * x[:, 2] ** 4) + 7 * np.sin(x[:, 1]) ** 2
 
 
+def branin(x: Array) -> Array:
+    a, b = x.T
+    valley = b - 5.1 * a**2 / (4 * np.pi**2) + 5 * a / np.pi - 6
+    return valley**2 + 10 * (1 - 1 / (8 * np.pi)) * np.cos(a) + 10
+
+
 def rms(errors: Array) -> float:
     return float(np.sqrt(np.mean(errors**2)))
 

@@ -4,11 +4,13 @@ from bayeschaos import linear, observe, quadrature
 from bayeschaos._core import vector_instructions
 from bayeschaos._errors import FailedRunsWarning, NumericalError, RowError
 from bayeschaos.beliefs import Cheaper, Matern, Periodic, PriorMean, Ridge, SquaredExponential
+from bayeschaos.calibration import Calibration, calibrate
 from bayeschaos.checks import Diagnostics, LeaveOneOut
 from bayeschaos.distribution import Curve
 from bayeschaos.estimate import Estimate
 from bayeschaos.fitting import fit, stack
 from bayeschaos.functions import Draw, Draws, Function, Polynomial
+from bayeschaos.goals import Exceedance, Maximum, Minimum
 from bayeschaos.inputs import Inputs
 from bayeschaos.inputs_file import read_inputs
 from bayeschaos.insights import ActiveDirections, CheaperCheck
@@ -23,8 +25,12 @@ from bayeschaos.laws import (
     Truncated,
     Uniform,
 )
+from bayeschaos.optimum import Front, Optimum, Pareto, expected_improvement
 from bayeschaos.posterior import Posterior, load
 from bayeschaos.prior import GaussianPrior, SparsePrior
+from bayeschaos.running.command import Command
+from bayeschaos.running.minimize import minimize
+from bayeschaos.running.study import Study, study
 from bayeschaos.sobol import GroupIndices, Sobol
 from bayeschaos.terms import Terms
 
@@ -32,8 +38,10 @@ __version__ = "0.1.0"
 
 __all__ = [
     "ActiveDirections",
+    "Calibration",
     "Cheaper",
     "CheaperCheck",
+    "Command",
     "Curve",
     "Diagnostics",
     "Discrete",
@@ -41,8 +49,10 @@ __all__ = [
     "Draws",
     "Empirical",
     "Estimate",
+    "Exceedance",
     "FailedRunsWarning",
     "Fixed",
+    "Front",
     "Function",
     "GaussianPrior",
     "GroupIndices",
@@ -52,8 +62,12 @@ __all__ = [
     "LogNormal",
     "LogUniform",
     "Matern",
+    "Maximum",
+    "Minimum",
     "Normal",
     "NumericalError",
+    "Optimum",
+    "Pareto",
     "Periodic",
     "Polynomial",
     "Posterior",
@@ -63,15 +77,20 @@ __all__ = [
     "Sobol",
     "SparsePrior",
     "SquaredExponential",
+    "Study",
     "Terms",
     "Truncated",
     "Uniform",
+    "calibrate",
+    "expected_improvement",
     "fit",
     "linear",
     "load",
+    "minimize",
     "observe",
     "quadrature",
     "read_inputs",
     "stack",
+    "study",
     "vector_instructions",
 ]

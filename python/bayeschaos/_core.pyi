@@ -49,6 +49,7 @@ class Inputs:
     dependent: bool
     correlation: _Array
     def __init__(self, laws: Sequence[tuple[str, Law]], correlation: _Array, /) -> None: ...
+    def check(self, x: _Array, /) -> None: ...
     def name(self, input: int, /) -> str: ...
     def law(self, input: int, /) -> Law: ...
     def __len__(self) -> int: ...
@@ -282,3 +283,80 @@ def save(posterior: Posterior, path: Path, /) -> None: ...
 def load(path: Path, threads: int, /) -> Posterior: ...
 def to_bytes(posterior: Posterior, /) -> bytes: ...
 def from_bytes(data: bytes, threads: int, /) -> Posterior: ...
+
+class Target:
+    def __init__(self, negated: bool, averaged: Sequence[int], /) -> None: ...
+
+class Optimum:
+    x: _Array
+    value: float
+    location: Estimate
+    extreme: Estimate
+
+class Front:
+    x: _Array
+    values: _Array
+
+class Goal:
+    def __init__(
+        self,
+        kind: int,
+        output: int | None,
+        threshold: float,
+        points: _Array,
+        weights: _Array,
+        target: Target,
+        /,
+    ) -> None: ...
+
+class SuggestOptions:
+    def __init__(
+        self,
+        goal: Goal,
+        pending: _Array,
+        candidates: _Array,
+        cost: Callable[[_Array], _Array] | None,
+        level_costs: _Array,
+        seed: int,
+        /,
+    ) -> None: ...
+
+class CalibrateOptions:
+    def __init__(
+        self,
+        noise: _Array,
+        discrepancy: _Array,
+        learns_discrepancy: bool,
+        positions: _Array,
+        prior: Inputs | None,
+        surrogate_error: bool,
+        samples: int,
+        seed: int,
+        /,
+    ) -> None: ...
+
+class Calibration:
+    chains: ClassVar[int]
+    samples: _Array
+    noise: _Array
+    discrepancy: _Array
+    r_hat: float
+    effective_size: float
+    log_evidence: float
+    misfit: float
+
+def optimum(posterior: Posterior, target: Target, output: int, threads: int, /) -> Optimum: ...
+def pareto_front(x: _Array, values: _Array, /) -> Front: ...
+def pareto_draws(posterior: Posterior, count: int, seed: int, threads: int, /) -> list[Front]: ...
+def log_expected_improvement(mean: _Array, std: _Array, best: _Array, /) -> Any: ...
+def suggest(
+    posterior: Posterior, count: int, options: SuggestOptions, threads: int, progress: _Progress, /
+) -> tuple[_Array, list[int]]: ...
+def calibrate(
+    posterior: Posterior,
+    measured: _Array,
+    options: CalibrateOptions,
+    threads: int,
+    progress: _Progress,
+    /,
+) -> Calibration: ...

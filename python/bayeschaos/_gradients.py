@@ -10,13 +10,13 @@ from bayeschaos._arrays import Array, floats
 from bayeschaos._layout import Layout
 from bayeschaos._names import candidates, listed, match_columns
 
-_QUOTIENT = re.compile(r"\s*[dD∂]\s*(.+?)\s*/\s*[dD∂]\s*(.+)")
+_QUOTIENT = re.compile(r"\s*[dD∂]\s*(\()?(.+?)(?(1)\))\s*/\s*[dD∂]\s*(\()?(.+?)(?(3)\)(?:.*))")
 
 
 def is_gradient(heading: str, outputs: Sequence[str]) -> bool:
     """Whether it names a derivative of one of these."""
     found = _QUOTIENT.fullmatch(heading)
-    return found is not None and any(candidates([found[1]], outputs))
+    return found is not None and any(candidates([found[2]], outputs))
 
 
 def gradient_columns(
@@ -24,7 +24,7 @@ def gradient_columns(
 ) -> dict[tuple[int, int], int]:
     """The column of each (output, input) that has one."""
     spelled = [
-        f"d{found[1]}/d{found[2]}" if (found := _QUOTIENT.fullmatch(h)) else "" for h in headings
+        f"d{found[2]}/d{found[4]}" if (found := _QUOTIENT.fullmatch(h)) else "" for h in headings
     ]
     if not any(spelled):
         return {}
@@ -51,7 +51,7 @@ def gradients_of(gradients: Any, runs: int, layout: Layout) -> Array:
 def _by_name(table: Any, layout: Layout) -> Any:
     keys = list(table.keys())
     headings, outputs = [str(key) for key in keys], layout.outputs
-    owners = {found[1] for heading in headings if (found := _QUOTIENT.fullmatch(heading))}
+    owners = {found[2] for heading in headings if (found := _QUOTIENT.fullmatch(heading))}
     if not owners and len(outputs) == 1:
         return layout.inputs._by_name(table)
     if outputs == ("y",) and len(owners) == 1:  # y was given no name
@@ -62,6 +62,11 @@ def _by_name(table: Any, layout: Layout) -> Any:
         raise ValueError(
             f"no column is a gradient such as {example!r}; there are {listed(headings)}"
         )
+    strays = [
+        h for k, h in enumerate(headings) if k not in columns.values() and is_gradient(h, outputs)
+    ]
+    if strays and len(columns) < len(outputs) * len(layout.inputs):
+        raise ValueError(f"column {strays[0]!r} is in none of the inputs {listed(layout.inputs)}")
     given = {
         at: np.atleast_1d(floats(table[keys[k]], f"column {headings[k]!r}"))
         for at, k in columns.items()

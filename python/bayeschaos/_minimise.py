@@ -1,4 +1,4 @@
-"""The minimiser that the core is given: NLopt's L-BFGS, from its wheel."""
+"""The minimiser that the core is given: NLopt's, from its wheel."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -7,15 +7,21 @@ import nlopt
 
 from bayeschaos._arrays import Array
 
+_LBFGS, _SLSQP_IN_BOX = 0, 2  # Method, in minimiser.hpp
+
 
 def minimise(
     objective: Callable[[Array, Array], float | None],
     start: Array,
     evaluations: int,
     tolerance: float,
+    method: int,
 ) -> None:
     """Search downhill. The objective keeps the best point, and returns None to stop."""
-    optimiser = nlopt.opt(nlopt.LD_LBFGS, len(start))
+    optimiser = nlopt.opt(nlopt.LD_SLSQP if method == _SLSQP_IN_BOX else nlopt.LD_LBFGS, len(start))
+    if method != _LBFGS:
+        optimiser.set_lower_bounds(-1.0)
+        optimiser.set_upper_bounds(1.0)
 
     def evaluate(point: Array, gradient: Array) -> float:
         value = objective(point, gradient)

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,17 @@ from bayeschaos._arrays import Array, floats
 from bayeschaos._errors import FailedRunsWarning
 from bayeschaos._names import listed, match_columns
 from bayeschaos.inputs import Inputs
+
+
+@dataclass(frozen=True)
+class Column:
+    """One output with a name, as a pandas series is."""
+
+    values: Array
+    name: str
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
+        return self.values
 
 
 def outputs_of(y: Any, expected: Sequence[str] = ()) -> tuple[Array, tuple[str, ...], bool]:

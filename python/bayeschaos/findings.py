@@ -79,8 +79,8 @@ def findings(posterior: "Posterior", rows: Sequence[int] | None = None) -> Findi
     inputs, y = posterior.inputs, posterior.y.reshape(len(posterior.X), len(posterior.outputs))
     rows = range(len(y)) if rows is None else rows
     moments = (posterior.mean(), posterior.variance(), posterior.std(), posterior.noise())
-    mean, variance, std, noise = map(_quantities, moments)
-    gradient_errors = _quantities(posterior.gradient_error())
+    mean, variance, std, noise = map(quantities, moments)
+    gradient_errors = quantities(posterior.gradient_error())
     influences = _influences(posterior.sobol(), inputs.names)
     left_out = posterior.leave_one_out()
     errors, coverages = np.ravel(left_out.rms), np.ravel(left_out.coverage())
@@ -98,6 +98,8 @@ def findings(posterior: "Posterior", rows: Sequence[int] | None = None) -> Findi
         gradient_error = gradient_errors[k] if diagnostics.gradients else None
         notes = [*_run_notes(diagnostics, failed, len(used)), *about_observations]
         notes += _fusion_notes(cheaper, gradient_error)
+        if not used and mean[k].std > 0.1 * std[k].value:
+            notes.append("The observations leave the output largely open, so the prior decides it.")
         # Other sources may well show what the runs do not.
         if not (cheaper or diagnostics.gradients or diagnostics.observations):
             notes += about_design
@@ -128,7 +130,7 @@ def findings(posterior: "Posterior", rows: Sequence[int] | None = None) -> Findi
     )
 
 
-def _quantities(estimate: Estimate) -> list[Quantity]:
+def quantities(estimate: Estimate) -> list[Quantity]:
     """Flat, with 95% intervals."""
     parts = (estimate.value, estimate.std, *estimate.interval())
     return [
@@ -137,7 +139,7 @@ def _quantities(estimate: Estimate) -> list[Quantity]:
 
 
 def _influences(sobol: Sobol, names: Sequence[str]) -> list[Influence]:
-    kinds = [_quantities(estimate) for estimate in (sobol.first, sobol.total, sobol.shapley)]
+    kinds = [quantities(estimate) for estimate in (sobol.first, sobol.total, sobol.shapley)]
     return [
         Influence(
             *(dict(zip(names, kind[start : start + len(names)], strict=True)) for kind in kinds)
@@ -149,7 +151,7 @@ def _influences(sobol: Sobol, names: Sequence[str]) -> list[Influence]:
 def _help(check: CheaperCheck | None) -> Help | None:
     if check is None:
         return None
-    scale = _quantities(check.scale)[0]
+    scale = quantities(check.scale)[0]
     return Help(scale, check.discrepancy, check.error, check.error_alone, check.contradicted)
 
 
@@ -166,8 +168,8 @@ def _fusion_notes(cheaper: Help | None, gradient_error: Quantity | None) -> Iter
         )
     if gradient_error and gradient_error.low > 0.5:
         yield (
-            "The gradients agree poorly with the runs, and count for little. Check their signs, "
-            "their units and the order of their columns."
+            "The gradients as given agree poorly with the runs. Check their signs, their units and "
+            "the order of their columns."
         )
 
 

@@ -151,7 +151,9 @@ def _expanded(mean: PriorMean, layout: Layout) -> Posterior:
     if not callable(mean.function):
         raise ValueError(f"a prior mean is a function of (points, inputs), not {mean.function!r}")
     points = layout.inputs.sample(int(np.clip(40 * len(layout.inputs), 120, 400)))
-    values, _, _ = outputs_of(mean.function(points.copy()), layout.outputs)
+    given = mean.function(points.copy())
+    constant = isinstance(given, int | float)
+    values, _, _ = outputs_of(np.full(len(points), given) if constant else given, layout.outputs)
     shape = (len(points), len(layout.outputs))
     if values.shape != shape or not np.isfinite(values).all():
         raise ValueError(f"the prior mean must give {shape} finite values at {len(points)} points")

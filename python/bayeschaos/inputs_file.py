@@ -35,12 +35,12 @@ def read_inputs(path: str | PathLike[str]) -> Inputs:
     """Read an `[inputs]` table with one entry for each input, and `[correlation]` if it has one."""
     text = read_text(Path(path))
     try:
-        return _inputs(tomllib.loads(text), Path(path).parent)
+        return inputs_of(tomllib.loads(text), Path(path).parent)
     except ValueError as error:
         raise ValueError(f"{path}: {error}") from None
 
 
-def _inputs(document: dict[str, Any], folder: Path) -> Inputs:
+def inputs_of(document: dict[str, Any], folder: Path) -> Inputs:
     if not isinstance(document.get("inputs"), dict):
         raise ValueError(f"there is no [inputs] table, with lines such as x = {_EXAMPLE}")
     if unknown := sorted(document.keys() - {"inputs", "correlation"}):

@@ -14,7 +14,7 @@ from bayeschaos._gradients import gradients_of
 from bayeschaos._layout import Layout
 from bayeschaos._runs import check_alignment, noise_of, runs_of, warn_of_failures
 from bayeschaos.checks import Diagnostics, LeaveOneOut
-from bayeschaos.distribution import Distribution
+from bayeschaos.decisions import Decisions
 from bayeschaos.estimate import Estimate
 from bayeschaos.findings import findings
 from bayeschaos.functions import Function, Polynomial
@@ -29,7 +29,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
-class Posterior(Distribution):
+class Posterior(Decisions):
     """What the runs say about the simulator. Print it for a summary."""
 
     __slots__ = ("_cheaper", "_mean", "_sobol")

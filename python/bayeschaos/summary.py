@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -47,6 +47,11 @@ def _figures(quantity: Quantity) -> tuple[str, str]:
     return value, f"{low} to {high}"
 
 
+def estimates_table(found: Mapping[str, Quantity]) -> list[str]:
+    rows = [(_printable(label), *_figures(quantity)) for label, quantity in found.items()]
+    return _table([("", "estimate", "95% interval"), *rows])
+
+
 def _share(quantity: Quantity) -> tuple[str, str]:
     return f"{quantity.value:.3f}", f"{quantity.low:.3f} to {quantity.high:.3f}"
 
@@ -74,7 +79,8 @@ def _cheaper(cheaper: Help) -> list[str]:
     alone = ", and the runs are too few for a fit without it"
     if cheaper.error_alone > 0:
         gain = cheaper.error_alone / cheaper.error
-        verdict = f"it helped, {_times(gain)} times" if gain > 1.15 else "it did not help"
+        used = not (cheaper.contradicted and cheaper.scale.low <= 0 <= cheaper.scale.high)
+        verdict = f"it helped, {_times(gain)} times" if gain > 1.15 and used else "it did not help"
         alone = f", and {cheaper.error_alone:.3g} without it: {verdict}"
     return [
         "",
@@ -90,7 +96,6 @@ def _one_output(output: Output, dependent: bool) -> str:
         moments["noise (std)"] = output.noise
     if output.gradient_error:
         moments["gradients' relative error"] = output.gradient_error
-    rows = [(label, *_figures(quantity)) for label, quantity in moments.items()]
     relative = output.relative_error
     share = (
         "" if math.isnan(relative) else f", {_percent(relative)} of the runs' standard deviation"
@@ -98,7 +103,7 @@ def _one_output(output: Output, dependent: bool) -> str:
     lines = [
         _heading(_printable(output.name), output),
         "",
-        *_table([("", "estimate", "95% interval"), *rows]),
+        *estimates_table(moments),
         "",
         *_influence(output.influence, dependent, "the variance"),
         *(_cheaper(output.cheaper) if output.cheaper else []),
@@ -110,7 +115,7 @@ def _one_output(output: Output, dependent: bool) -> str:
             f"  typical error {output.error:.3g}{share}",
             f"  {round(output.coverage * output.runs)} of {output.runs} inside their 95% intervals",
         ]
-    return "\n".join(lines + _notes(output.notes))
+    return "\n".join(lines + notes_section(output.notes))
 
 
 def _influence(influence: Influence, dependent: bool, whole: str) -> list[str]:
@@ -138,7 +143,7 @@ def _influence(influence: Influence, dependent: bool, whole: str) -> list[str]:
     return lines
 
 
-def _notes(notes: Sequence[str]) -> list[str]:
+def notes_section(notes: Sequence[str]) -> list[str]:
     lines = [f"  - {_printable(note)}" for note in notes[:_MOST_NOTES]]
     if len(notes) > _MOST_NOTES:
         lines.append(f"  - and {len(notes) - _MOST_NOTES} more")
@@ -181,7 +186,7 @@ def _many_outputs(findings: Findings) -> str:
     ]:
         lines += [
             "",
-            f"The cheaper model cut the error {_times(float(np.median(gains)))} times, as a median.",
+            f"The cheaper model helped {_times(float(np.median(gains)))} times, as a median.",
         ]
     owners = defaultdict(list)
     for output in outputs:
@@ -191,4 +196,4 @@ def _many_outputs(findings: Findings) -> str:
         note if len(names) == len(outputs) else f"{listed(names, 3)}: {note}"
         for note, names in sorted(owners.items(), key=lambda item: -len(item[1]))
     ]
-    return "\n".join(lines + _notes(notes))
+    return "\n".join(lines + notes_section(notes))

@@ -23,6 +23,7 @@ void bind_estimate(py::module_& module);
 void bind_posterior(py::module_& module);
 void bind_functional(py::module_& module);
 void bind_insights(py::module_& module);
+void bind_decisions(py::module_& module);
 void bind_fit(py::module_& module);
 void bind_quadrature(py::module_& module);
 void bind_distribution(py::module_& module);

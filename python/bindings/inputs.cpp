@@ -45,6 +45,7 @@ void bind_inputs(py::module_& module) {
   py::class_<Inputs>(module, "Inputs")
       .def(py::init<std::vector<std::pair<std::string, Law>>, const Matrix&>())
       .def("sample", &Inputs::sample, Unlocked())
+      .def("check", &Inputs::check)
       .def("name", &Inputs::name)
       .def("law", &Inputs::law)
       .def("__len__", &Inputs::size)

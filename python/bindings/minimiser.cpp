@@ -24,7 +24,7 @@ void minimise(const Objective& objective, const Vector& start, StopRule stop) {
     const py::gil_scoped_acquire locked;
     py::module_::import("bayeschaos._minimise")
         .attr("minimise")(py::cpp_function(evaluate), Vector(start), stop.evaluations,
-                          stop.tolerance);
+                          stop.tolerance, static_cast<int>(stop.method));
   }
   if (failure) std::rethrow_exception(failure);
 }

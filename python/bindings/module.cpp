@@ -42,4 +42,5 @@ PYBIND11_MODULE(_core, module) {
   bayeschaos::python::bind_quadrature(module);
   bayeschaos::python::bind_distribution(module);
   bayeschaos::python::bind_storage(module);
+  bayeschaos::python::bind_decisions(module);
 }

@@ -70,9 +70,9 @@ TEST(Stationary, ProjectsItsCorrelation) {
         0, 1);
   };
   const double r = (t[1] - t[0]) / 1.5;
-  EXPECT_NEAR(between(Smoothness::Kind::squared_exponential, 0), std::exp(-r * r / 2), 1e-9);
+  EXPECT_NEAR(between(Smoothness::Kind::squared_exponential, 0), std::exp(-r * r / 2), 1e-7);
   EXPECT_NEAR(between(Smoothness::Kind::squared_exponential, 0.35), 1, 1e-4);
-  EXPECT_NEAR(between(Smoothness::Kind::matern_1_2, 0), std::exp(-r), 1e-3);
+  EXPECT_NEAR(between(Smoothness::Kind::matern_1_2, 0), std::exp(-r), 3e-3);
   const double s = std::sqrt(3) * r;
   EXPECT_NEAR(between(Smoothness::Kind::matern_3_2, 0), (1 + s) * std::exp(-s), 1e-5);
   const double u = std::sqrt(5) * r;

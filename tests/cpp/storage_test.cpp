@@ -14,12 +14,19 @@ namespace {
 
 class Storage : public ::testing::TestWithParam<const char*> {
  protected:
-  std::ifstream file{std::string(SAVED_MODELS "/v1-") + GetParam() + ".bcm", std::ios::binary};
+  std::ifstream file{std::string(SAVED_MODELS "/") + GetParam() + ".bcm", std::ios::binary};
   const std::string bytes{std::istreambuf_iterator<char>(file), {}};
 };
-INSTANTIATE_TEST_SUITE_P(Saved, Storage, ::testing::Values("laws", "plain", "sparse", "field"));
+INSTANTIATE_TEST_SUITE_P(Saved, Storage,
+                         ::testing::Values("v1-plain", "v1-field", "v2-laws", "v2-plain",
+                                           "v2-sparse", "v2-field", "v2-levels", "v2-joint",
+                                           "v2-ridge"));
 
-TEST_P(Storage, WritesBackWhatItRead) { EXPECT_EQ(to_bytes(posterior_from_bytes(bytes)), bytes); }
+TEST_P(Storage, WritesBackWhatItRead) {
+  const std::string newest = to_bytes(posterior_from_bytes(bytes));
+  EXPECT_TRUE(newest == bytes || bytes[8] < newest[8]);
+  EXPECT_TRUE(to_bytes(posterior_from_bytes(newest)) == newest);
+}
 
 // With the checksum mended, so that the damage reaches the reader. Whatever loads must also work.
 TEST_P(Storage, SurvivesFuzzing) {

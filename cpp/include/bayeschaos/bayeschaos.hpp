@@ -1,8 +1,10 @@
 // Everything public.
 #pragma once
 
+#include "bayeschaos/calibrate.hpp"
 #include "bayeschaos/distribution.hpp"
 #include "bayeschaos/fit.hpp"
 #include "bayeschaos/insights.hpp"
 #include "bayeschaos/quadrature.hpp"
 #include "bayeschaos/storage.hpp"
+#include "bayeschaos/suggest.hpp"

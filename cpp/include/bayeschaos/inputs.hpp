@@ -37,6 +37,8 @@ class Inputs {
 
   /// Throws std::invalid_argument unless x has a column for each input.
   void check_shape(const PointsRef& x) const;
+  /// That, and check_value for every value.
+  void check(const PointsRef& x) const;
   /// Throws RowError unless the law of `input` admits `value`.
   void check_value(Index row, Index input, double value) const {
     if (!law(input).admits(value)) refuse(row, input, value);

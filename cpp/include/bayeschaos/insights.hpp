@@ -36,7 +36,8 @@ struct CheaperCheck {
 std::vector<CheaperCheck> check_cheaper(const Posterior& posterior,
                                         const Execution& execution = {});
 
-/// (observations) How far each is from what the posterior makes of it, in standard deviations.
+/// (observations) How far each is from what a fit without any of them predicts, in standard
+/// deviations; or from what this fit makes of it, if there are too few runs for that.
 Vector observation_surprises(const Posterior& posterior, const Execution& execution = {});
 
 }  // namespace bayeschaos

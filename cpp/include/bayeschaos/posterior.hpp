@@ -80,7 +80,7 @@ class Posterior {
   Matrix operator()(const PointsRef& x, const Execution& execution = {}) const;
   /// (points * outputs) Point after point. The remainder is included, and noise is not.
   Estimate predict(const PointsRef& x, const Execution& execution = {}) const;
-  /// (functionals * outputs) In the same way, from unwarped().
+  /// (functionals * outputs) In the same way. Under a warp, derivatives go up to order 4.
   Estimate predict(const std::vector<Functional>& functionals,
                    const Execution& execution = {}) const;
   /// (points * outputs, outputs) At each point, the covariance between the outputs' errors.

@@ -23,6 +23,10 @@ struct Warp {
   double slope(double z) const;
   /// In place.
   void to_physical(Eigen::Ref<Vector> values) const;
+  /// The derivative of y of this order, from 1, in z.
+  double derivative(double z, int order) const;
+  /// Whether all these outputs lie between its straight ends.
+  bool covers(const Vector& y) const;
   /// Whether it has the straight ends that it needs, and is finite there.
   bool valid() const;
 };

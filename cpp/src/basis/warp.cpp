@@ -37,6 +37,19 @@ double Warp::slope(double z) const {
          std::exp((1 - power) * to_log(within(*this, std::copysign(1.0, size) * z), power));
 }
 
+double Warp::derivative(double z, int order) const {
+  const double sign = std::copysign(1.0, size);
+  if (order > 1 && (identity() || within(*this, sign * z) != sign * z)) return 0;
+  double value = slope(z);
+  for (int k = 1; k < order; ++k) value *= sign * (1 - k * power) / (1 + power * sign * z);
+  return value;
+}
+
+bool Warp::covers(const Vector& y) const {
+  const Eigen::ArrayXd ratios = (y.array() - origin) / size;
+  return identity() || (ratios >= std::exp(lowest) && ratios <= std::exp(highest)).all();
+}
+
 void Warp::to_physical(Eigen::Ref<Vector> values) const {
   if (identity()) return;
   const Eigen::ArrayXd own = std::copysign(1.0, size) * values;

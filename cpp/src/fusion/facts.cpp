@@ -20,12 +20,14 @@ Vector log_sizes(const Eigen::ArrayXXd& slopes, double overall, double floor) {
 
 }  // namespace
 
+bool is_level(const Functional::Part& part) {
+  return std::all_of(part.actions.begin(), part.actions.end(),
+                     [](const Action& action) { return action.order == 0; });
+}
+
 double level_of(const Functional& functional) {
   double level = 0;
-  for (const Functional::Part& part : functional.parts) {
-    const auto plain = [](const Action& action) { return action.order == 0; };
-    if (std::all_of(part.actions.begin(), part.actions.end(), plain)) level += part.weight;
-  }
+  for (const Functional::Part& part : functional.parts) level += is_level(part) ? part.weight : 0;
   return level;
 }
 
@@ -61,7 +63,7 @@ Facts::Facts(const Inputs& inputs, Sites given, const std::vector<Observation>& 
   if (slopes() > 0) {
     // If they are all zero, their error is measured against the output's own spread.
     slope_size = std::max(of_slopes(values).squaredNorm() / static_cast<double>(slopes()),
-                          1e-4 / static_cast<double>(inputs.size()));
+                          (gained() > 0 ? 1e-4 : 1) / static_cast<double>(inputs.size()));
     input_sizes = log_sizes(sites.slopes.transpose(), slope_size, 1e-6);
     site_sizes = log_sizes(sites.slopes, slope_size, inputs.size() > 2 ? 0.01 : 0.3);
   }
@@ -85,7 +87,7 @@ Facts::Facts(const Inputs& inputs, Sites given, const std::vector<Observation>& 
 
 Vector Facts::corrected(const SlopeError& error) const {
   Vector out = values;
-  of_slopes(out) *= std::exp(-error.log_gain);
+  of_slopes(out) *= error.sign * std::exp(-error.log_gain);
   return out;
 }
 

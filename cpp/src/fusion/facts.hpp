@@ -58,6 +58,10 @@ struct Facts {
     return rows.middleRows(sites.size(), slopes());
   }
 
+  /// How many of them a gain changes.
+  double gained() const {
+    return static_cast<double>((values.segment(sites.size(), slopes()).array() != 0).count());
+  }
   /// With the gradients' gain taken out.
   Vector corrected(const SlopeError& error) const;
   /// (slopes)
@@ -88,6 +92,8 @@ struct Facts {
   Vector inherited_variances;  ///< What that adds to each row.
 };
 
+/// Whether it takes no derivative.
+bool is_level(const Functional::Part& part);
 /// The functional of the constant 1.
 double level_of(const Functional& functional);
 

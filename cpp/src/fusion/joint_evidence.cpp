@@ -111,9 +111,8 @@ double JointEvidence::output_gradient(Index q, const Hyperparameters& hyper,
     const Vector by_scatter =
         facts.of_slopes(by_diagonal).cwiseProduct(facts.slope_scatter(fused.slopes));
     const Vector corrected = facts.corrected(fused.slopes);
-    by.slopes = {static_cast<double>(facts.slopes()) -
-                     facts.of_slopes(solved).dot(facts.of_slopes(corrected)),
-                 0, by_scatter.sum(), by_scatter.dot(facts.input_sizes(facts.slope_inputs)),
+    by.slopes = {facts.gained() - facts.of_slopes(solved).dot(facts.of_slopes(corrected)), 0,
+                 by_scatter.sum(), by_scatter.dot(facts.input_sizes(facts.slope_inputs)),
                  by_scatter.dot(facts.site_sizes(facts.slope_sites))};
     const Vector bias = facts.slope_bias(fused.slopes);
     for_pairs_in_one_input(facts, [&](Index row, Index column, Index input) {
@@ -151,7 +150,7 @@ double JointEvidence::evaluate(const std::vector<Hyperparameters>& hypers,
   for (Index q = 0; q < outputs; ++q) {
     const Facts& facts = problem_.facts[q];
     solved.middleCols(problem_.starts[q], facts.size()) = add_output(q, hypers[q]).transpose();
-    value += static_cast<double>(facts.slopes()) * fused_of(hypers[q]).slopes.log_gain +
+    value += facts.gained() * fused_of(hypers[q]).slopes.log_gain +
              (facts.sites.scatter.log_determinant(hypers[q]) +
               facts.sites.scatter.whitened(hypers[q]).squaredNorm()) /
                  2;

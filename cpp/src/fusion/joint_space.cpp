@@ -9,10 +9,13 @@ namespace bayeschaos {
 namespace {
 
 // A chosen covariance sends what lies past these to the remainder, so they need not be exact.
-std::vector<int> first_degrees(const Source* source) {
+std::vector<int> first_degrees(const OutputPlan& plan) {
+  const Source* source = plan.source;
   if (source == nullptr) return {};
   if (source->terms) return source->terms->top_degrees();
   const Index size = source->size();
+  if (plan.equation_degree > 0 && !source->smoothness)
+    return std::vector<int>(size, plan.equation_degree);
   if (!source->smoothness) return std::vector<int>(size, first_degree(size));
   std::vector<int> degrees(size, size == 1 ? highest_degree : size <= 3 ? 28 : size <= 10 ? 14 : 7);
   for (Index i = 0; i < source->smoothness->periods.size(); ++i) {
@@ -32,7 +35,7 @@ std::vector<int> first_degrees(const Source* source) {
 JointSpace::JointSpace(const JointProblem& problem, const std::vector<OutputPlan>& plans,
                        const std::vector<Levels>& levels)
     : problem_(&problem), levels_(&levels) {
-  for (const OutputPlan& plan : plans) add(plan, first_degrees(plan.source));
+  for (const OutputPlan& plan : plans) add(plan, first_degrees(plan));
 }
 
 void JointSpace::add(const OutputPlan& plan, std::vector<int> degrees) {
@@ -43,7 +46,8 @@ void JointSpace::add(const OutputPlan& plan, std::vector<int> degrees) {
 
 bool JointSpace::free_degrees() const {
   const Source* source = problem_->source;
-  return source != nullptr && !source->terms && !source->smoothness;
+  return source != nullptr && !source->terms && !source->smoothness &&
+         priors_[0].plan().equation_degree == 0;
 }
 
 std::vector<Hyperparameters> JointSpace::decode(const Vector& z) const {
@@ -116,6 +120,7 @@ std::vector<Vector> JointSpace::starts() const {
       z.segment(starts_[q], priors_[q].size()) << priors_[q].common().starts()[kind],
           priors_[q].own_start_point(kind == 0);
   }
+  if (priors_[0].plan().equation_degree > 0) points[1] = flat_start(points[0]);
   // Twice a period fits nearly as well as the period itself.
   Vector halved = points[1];
   scan_periods(points[1]);

@@ -130,10 +130,12 @@ Hyperparameters OutputPrior::decode(const Vector& z) const {
   if (plan_.slopes) {
     const auto own = z.segment(slopes_, slope::size);
     const double bias = std::exp(slope_variance(own[slope::bias]).log);
-    fused.slopes = {std::sqrt(bias) * own[slope::gain], bias,
+    fused.slopes = {std::sqrt(bias) * own[slope::gain],
+                    bias,
                     std::exp(slope_variance(own[slope::scatter]).log),
                     power_mean + power_std * own[slope::input_power],
-                    power_mean + power_std * own[slope::run_power]};
+                    power_mean + power_std * own[slope::run_power],
+                    plan_.flipped ? -1.0 : 1.0};
   }
   hyper.fused = std::move(fused);
   return hyper;

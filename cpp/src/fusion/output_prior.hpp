@@ -15,7 +15,11 @@ struct OutputPlan {
   Unknowns unknowns;
   /// How many outputs come before it in a coregional fit.
   Index earlier = 0;
+  Index rows = 0;
+  /// For a differential equation alone, the degree that meets it; otherwise 0.
+  int equation_degree = 0;
   bool slopes = false;
+  bool flipped = false;
   bool inherits = false;
   std::optional<double> fixed_scale;
   /// The scale at which what is inherited varies as much as the runs do.
@@ -55,8 +59,11 @@ class OutputPrior {
   Vector own_start_point(bool trusting) const;
 
  private:
-  /// Whether something else may explain nearly all of the output.
-  bool may_vanish() const { return plan_.inherits || plan_.earlier > 0; }
+  /// Whether something else may explain nearly all of the output. Among a few rows, that could be
+  /// chance.
+  bool may_vanish() const {
+    return (plan_.inherits || plan_.earlier > 0) && plan_.rows > 3 + plan_.earlier;
+  }
   void decode_source(const Source& source, const Vector& z, Hyperparameters& hyper,
                      Fused& fused) const;
 

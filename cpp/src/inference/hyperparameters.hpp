@@ -17,6 +17,7 @@ struct SlopeError {
   /// The scatter goes with these powers of the mean square in its input, and at its run.
   double input_power = 0;
   double run_power = 0;
+  double sign = 1;  ///< Of the gain.
 };
 
 /// What else is learned from more than runs of one simulator. The overall scale is then 1.

@@ -36,13 +36,19 @@ double evaluate(unsigned size, const double* point, double* gradient, void* data
 
 void minimise(const Objective& objective, const Vector& start, StopRule stop) {
   const std::unique_ptr<nlopt_opt_s, decltype(&nlopt_destroy)> optimiser(
-      nlopt_create(NLOPT_LD_LBFGS, static_cast<unsigned>(start.size())), nlopt_destroy);
+      nlopt_create(stop.method == Method::slsqp_in_box ? NLOPT_LD_SLSQP : NLOPT_LD_LBFGS,
+                   static_cast<unsigned>(start.size())),
+      nlopt_destroy);
   if (!optimiser) throw std::bad_alloc();
   Call call{objective, optimiser.get(), nullptr};
   nlopt_set_min_objective(optimiser.get(), evaluate, &call);
   nlopt_set_maxeval(optimiser.get(), stop.evaluations);
   nlopt_set_ftol_abs(optimiser.get(), stop.tolerance);
   nlopt_set_vector_storage(optimiser.get(), 20);
+  if (stop.method != Method::lbfgs) {
+    nlopt_set_lower_bounds1(optimiser.get(), -1);
+    nlopt_set_upper_bounds1(optimiser.get(), 1);
+  }
   Vector point = start;
   double value = 0;
   const nlopt_result result = nlopt_optimize(optimiser.get(), point.data(), &value);

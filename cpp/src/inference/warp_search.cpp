@@ -138,7 +138,7 @@ Warp warp_about(const Vector& y, double origin, double power) {
   if (!(distances.minCoeff() > 0 || distances.maxCoeff() < 0)) return {};
   const Eigen::ArrayXd logs = distances.abs().log();
   const double half = (logs.maxCoeff() - logs.minCoeff()) / 2;
-  const double reach = std::min(1.5 * half, 5.0);
+  const double reach = std::min(2 * half, 6.0);
   const double size = std::copysign(std::exp(logs.minCoeff() + half), distances[0]);
   const Warp warp{origin, size, power, -half - std::min(reach, power > 0 ? 1 / power : reach),
                   half + std::min(reach, power < 0 ? -0.5 / power : reach)};

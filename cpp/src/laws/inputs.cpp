@@ -86,6 +86,13 @@ Points Inputs::sample(Index count, Seed seed) const {
   return x;
 }
 
+void Inputs::check(const PointsRef& x) const {
+  check_shape(x);
+  for (Index row = 0; row < x.rows(); ++row) {
+    for (Index i = 0; i < x.cols(); ++i) check_value(row, i, x(row, i));
+  }
+}
+
 void Inputs::check_shape(const PointsRef& x) const {
   require(x.cols() == size(), "X has ", x.rows(), " rows and ", x.cols(),
           " columns, but there must be one column for each of the ", size(), " inputs",

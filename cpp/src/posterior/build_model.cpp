@@ -2,6 +2,7 @@
 #include <iterator>
 #include <utility>
 
+#include "posterior/equation.hpp"
 #include "posterior/family.hpp"
 #include "posterior/model.hpp"
 #include "support/message.hpp"
@@ -35,7 +36,8 @@ bool can_hold(const Study& study, const Group& group, bool fused) {
   const MergedRuns runs(study, group.state.outputs);
   if (fused != group.state.fused() || runs.repeats_disagree != group.runs.repeats_disagree)
     return false;
-  if (!group.state.warp.identity() && !study.may_warp()) return false;
+  const Warp& warp = group.state.warp;
+  if (!warp.identity() && !(study.may_warp() && warp.covers(runs.sites.y))) return false;
   if (fused) return (runs.sites.slopes.size() > 0) == (group.sites.slopes.size() > 0);
   return study.options.prior || runs.constant == group.runs.constant;
 }
@@ -152,7 +154,7 @@ std::shared_ptr<const Model> build_model(Study study, const Model* before,
     } else if (task.outputs.empty()) {
       states.push_back(learn_group(study, sets[task.places[0]], learner));
     } else {
-      if (study.may_warp()) choose_warp(study, task.outputs[0], learner);
+      if (!study.options.coregional && !guide) choose_form(study, task.outputs[0], learner);
       states = Family(study, task.outputs).learn(guide ? &*guide : nullptr, learner);
     }
     condition_task(study, std::move(task), std::move(states), held, execution, groups);
@@ -161,6 +163,7 @@ std::shared_ptr<const Model> build_model(Study study, const Model* before,
   std::vector<FunctionPart> parts;
   parts.reserve(all.size());
   for (const Group& group : all) parts.push_back(mean_part(study, group, execution));
+  for (std::size_t k = 0; k < all.size(); ++k) check_equation(study, all[k], parts[k], execution);
   execution.report(progress_share);
   return std::make_shared<const Model>(std::move(study), std::move(all), std::move(parts));
 }

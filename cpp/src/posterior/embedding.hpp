@@ -13,6 +13,8 @@ class Embedding {
   /// be asked for values that its law does not have.
   Embedding(Inputs ours, Inputs theirs, const Matrix& subspace);
 
+  /// (ours, theirs)
+  const Matrix& weights() const { return weights_; }
   /// Their inputs at a point of ours, apart from those that are fixed.
   Vector theirs_at(const Vector& x) const { return weights_.transpose() * x; }
   /// The same terms, as functions of our inputs.
@@ -21,7 +23,7 @@ class Embedding {
  private:
   Inputs ours_;
   Inputs theirs_;
-  Matrix weights_;  // (ours, theirs)
+  Matrix weights_;
   /// For each of theirs, the input of ours that it is, with the same law; or else -1.
   std::vector<Index> twins_;
 };

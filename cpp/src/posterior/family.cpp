@@ -5,6 +5,7 @@
 
 #include "basis/directions.hpp"
 #include "fusion/joint_space.hpp"
+#include "posterior/equation.hpp"
 #include "support/message.hpp"
 #include "support/order.hpp"
 
@@ -53,6 +54,11 @@ void Family::check_enough() const {
     const Index needed = output.inherited() ? 1 : 3;
     require(output.rows() >= needed, "the fit of '", name, "' needs at least ", needed,
             " distinct runs, gradient entries or observations, and has ", output.rows());
+    const Sites& sites = output.runs().sites;
+    require((sites.slopes.array() == 0).count() < 12 || (sites.slopes.array().abs() > 0).any() ||
+                output.runs().constant[0],
+            "every gradient of '", name,
+            "' is 0, although it varies; mark those that were not computed with NaN");
     // With fewer, some direction always puts the runs on a smooth curve.
     const Index unknowns =
         source_ && source_->learns_directions() ? source_->size() * study_.inputs.size() : 0;
@@ -84,7 +90,10 @@ Family::Setting Family::setting(const Function* guide, const Execution& executio
   for (const Index q : chain) {
     const FusedOutput& output = outputs_[q];
     states[q] = output.first_state();
+    const int degree =
+        output.is_equation() ? pilot_solution(study_.inputs, output, states[q], execution) : 0;
     OutputPlan& plan = plans.emplace_back(output.plan(states[q], source()));
+    plan.equation_degree = degree;
     plan.earlier = static_cast<Index>(facts.size());
     const bool on_levels =
         source_ && !source_->smoothness && !source_->ridge && !output.has_functionals();

@@ -33,7 +33,7 @@ class Family {
   std::optional<Source> source_;
 };
 
-/// Gives a single output the warp that its evidence prefers.
-void choose_warp(const Study& study, FusedOutput& output, const Learner& learner);
+/// Gives a single output the sign of its gradients, and the warp, that its evidence prefers.
+void choose_form(const Study& study, FusedOutput& output, const Learner& learner);
 
 }  // namespace bayeschaos

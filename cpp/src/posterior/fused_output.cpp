@@ -55,6 +55,15 @@ bool is_average(const Functional& functional) {
   return std::abs(level_of(functional)) > 0.99 * sum;
 }
 
+// Runs far larger than the cheaper simulator's are in other units, however few they are.
+double size_ratio(const Sites& sites, const Inherited& inherited) {
+  if (sites.size() == 0) return 1;
+  const double overall = std::hypot(inherited.centre, inherited.spread) * std::sqrt(sites.size());
+  const double there = dense::length(inherited.variation_at(sites.x).array() + inherited.centre);
+  const double ratio = dense::length(sites.y) / std::max({there, 0.1 * overall, 1e-150});
+  return ratio > 5 ? ratio : 1;
+}
+
 }  // namespace
 
 FusedOutput::FusedOutput(const Study& study, Index output, const Execution& execution)
@@ -77,6 +86,16 @@ void FusedOutput::set_warp(const Warp& warp, const Execution& execution) {
 Index FusedOutput::rows() const {
   return runs_.sites.size() + (!runs_.sites.slopes.array().isNaN()).count() +
          static_cast<Index>(observations_.size());
+}
+
+bool FusedOutput::is_equation() const {
+  const auto differentiates = [](const Observation& observation) {
+    const std::vector<Functional::Part>& parts = observation.functional.parts;
+    return std::any_of(parts.begin(), parts.end(),
+                       [](const Functional::Part& part) { return !is_level(part); });
+  };
+  return sites_.size() == 0 && !inherited_ &&
+         std::any_of(observations_.begin(), observations_.end(), differentiates);
 }
 
 bool FusedOutput::is_plain() const {
@@ -127,7 +146,7 @@ double FusedOutput::unit(double offset) const {
     }
   }
   if (few() && inherited_) {
-    departures.push_back(inherited_->spread);
+    departures.push_back(inherited_->spread * size_ratio(sites, *inherited_));
     ++freedom;
   }
   const bool still_few = few();
@@ -159,12 +178,14 @@ OutputPlan FusedOutput::plan(const GroupState& state, const Source* source) cons
   const std::optional<Cheaper>& cheaper = study_->options.cheaper;
   OutputPlan plan;
   plan.source = source;
-  plan.unknowns = {source != nullptr && learns_remainder(*study_, runs_),
+  plan.unknowns = {source != nullptr && !is_equation() && learns_remainder(*study_, runs_),
                    runs_.learns_noise,
                    false,
                    true,
-                   inherited_ != nullptr,
+                   inherited_ && rows() > 3,
                    study_->inputs.size()};
+  plan.rows = rows();
+  plan.flipped = flipped_;
   plan.slopes = runs_.sites.slopes.size() > 0;
   if (!inherited_) return plan;
   plan.inherits = true;

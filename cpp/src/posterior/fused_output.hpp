@@ -19,11 +19,15 @@ class FusedOutput {
   const std::shared_ptr<const Inherited>& inherited() const { return inherited_; }
   /// Whether there is more to it than runs.
   bool has_functionals() const { return runs_.sites.slopes.size() > 0 || !observations_.empty(); }
+  /// Whether it has no runs, and derivatives that are observed: a differential equation alone.
+  bool is_equation() const;
   /// Runs, gradient entries and observations.
   Index rows() const;
   /// Whether a plain fit of its runs says all: nothing else is known, or it is constant.
   bool is_plain() const;
 
+  /// Takes the gradients to have been given with the wrong sign.
+  void flip_gradients() { flipped_ = true; }
   void set_warp(const Warp& warp, const Execution& execution);
   /// With an offset and a unit, and no draws.
   GroupState first_state() const;
@@ -40,6 +44,7 @@ class FusedOutput {
   Index output_;
   MergedRuns runs_;
   Warp warp_;
+  bool flipped_ = false;
   Sites sites_;                            // On its scale.
   std::vector<Observation> observations_;  // Each of typical size 1, with repeats merged.
   std::shared_ptr<const Inherited> inherited_;

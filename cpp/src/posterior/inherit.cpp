@@ -5,30 +5,14 @@
 #include <cmath>
 #include <utility>
 
-#include "basis/union.hpp"
 #include "gaussian/kernel_factor.hpp"
 #include "posterior/embedding.hpp"
-#include "posterior/member_draws.hpp"
+#include "posterior/error_draws.hpp"
 #include "posterior/model.hpp"
 #include "support/message.hpp"
-#include "support/order.hpp"
-#include "support/parallel.hpp"
 
 namespace bayeschaos {
 namespace {
-
-constexpr Index draw_count = 1056;
-constexpr Index most_terms = 2000;
-
-Index matching_output(const Study& study, const Posterior& cheaper, Index output) {
-  if (study.y.cols() == 1 && cheaper.outputs() == 1) return 0;
-  const std::vector<std::string>& names = cheaper.labels().outputs;
-  const std::string& name = study.options.labels.outputs[output];
-  const Index place = std::find(names.begin(), names.end(), name) - names.begin();
-  require(place < cheaper.outputs(), "the cheaper simulator has no output named '", name,
-          "'; its first is '", names[0], "'");
-  return place;
-}
 
 struct Errors {
   Block block;
@@ -40,59 +24,24 @@ Block with_root(Basis basis, Matrix root) {
   return {std::move(basis), std::make_shared<const Matrix>(std::move(root)), Vector::Ones(weights)};
 }
 
-Errors drawn_errors(const Group& group, Index place, const Polynomial& mean, Seed seed,
-                    const Execution& execution) {
-  const auto members = static_cast<Index>(group.members.size());
-  std::vector<Basis> bases{mean.basis};
-  for (const Member& member : group.members) bases.push_back(member.component->basis());
-  const BasisUnion all(bases);
-  const Vector loadings = group.map->loadings.col(place);
-  Matrix draws = Matrix::Zero(all.terms.size(), draw_count);
-  Vector remainders(members);
-  parallel_for(members, execution, [&](Index k) {
-    const Member& member = group.members[k];
-    const Index first = first_draw(k, members, draw_count);
-    const Index count = first_draw(k + 1, members, draw_count) - first;
-    Random random(seed, Stream::inherited, k);
-    const MemberDraws own(member, count, random);
-    for (Index d = 0; d < count; ++d) {
-      auto draw = draws.col(first + d);
-      draw(all.places[k + 1]) = own.coefficients(d).transpose() * loadings;
-      draw[0] += group.map->offset[place];
-      draw(all.places[0]) -= mean.coefficients;
-    }
-    remainders[k] = beyond_listed(*member.component) * member.scale.expectation() *
-                    member.scale.squares(loadings)[0];
-  });
-  draws /= std::sqrt(draw_count);
-
-  // Terms in different combinations cancel each other, so none of those can go.
-  const Vector variances = dense::row_squares(draws);
-  std::vector<Index> kept = falling_order(variances, 1);
-  double dropped = 0;
-  const double negligible = 1e-3 * variances.sum();
-  while (all.combinations.empty() && kept.size() > 1 &&
-         (kept.size() > most_terms || dropped + variances[kept.back()] < negligible)) {
-    dropped += variances[kept.back()];
-    kept.pop_back();
+Errors drawn_errors(const Posterior& cheaper, Index output, const Execution& execution) {
+  ErrorDraws draws =
+      error_draws(cheaper.model(), output, {1056, 2000, 1e-3}, cheaper.seed(), execution);
+  if (draws.root.rows() < draws.root.cols()) {
+    Matrix covariance = Matrix::Zero(draws.root.rows(), draws.root.rows());
+    dense::add_gram(covariance, 1, draws.root, execution);
+    draws.root = jittered_cholesky(covariance, (1e-13 * covariance.diagonal()).cwiseMax(1e-300));
   }
-  Matrix root = draws(kept, Eigen::indexing::all);
-  if (root.rows() < root.cols()) {
-    Matrix covariance = Matrix::Zero(root.rows(), root.rows());
-    dense::add_gram(covariance, 1, root, execution);
-    root = jittered_cholesky(covariance, (1e-13 * covariance.diagonal()).cwiseMax(1e-300));
-  }
-  return {with_root(all.subset(kept), std::move(root)), remainders.mean() + dropped};
+  return {with_root(draws.basis, std::move(draws.root)), draws.remainder};
 }
 
-Errors errors_of(const Posterior& cheaper, Index output, const Polynomial& mean,
-                 const Execution& execution) {
-  const auto [group, place] = cheaper.model().locate(output);
+Errors errors_of(const Posterior& cheaper, Index output, const Execution& execution) {
+  const Group& group = cheaper.model().locate(output).first;
   if (const Component* single = cheaper.model().single_gaussian(group)) {
     if (std::optional<Matrix> root = dense::semidefinite_root(single->covariance()))
       return {with_root(single->basis(), group.map->loadings(0, 0) * *root), 0};
   }
-  return drawn_errors(group, place, mean, cheaper.seed(), execution);
+  return drawn_errors(cheaper, output, execution);
 }
 
 using Lookup = std::function<std::optional<double>(const Vector&)>;
@@ -135,6 +84,22 @@ std::shared_ptr<const Inherited> belief(const Polynomial& mean, const Errors& er
 
 }  // namespace
 
+Index matching_output(const Study& study, const Posterior& cheaper, Index output) {
+  if (study.y.cols() == 1 && cheaper.outputs() == 1) return 0;
+  const std::vector<std::string>& names = cheaper.labels().outputs;
+  const std::string& name = study.options.labels.outputs[output];
+  const Index place = std::find(names.begin(), names.end(), name) - names.begin();
+  require(place < cheaper.outputs(), "the cheaper simulator has no output named '", name,
+          "'; its first is '", names[0], "'");
+  return place;
+}
+
+const Posterior& cheaper_for(const Study& study, bool warped) {
+  if (!study.options.cheaper) throw std::invalid_argument("the fit has no cheaper simulator");
+  return warped || !study.unwarped_cheaper ? study.options.cheaper->posterior
+                                           : *study.unwarped_cheaper;
+}
+
 Warp warp_of_cheaper(const Study& study, Index output) {
   if (!study.options.cheaper) return {};
   const Posterior& cheaper = study.options.cheaper->posterior;
@@ -152,12 +117,11 @@ std::shared_ptr<const Inherited> inherit(const Study& study, Index output, bool 
                    0});
   }
   if (!options.cheaper) return nullptr;
-  const Posterior& cheaper =
-      warped || !study.unwarped_cheaper ? options.cheaper->posterior : *study.unwarped_cheaper;
+  const Posterior& cheaper = cheaper_for(study, warped);
   const Embedding embedding(study.inputs, cheaper.inputs(), options.cheaper->subspace);
   const Index theirs = matching_output(study, cheaper, output);
   const Polynomial mean = cheaper.mean_function().polynomial(theirs);
-  Errors errors = errors_of(cheaper, theirs, mean, execution);
+  Errors errors = errors_of(cheaper, theirs, execution);
   errors.block.basis = embedding.of(errors.block.basis);
   return belief({embedding.of(mean.basis), mean.coefficients}, errors,
                 options.cheaper->discrepancy ? exact_runs(cheaper, theirs, embedding) : Lookup());

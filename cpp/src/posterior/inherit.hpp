@@ -14,6 +14,10 @@ namespace bayeschaos {
 std::shared_ptr<const Inherited> inherit(const Study& study, Index output, bool warped,
                                          const Execution& execution);
 
+/// The fit of the cheaper simulator that such an output inherits from, and its output there.
+const Posterior& cheaper_for(const Study& study, bool warped);
+Index matching_output(const Study& study, const Posterior& cheaper, Index output);
+
 /// The identity, if there is no cheaper simulator.
 Warp warp_of_cheaper(const Study& study, Index output);
 

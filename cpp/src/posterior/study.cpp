@@ -141,7 +141,7 @@ bool Study::may_warp() const {
   const std::optional<Cheaper>& cheaper = options.cheaper;
   return options.warp && options.noise.kind == Noise::Kind::none && !options.terms &&
          !options.smoothness && !options.ridge && !options.coregional &&
-         options.observations.empty() && (!cheaper || (cheaper->discrepancy && !cheaper->scale));
+         options.observations.empty() && (!cheaper || !cheaper->discrepancy || !cheaper->scale);
 }
 
 double Study::noise_variance(Index row, Index output) const {

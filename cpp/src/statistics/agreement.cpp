@@ -26,13 +26,13 @@ Vector typical_errors(const Posterior& posterior, const Points& x, const Executi
       std.rows(), [&](Index k) { return dense::length(std.row(k)) / std::sqrt(x.rows()); });
 }
 
-std::optional<Posterior> fit_alone(const Study& study, const Execution& execution) {
-  FitOptions options = study.options;
-  options.cheaper.reset();
+// With some of the study's options taken away.
+std::optional<Posterior> fit_with(const Study& study, const FitOptions& options,
+                                  const Execution& execution) {
   try {
     return fit(study.inputs, study.x, study.y, options, execution);
   } catch (const std::invalid_argument&) {
-    return std::nullopt;  // Too few runs: all else was checked with the cheaper simulator.
+    return std::nullopt;  // Too few runs: all else has been checked.
   }
 }
 
@@ -60,7 +60,9 @@ std::vector<CheaperCheck> check_cheaper(const Posterior& posterior, const Execut
   const Points x = study.inputs.sample(256, study.options.seed);
   const Matrix values = posterior.model().fitted_mean(x, execution);
   const Vector errors = typical_errors(posterior, x, execution);
-  const std::optional<Posterior> alone = fit_alone(study, execution);
+  FitOptions options = study.options;
+  options.cheaper.reset();
+  const std::optional<Posterior> alone = fit_with(study, options, execution);
   const Vector errors_alone =
       alone ? typical_errors(*alone, x, execution) : Vector::Constant(errors.size(), std::nan(""));
   std::vector<CheaperCheck> checks;
@@ -84,13 +86,19 @@ std::vector<CheaperCheck> check_cheaper(const Posterior& posterior, const Execut
 Vector observation_surprises(const Posterior& posterior, const Execution& execution) {
   const std::vector<Observation>& observations = posterior.model().study().options.observations;
   Vector surprises(observations.size());
+  if (observations.empty()) return surprises;
+  FitOptions options = posterior.model().study().options;
+  options.observations.clear();
+  options.warp = false;
+  const Posterior judge =
+      fit_with(posterior.model().study(), options, execution).value_or(posterior);
   const Index outputs = posterior.outputs();
   for (std::size_t first = 0, count = 0; first < observations.size(); first += count) {
     count = std::min<std::size_t>(observations.size() - first, 10'000 / outputs);
     std::vector<Functional> functionals;
     for (std::size_t k = first; k < first + count; ++k)
       functionals.push_back(observations[k].functional);
-    const Estimate fitted = posterior.predict(functionals, execution);
+    const Estimate fitted = judge.predict(functionals, execution);
     for (std::size_t k = 0; k < count; ++k) {
       const Observation& given = observations[first + k];
       const Index place = static_cast<Index>(k) * outputs + given.output;

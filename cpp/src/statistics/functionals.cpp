@@ -5,6 +5,7 @@
 #include "functionals/responses.hpp"
 #include "posterior/member_draws.hpp"
 #include "posterior/model.hpp"
+#include "statistics/warped_functionals.hpp"
 #include "support/message.hpp"
 #include "support/parallel.hpp"
 
@@ -12,7 +13,6 @@ namespace bayeschaos {
 
 Estimate Posterior::predict(const std::vector<Functional>& functionals,
                             const Execution& execution) const {
-  if (model_->warped()) return unwarped(execution).predict(functionals, execution);
   constexpr Index count = 1536;
   constexpr Index most = 20'000;
   const auto size = static_cast<Index>(functionals.size());
@@ -38,6 +38,13 @@ Estimate Posterior::predict(const std::vector<Functional>& functionals,
   Matrix draws(size * outputs(), count);
   Index stream = 0;
   for (const Group& group : model_->groups()) {
+    if (!group.state.warp.identity()) {
+      const Index output = group.state.outputs[0];
+      const WarpedDraws own = warped_functionals(*model_, output, functionals, count, execution);
+      value.row(output) = own.value;
+      for (Index k = 0; k < size; ++k) draws.row(k * outputs() + output) = own.draws.row(k);
+      continue;
+    }
     const auto members = static_cast<Index>(group.members.size());
     if (model_->study().options.coregional) stream = 0;
     parallel_for(members, execution, [&](Index k) {

@@ -3,8 +3,9 @@
 #include <cmath>
 
 #include "bayeschaos/posterior.hpp"
-#include "posterior/model.hpp"
+#include "statistics/output_covariance.hpp"
 #include "support/message.hpp"
+#include "support/order.hpp"
 #include "support/parallel.hpp"
 
 namespace bayeschaos {
@@ -12,38 +13,22 @@ namespace {
 
 constexpr Index max_values = 200'000'000;
 
-// Calls add(root, shifts, variances) for each member, in the group's safe units. Shifts are of
-// its mean from `value`, (points, outputs). At a point its covariance is variance * root root'.
-template <class Add>
-void for_each_member(const Group& group, const PointsRef& x, const PointsRef& value,
-                     const Add& add) {
+// (points, outputs) The mixture's standard deviations about `value`.
+Matrix spread_about(const Group& group, const PointsRef& x, const PointsRef& value) {
   const Matrix loadings = group.standard_loadings();
   const Matrix centre =
       (value(Eigen::indexing::all, group.state.outputs).rowwise() - group.state.offset) *
       group.safe_unit().cwiseInverse().asDiagonal();
+  Matrix squares = Matrix::Zero(x.rows(), loadings.cols());
   RowCache cache;
   for (const Member& member : group.members) {
     const PointMoments moments = member.component->predict(x, cache);
-    add(dense::product(loadings.transpose(), member.scale.root),
-        Matrix(dense::product(moments.mean, loadings) - centre),
-        Vector(member.scale.expectation() * moments.variance));
+    const Vector scales = member.scale.expectation() * member.scale.squares(loadings);
+    squares += (dense::product(moments.mean, loadings) - centre).cwiseAbs2() +
+               moments.variance.lazyProduct(scales.transpose());
   }
-}
-
-// (points) Between two outputs of a coregional fit, whose members go in pairs.
-Vector joint_covariance(const Group& a, const Group& b, const PointsRef& x, const Points& value) {
-  Vector sum = Vector::Zero(x.rows());
-  RowCache cache;
-  for (std::size_t k = 0; k < a.members.size(); ++k) {
-    const auto shifts = [&](const Group& group) -> Vector {
-      return group.members[k].component->predict(x, cache).mean.array() -
-             (value.col(group.state.outputs[0]).array() - group.state.offset[0]) /
-                 group.state.unit[0];
-    };
-    sum += shifts(a).cwiseProduct(shifts(b)) +
-           a.members[k].component->covariance_with(*b.members[k].component, x, cache);
-  }
-  return a.state.unit[0] * b.state.unit[0] * sum / static_cast<double>(a.members.size());
+  return (squares / static_cast<double>(group.members.size())).cwiseSqrt() *
+         group.safe_unit().asDiagonal();
 }
 
 Estimate noise_at(const Model& model, const Matrix& places) {
@@ -76,15 +61,8 @@ Estimate Posterior::predict(const PointsRef& x, const Execution& execution) cons
   Points std(x.rows(), outputs());
   for (const Group& group : model_->groups()) {
     parallel_ranges(x.rows(), 192, execution, [&](Index first, Index count) {
-      Matrix squares = Matrix::Zero(count, group.state.unit.size());
-      for_each_member(group, x.middleRows(first, count), value.middleRows(first, count),
-                      [&](const Matrix& root, const Matrix& shifts, const Vector& variances) {
-                        squares += shifts.cwiseAbs2() +
-                                   variances.lazyProduct(dense::row_squares(root).transpose());
-                      });
       std(Eigen::seqN(first, count), group.state.outputs) =
-          (squares / static_cast<double>(group.members.size())).cwiseSqrt() *
-          group.safe_unit().asDiagonal();
+          spread_about(group, x.middleRows(first, count), value.middleRows(first, count));
     });
   }
   if (!model_->warped())
@@ -98,31 +76,8 @@ Estimate Posterior::predict(const PointsRef& x, const Execution& execution) cons
 Points Posterior::predict_covariance(const PointsRef& x, const Execution& execution) const {
   require(x.rows() * outputs() * outputs() <= max_values, x.rows(), " covariances of ", outputs(),
           " outputs are past the limit of ", max_values, " numbers");
-  const Points value = model_->fitted_mean(x, execution);
-  Points covariance = Points::Zero(x.rows() * outputs(), outputs());
-  for (const Group& group : model_->groups()) {
-    const Vector unit = group.safe_unit() / std::sqrt(group.members.size());
-    for_each_member(group, x, value,
-                    [&](const Matrix& root, const Matrix& shifts, const Vector& variances) {
-                      execution.check();
-                      const Matrix scaled = unit.asDiagonal() * root;
-                      const Matrix shared = dense::product(scaled, scaled.transpose());
-                      for (Index row = 0; row < x.rows(); ++row) {
-                        const Vector shift = unit.cwiseProduct(shifts.row(row).transpose());
-                        covariance.middleRows(row * outputs(), outputs())(group.state.outputs,
-                                                                          group.state.outputs) +=
-                            variances[row] * shared + shift.lazyProduct(shift.transpose());
-                      }
-                    });
-    for (const Group& other : model_->groups()) {
-      if (&other == &group || !model_->study().options.coregional || !group.state.fused() ||
-          !other.state.fused())
-        continue;
-      const Vector shared = joint_covariance(group, other, x, value);
-      for (Index row = 0; row < x.rows(); ++row)
-        covariance(row * outputs() + group.state.outputs[0], other.state.outputs[0]) = shared[row];
-    }
-  }
+  Points covariance =
+      output_covariance(*model_, natural_order(outputs()), x, 256, execution).covariance;
   if (!model_->warped()) return covariance;
   // Outputs with a warp are each on their own.
   const Vector variances = predict(x, execution).std().cwiseAbs2();
@@ -136,8 +91,8 @@ Estimate Posterior::gradient_error() const {
   for (const Group& group : model_->groups()) {
     for (Index draw = 0; draw < count; ++draw) {
       const SlopeError& error = fused_of(group.state.draws[draw % group.members.size()]).slopes;
-      draws(draw, group.state.outputs[0]) =
-          std::sqrt(error.scatter + error.bias + std::pow(std::expm1(-error.log_gain), 2));
+      draws(draw, group.state.outputs[0]) = std::sqrt(
+          error.scatter + error.bias + std::pow(error.sign * std::exp(-error.log_gain) - 1, 2));
     }
   }
   return Estimate(std::move(draws), not_negative);
@@ -148,10 +103,7 @@ Estimate Posterior::noise() const {
 }
 
 Estimate Posterior::noise(const PointsRef& x) const {
-  inputs().check_shape(x);
-  for (Index row = 0; row < x.rows(); ++row) {
-    for (Index i = 0; i < x.cols(); ++i) inputs().check_value(row, i, x(row, i));
-  }
+  inputs().check(x);
   return noise_at(*model_, noise_places(inputs(), x));
 }
 

@@ -12,8 +12,8 @@ bool are_variances(const Vector& values) {
 }
 
 Fused read_fused(Reader& in) {
-  const Vector v = in.matrix(7, 1);
-  Fused fused{v[0],        v[1],        in.vector(), {v[2], v[3], v[4], v[5], v[6]},
+  const Vector v = in.matrix(8, 1);
+  Fused fused{v[0],        v[1],        in.vector(), {v[2], v[3], v[4], v[5], v[6], v[7]},
               in.matrix(), in.vector(), in.vector()};
   require(fused.loadings.allFinite() && fused.directions.allFinite() &&
               are_variances(Vector{{v[1], v[3], v[4]}}) && are_variances(fused.periods) &&

@@ -82,7 +82,7 @@ void write_knowledge(Writer& out, const Study& study) {
 void write_fused(Writer& out, const Fused& fused) {
   const SlopeError& slopes = fused.slopes;
   out.matrix(Vector{{fused.cheaper_scale, fused.cheaper_spread, slopes.log_gain, slopes.bias,
-                     slopes.scatter, slopes.input_power, slopes.run_power}});
+                     slopes.scatter, slopes.input_power, slopes.run_power, slopes.sign}});
   out.matrix(fused.loadings);
   out.matrix(fused.directions);
   out.matrix(fused.lengths);

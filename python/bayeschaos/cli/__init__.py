@@ -6,7 +6,7 @@ import sys
 from collections.abc import Sequence
 
 from bayeschaos import NumericalError, __version__
-from bayeschaos.cli import analyze, design
+from bayeschaos.cli import analyze, design, run, suggest
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -16,8 +16,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     )
     parser.add_argument("--version", action="version", version=f"bayeschaos {__version__}")
     commands = parser.add_subparsers(title="commands", required=True, metavar="COMMAND")
-    design.add_to(commands)
-    analyze.add_to(commands)
+    for command in design, analyze, suggest, run:
+        command.add_to(commands)
     options = parser.parse_args(arguments)
     try:
         options.run(options)

@@ -8,13 +8,13 @@ from typing import Any
 from bayeschaos.findings import Findings
 
 
-def to_json(findings: Findings) -> str:
+def to_json(findings: Findings, more: dict[str, Any] | None = None) -> str:
     document = {
         "outputs": {output.name: _output(asdict(output)) for output in findings.outputs},
         "aggregated": asdict(findings.aggregated),
         "dependent_inputs": findings.dependent,
     }
-    return json.dumps(_with_nulls(document), indent=2, allow_nan=False)
+    return json.dumps(_with_nulls(document | (more or {})), indent=2, allow_nan=False)
 
 
 def _output(found: dict[str, Any]) -> dict[str, Any]:

@@ -1,0 +1,46 @@
+// What a run is worth, from the processes' moments at its point.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "bayeschaos/suggest.hpp"
+#include "decisions/process.hpp"
+#include "decisions/region.hpp"
+
+namespace bayeschaos {
+
+class Criterion {
+ public:
+  virtual ~Criterion() = default;
+
+  /// (points) The logarithm of the gain. There are moments for each process; `by`, unless it is
+  /// null, gets the gradient in them.
+  virtual Vector log_gain(const std::vector<Moments>& at, std::vector<Moments>* by) const = 0;
+  /// Told of each run that is planned, with its moments and what it does to each process.
+  virtual void plan(const std::vector<Moments>& at, const std::vector<Conditioning>& changes) = 0;
+  /// Points that are likely to be near good runs.
+  virtual Points hints() const { return {}; }
+};
+
+/// These refer to the processes.
+std::unique_ptr<Criterion> variance_reduction(const std::vector<Process>& processes,
+                                              const Vector& weights, const Goal& goal,
+                                              Random& random, const Execution& execution);
+std::unique_ptr<Criterion> information_gain(const std::vector<Process>& processes);
+/// `runs` are those that did not fail.
+std::unique_ptr<Criterion> expected_improvement(const Process& process, const Points& runs);
+/// `choices` are where the optimum may be.
+std::unique_ptr<Criterion> knowledge_gradient(const Process& process, const Target& target,
+                                              const Points& choices, const Execution& execution);
+std::unique_ptr<Criterion> hypervolume_improvement(const std::vector<Process>& processes,
+                                                   const Points& runs);
+
+/// In the region's box: points all over it, and more around those of least mean.
+Points likely_optima(const Process& process, const Region& region, const Points& runs,
+                     Random& random);
+
+/// Stands for no gain, whose logarithm would be infinite.
+constexpr double least_gain = 1e-300;
+
+}  // namespace bayeschaos

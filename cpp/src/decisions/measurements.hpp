@@ -1,0 +1,50 @@
+// The likelihood of measured outputs, in standard normal coordinates: the inputs' scores, and then
+// whichever are learned of the noise, the discrepancy and its length.
+#pragma once
+
+#include <vector>
+
+#include "bayeschaos/calibrate.hpp"
+
+namespace bayeschaos {
+
+class Measurements {
+ public:
+  /// It refers to the options. Throws std::invalid_argument on anything that does not suit the fit.
+  Measurements(Posterior posterior, const Matrix& measured, const CalibrateOptions& options);
+
+  Index dimension() const { return end_; }
+  Points inputs_at(const Matrix& z) const;
+  /// (points, all outputs) Standard deviations.
+  Matrix noise_at(const Matrix& z) const;
+  Matrix discrepancy_at(const Matrix& z) const;
+
+  struct Fit {
+    Vector log_likelihood;
+    Vector misfit;
+  };
+  Fit at(const Matrix& z) const;
+
+ private:
+  void check() const;
+  void fill(const Matrix& z, Index first, Fit& fit) const;
+
+  Posterior posterior_;
+  const CalibrateOptions& options_;
+  Inputs prior_;
+  Vector spreads_;  // (all outputs)
+  // Of the outputs that are measured.
+  std::vector<Index> outputs_;
+  std::vector<Warp> warps_;
+  Vector means_;
+  Vector repeats_;
+  Vector scatter_;    // The sum of squares about the mean.
+  Matrix distances_;  // Squared, in units of the positions' ranges.
+  // Where each coordinate lies.
+  Index noise_;
+  Index discrepancy_;
+  Index length_;
+  Index end_;
+};
+
+}  // namespace bayeschaos

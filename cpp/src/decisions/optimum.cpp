@@ -1,0 +1,91 @@
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "decisions/planner.hpp"
+#include "support/order.hpp"
+#include "support/parallel.hpp"
+
+namespace bayeschaos {
+namespace {
+
+constexpr Index draw_count = 192;
+
+// Of the mean, plus these weights on the features. In the region's box.
+Mode least_of(const Process& process, const Vector& weights, const Region& region,
+              const Vector& start, const Minimiser& minimiser) {
+  const Vector errors = process.errors.root * weights;
+  const double unit = std::max(
+      dense::length(process.mean.coefficients.tail(process.mean.basis.size() - 1)), 1e-150);
+  const double centre = process.mean.coefficients[0];
+  const Objective value = [&](const Vector& x, Vector& gradient) {
+    Vector more(x.size());
+    const double sum = process.mean.at(x.data(), gradient.data()) - centre +
+                       process.errors.basis.evaluate_at(errors, x.data(), more.data());
+    gradient = (gradient + more) / unit;
+    return sum / unit;
+  };
+  const Mode mode = region.minimise(value, {}, start, {40, 1e-12, Method::lbfgs_in_box}, minimiser);
+  return {mode.point, centre + unit * mode.energy};
+}
+
+}  // namespace
+
+Points likely_optima(const Process& process, const Region& region, const Points& runs,
+                     Random& random) {
+  Points box = dense::stacked(region.spread(1000, random),
+                              region.box(runs(thin(runs.rows(), 500), Eigen::indexing::all)));
+  for (const std::size_t centres : {20, 3}) {
+    std::vector<Index> best = falling_order(-process.mean(region.place(box), {1}));
+    best.resize(centres);
+    box = dense::stacked(box, region.around(box(best, Eigen::indexing::all), 300, random));
+  }
+  return box;
+}
+
+Optimum optimum(const Posterior& given, const Target& target, Index output,
+                const Execution& execution) {
+  const Posterior posterior = posterior_for(given, target, execution);
+  const Minimiser& minimiser = posterior.model().study().options.minimiser;
+  const Process process =
+      Process(posterior, output, {draw_count, 3000, 1e-7}, posterior.seed(), execution)
+          .turned(target)
+          .averaged(target);
+  const Region region(posterior.inputs());
+  const std::vector<Index> rows = finished_rows(posterior, {output});
+  Random random(posterior.seed(), Stream::points);
+  const Points box =
+      likely_optima(process, region, posterior.x()(rows, Eigen::indexing::all), random);
+  const Moments at = process.at(region.place(box), execution);
+  // The last one is the mean itself.
+  Points places(draw_count + 1, box.cols());
+  Vector values(draw_count + 1);
+  parallel_for(draw_count + 1, execution, [&](Index k) {
+    const Vector weights = k < draw_count
+                               ? Vector(std::sqrt(draw_count) * Vector::Unit(draw_count, k))
+                               : Vector::Zero(draw_count);
+    Index start = 0;
+    Vector(at.mean + at.features * weights).minCoeff(&start);
+    const Mode mode = least_of(process, weights, region, box.row(start), minimiser);
+    places.row(k) = mode.point;
+    values[k] = mode.energy;
+  });
+  values.head(draw_count) += std::sqrt(process.errors.remainder) * random.normals(draw_count, 1);
+  const double sign = target.negated ? -1 : 1;
+  values *= sign;
+  process.warp.to_physical(values);
+  Points x = region.place(places);
+  if (process.noise == 0 && target.averaged.empty() && !rows.empty()) {
+    Index best = 0;
+    const double least = (sign * posterior.y()(rows, output)).minCoeff(&best);
+    // No optimum is worse than a run.
+    values = sign * (sign * values).cwiseMin(least);
+    values[draw_count] = sign * least;
+    x.row(draw_count) = posterior.x().row(rows[best]);
+  }
+  for (const Index input : target.averaged) x.col(input).setConstant(std::nan(""));
+  return {x.row(draw_count), values[draw_count], Estimate(x.topRows(draw_count)),
+          Estimate(Matrix(values.head(draw_count)))};
+}
+
+}  // namespace bayeschaos

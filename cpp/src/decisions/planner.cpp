@@ -1,0 +1,148 @@
+#include "decisions/planner.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "support/message.hpp"
+#include "support/order.hpp"
+
+namespace bayeschaos {
+namespace {
+
+using Kind = Goal::Kind;
+
+// A field's outputs share the shape of their errors, so one stands for all. Of the others, the
+// least certain count.
+std::vector<Index> leading_outputs(const Posterior& posterior, const Goal& goal,
+                                   const Execution& execution) {
+  constexpr std::size_t most = 6;
+  const Points x = goal.points.rows() > 0
+                       ? Points(goal.points(thin(goal.points.rows(), 64), Eigen::indexing::all))
+                       : posterior.inputs().sample(64);
+  const Estimate found = posterior.predict(x, execution);
+  const Matrix values = found.value().reshaped(posterior.outputs(), x.rows());
+  Vector doubts = dense::row_squares(found.std().reshaped(posterior.outputs(), x.rows()));
+  if (goal.weights.size() > 0) {
+    doubts.array() *= goal.weights.array();
+  } else if (posterior.model().groups().size() > 1) {
+    doubts.array() /=
+        dense::row_squares(values.colwise() - values.rowwise().mean()).array() + least_gain;
+  }
+  std::vector<Index> outputs;
+  std::vector<const Group*> groups;
+  for (const Index output : falling_order(doubts)) {
+    if (outputs.size() == std::min(most, posterior.model().groups().size()) ||
+        (!outputs.empty() && doubts[output] == 0))
+      break;
+    const Group* group = &posterior.model().locate(output).first;
+    if (std::count(groups.begin(), groups.end(), group) > 0) continue;
+    groups.push_back(group);
+    outputs.push_back(output);
+  }
+  return outputs;
+}
+
+std::vector<Index> outputs_of(const Posterior& posterior, const Goal& goal,
+                              const Execution& execution) {
+  if (goal.kind == Kind::pareto) {
+    require(posterior.outputs() >= 2 && posterior.outputs() <= 4 && !goal.output,
+            "a Pareto front is of all the outputs, from 2 to 4 of them");
+    return natural_order(posterior.outputs());
+  }
+  if (goal.output) posterior.model().locate(*goal.output);
+  if (goal.output || posterior.outputs() == 1) return {goal.output.value_or(0)};
+  require(goal.kind != Kind::exceedance && !seeks_optimum(goal),
+          "this goal is about one output; name it");
+  return leading_outputs(posterior, goal, execution);
+}
+
+void check(const Posterior& posterior, const Goal& goal) {
+  require(std::isfinite(goal.threshold), "the threshold must be finite");
+  require((goal.kind == Kind::region) == (goal.points.rows() > 0),
+          "a region needs points, and no other goal takes any");
+  require(goal.weights.size() == 0 || (goal.weights.size() == posterior.outputs() &&
+                                       goal.weights.allFinite() && goal.weights.minCoeff() >= 0),
+          "each output needs one weight, finite and not negative");
+  require(goal.target.averaged.empty() || goal.kind == Kind::knowledge,
+          "an average over inputs is optimised by the knowledge gradient");
+}
+
+}  // namespace
+
+std::vector<Index> finished_rows(const Posterior& posterior, const std::vector<Index>& outputs) {
+  std::vector<Index> rows;
+  for (Index row = 0; row < posterior.y().rows(); ++row) {
+    if (!posterior.y()(row, outputs).hasNaN()) rows.push_back(row);
+  }
+  return rows;
+}
+
+Planner::Planner(const Posterior& posterior, const SuggestOptions& options, const Region& region,
+                 Index runs, const Execution& execution)
+    : posterior_(options.goal.kind == Kind::pareto
+                     ? posterior.unwarped(execution)
+                     : posterior_for(posterior, options.goal.target, execution)) {
+  const Goal& goal = options.goal;
+  check(posterior_, goal);
+  outputs_ = outputs_of(posterior_, goal, execution);
+  // Near an optimum the errors are tiny, and only the sum of all the terms shows that.
+  const ErrorSize size = seeks_optimum(goal) ? ErrorSize{192 + 4 * runs, 3000, 1e-7}
+                                             : ErrorSize{624 + 3 * runs, 1200, 3e-3};
+  for (const Index output : outputs_)
+    processes_.push_back(
+        Process(posterior_, output, size, options.seed, execution).turned(goal.target));
+  Random random(options.seed, Stream::statistics);
+  const Points done = posterior_.x()(finished_rows(posterior_, outputs_), Eigen::indexing::all);
+  if (goal.kind == Kind::information) {
+    criterion_ = information_gain(processes_);
+  } else if (goal.kind == Kind::improvement) {
+    criterion_ = expected_improvement(processes_[0], done);
+  } else if (goal.kind == Kind::knowledge) {
+    const Points choices = options.candidates.rows() > 0
+                               ? options.candidates
+                               : region.place(likely_optima(processes_[0].averaged(goal.target),
+                                                            region, done, random));
+    criterion_ = knowledge_gradient(processes_[0], goal.target, choices, execution);
+  } else if (goal.kind == Kind::pareto) {
+    criterion_ = hypervolume_improvement(processes_, done);
+  } else {
+    criterion_ = variance_reduction(
+        processes_, goal.weights.size() > 0 ? Vector(goal.weights(outputs_)) : Vector(), goal,
+        random, execution);
+  }
+}
+
+std::vector<Moments> Planner::moments(const PointsRef& x, const Execution& execution) const {
+  std::vector<Moments> all;
+  all.reserve(processes_.size());
+  for (const Process& process : processes_) all.push_back(process.at(x, execution));
+  return all;
+}
+
+double Planner::log_gain(const Vector& x, Vector& gradient) const {
+  std::vector<Moments> by;
+  const double value = criterion_->log_gain(moments(x.transpose()), &by)[0];
+  gradient.setZero(x.size());
+  for (std::size_t p = 0; p < by.size(); ++p)
+    gradient += processes_[p].gradient(x, by[p].mean[0], by[p].features.transpose());
+  return value;
+}
+
+Vector Planner::variances(const std::vector<Moments>& at) const {
+  return dense::row_squares(at[0].features).array() + processes_[0].unshared() + least_gain;
+}
+
+void Planner::plan(const Points& x, double share, std::vector<Moments>& others) {
+  const std::vector<Moments> at = moments(x);
+  std::vector<Conditioning> changes;
+  for (std::size_t p = 0; p < at.size(); ++p) {
+    const double shared = at[p].features.squaredNorm();
+    const Conditioning& change = changes.emplace_back(
+        at[p].features.transpose(), (shared * (1 - share) + processes_[p].unshared()) / share);
+    change.apply(processes_[p].errors.root);
+    change.apply(others[p].features);
+  }
+  criterion_->plan(at, changes);
+}
+
+}  // namespace bayeschaos

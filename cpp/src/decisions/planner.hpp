@@ -1,0 +1,51 @@
+// A goal's processes and its criterion, given the runs that are planned so far.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "decisions/criterion.hpp"
+
+namespace bayeschaos {
+
+class Planner {
+ public:
+  /// `runs` is about how many will be planned.
+  Planner(const Posterior& posterior, const SuggestOptions& options, const Region& region,
+          Index runs, const Execution& execution);
+  Planner(const Planner&) = delete;
+  Planner& operator=(const Planner&) = delete;
+
+  /// The fit that is planned for, and its output that matters most.
+  const Posterior& posterior() const { return posterior_; }
+  Index output() const { return outputs_[0]; }
+  bool noisy() const { return processes_[0].noise > 0; }
+  Points hints() const { return criterion_->hints(); }
+
+  std::vector<Moments> moments(const PointsRef& x, const Execution& execution = {1}) const;
+  Vector log_gain(const std::vector<Moments>& at) const {
+    return criterion_->log_gain(at, nullptr);
+  }
+  /// The same at one point, with its gradient there.
+  double log_gain(const Vector& x, Vector& gradient) const;
+  /// Of the first process.
+  Vector variances(const std::vector<Moments>& at) const;
+
+  /// Takes a run at x as done, and brings `others` up to date. It sees this share of the error
+  /// there.
+  void plan(const Points& x, double share, std::vector<Moments>& others);
+
+ private:
+  Posterior posterior_;
+  std::vector<Index> outputs_;
+  std::vector<Process> processes_;
+  std::unique_ptr<Criterion> criterion_;
+};
+
+/// Whether the goal is about a best point, which runs will crowd around.
+inline bool seeks_optimum(const Goal& goal) { return goal.kind >= Goal::Kind::improvement; }
+
+/// The rows of the runs that have all of these outputs.
+std::vector<Index> finished_rows(const Posterior& posterior, const std::vector<Index>& outputs);
+
+}  // namespace bayeschaos

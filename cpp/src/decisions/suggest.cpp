@@ -1,0 +1,200 @@
+#include <algorithm>
+#include <cmath>
+#include <tuple>
+#include <utility>
+
+#include "decisions/levels.hpp"
+#include "decisions/planner.hpp"
+#include "support/message.hpp"
+#include "support/order.hpp"
+#include "support/parallel.hpp"
+
+namespace bayeschaos {
+namespace {
+
+constexpr Index start_count = 6;
+constexpr Index max_candidates = 20'000;
+
+void check_points(const Inputs& inputs, const Points& x, const char* what) {
+  if (x.rows() == 0) return;
+  try {
+    inputs.check(x);
+  } catch (const std::invalid_argument& error) {
+    throw std::invalid_argument(text(what, ": ", error.what()));
+  }
+}
+
+void check(const Posterior& posterior, Index count, const SuggestOptions& options) {
+  require(count >= 1 && count + options.pending.rows() <= SuggestOptions::max_runs,
+          "the runs to suggest and those pending must be from 1 to ", SuggestOptions::max_runs,
+          " together, not ", count + options.pending.rows());
+  require(options.candidates.rows() <= max_candidates, "there are ", options.candidates.rows(),
+          " candidates; the limit is ", max_candidates);
+  check_points(posterior.inputs(), options.pending, "the pending runs");
+  check_points(posterior.inputs(), options.candidates, "the candidates");
+  const Vector& costs = options.level_costs;
+  require(
+      costs.size() == 0 ||
+          (costs.size() == posterior.model().levels() && costs.allFinite() && costs.minCoeff() > 0),
+      "each of the ", posterior.model().levels(), " levels needs a positive cost, cheapest first");
+}
+
+// Failed runs whose inputs could be run again.
+Points failed_runs(const Posterior& posterior) {
+  std::vector<Index> rows;
+  for (const Index row : posterior.report(0).failed) {
+    bool admitted = true;
+    for (Index i = 0; i < posterior.inputs().size(); ++i)
+      admitted = admitted && posterior.inputs().law(i).admits(posterior.x()(row, i));
+    if (admitted) rows.push_back(row);
+  }
+  return posterior.x()(rows, Eigen::indexing::all);
+}
+
+class Batch {
+ public:
+  Batch(const Posterior& posterior, Index count, const SuggestOptions& options,
+        const Execution& execution)
+      : options_(options),
+        execution_(execution),
+        region_(posterior.inputs(), options.goal.kind == Goal::Kind::exceedance ? 4.5 : 3.1),
+        planner_(posterior, options, region_, count + options.pending.rows(), execution),
+        taken_(posterior.inputs()),
+        // The remainder is shared by runs this close, so the second sees nothing new of it.
+        radius_(seeks_optimum(options.goal) ? 1e-4 : 0.12),
+        x_(options.candidates) {
+    if (x_.rows() == 0) spread_candidates(count);
+    at_ = planner_.moments(x_, execution);
+    if (options.level_costs.size() > 0)
+      levels_ = cheaper_levels(planner_.posterior(), planner_.output(), options.seed, execution);
+    if (!planner_.noisy())
+      taken_.add(posterior.x()(finished_rows(posterior, {planner_.output()}), Eigen::indexing::all),
+                 radius_);
+    // A failed run will teach nothing, so the gain that drew it there must go too.
+    const Points failed = failed_runs(posterior);
+    taken_.add(failed, 0.3);
+    for (const Index row : thin(failed.rows(), seeks_optimum(options.goal) ? 0 : 100))
+      planner_.plan(failed.row(row), 1, at_);
+    for (const auto& point : options.pending.rowwise()) plan(point);
+  }
+
+  // Appends the best run, and takes it as done.
+  void choose(Suggestions& out) {
+    const Vector gains = planner_.log_gain(at_) - log_costs(x_);
+    Vector worths = gains + taken_.log_novelty(x_);
+    worths = worths.array().isNaN().select(-HUGE_VAL, worths);
+    Index best = 0;
+    double most = worths.maxCoeff(&best);
+    auto level = static_cast<Index>(levels_.size());
+    double share = 1;
+    for (Index l = 0; l < static_cast<Index>(levels_.size()); ++l) {
+      const Vector shares =
+          levels_[l].variances(x_).cwiseQuotient(planner_.variances(at_)).cwiseMin(1);
+      const double saving = std::log(options_.level_costs.tail(1)[0] / options_.level_costs[l]);
+      Index row = 0;
+      if (const double worth = (gains.array() + shares.array().log()).maxCoeff(&row) + saving;
+          worth > most)
+        std::tie(most, best, level, share) = std::tuple(worth, row, l, shares[row]);
+    }
+    require(most > -HUGE_VAL, "only ", out.x.rows(), " points are left that have not been run");
+    Points x = x_.row(best);
+    if (level < static_cast<Index>(levels_.size())) {
+      levels_[level].plan(x);
+      planner_.plan(x, share, at_);
+    } else {
+      if (box_.rows() > 0) x = polished(worths);
+      plan(x);
+    }
+    out.x = dense::stacked(out.x, x);
+    out.levels.push_back(level);
+  }
+
+ private:
+  void spread_candidates(Index count) {
+    Random random(options_.seed, Stream::design,
+                  planner_.posterior().x().rows() + options_.pending.rows());
+    box_ = region_.spread(1000 + 2 * count, random);
+    if (const Points hints = planner_.hints(); hints.rows() > 0)
+      box_ = dense::stacked(box_, region_.around(region_.box(hints), 400, random));
+    x_ = region_.place(box_);
+  }
+
+  Vector log_costs(const Points& x) const {
+    if (!options_.cost) return Vector::Zero(x.rows());
+    const Vector costs = options_.cost(x);
+    require(costs.size() == x.rows() && costs.allFinite() && costs.minCoeff() > 0,
+            "the cost must be one positive number for each of the ", x.rows(), " points");
+    return costs.array().log();
+  }
+
+  void plan(const Points& x) {
+    planner_.plan(x, 1, at_);
+    taken_.add(x, planner_.noisy() ? 1e-4 : radius_);
+  }
+
+  // The best candidates that are not next to a better one.
+  std::vector<Index> starts(const Vector& worths) const {
+    std::vector<Index> chosen;
+    for (const Index row : falling_order(worths)) {
+      if (static_cast<Index>(chosen.size()) == start_count || worths[row] == -HUGE_VAL) break;
+      const auto near = [&](Index other) {
+        return (box_.row(row) - box_.row(other)).norm() < 0.15 * std::sqrt(box_.cols());
+      };
+      if (std::none_of(chosen.begin(), chosen.end(), near)) chosen.push_back(row);
+    }
+    return chosen;
+  }
+
+  Points polished(const Vector& worths) const {
+    const std::vector<Index> rows = starts(worths);
+    const Objective loss = [&](const Vector& x, Vector& gradient) {
+      execution_.check();
+      const double gain = planner_.log_gain(x, gradient);
+      gradient *= -1;
+      return -gain;
+    };
+    const auto price = [&](const Points& x) -> Vector {
+      return log_costs(x) - taken_.log_novelty(x);
+    };
+    const Method method =
+        options_.goal.kind == Goal::Kind::information ? Method::slsqp_in_box : Method::lbfgs_in_box;
+    std::vector<Mode> modes(rows.size());
+    parallel_for(static_cast<Index>(rows.size()), execution_, [&](Index k) {
+      modes[k] = region_.minimise(loss, price, box_.row(rows[k]), {25, 1e-3, method},
+                                  planner_.posterior().model().study().options.minimiser);
+    });
+    const auto best =
+        std::min_element(modes.begin(), modes.end(),
+                         [](const Mode& a, const Mode& b) { return a.energy < b.energy; });
+    return region_.place(best->point.transpose());
+  }
+
+  const SuggestOptions& options_;
+  Execution execution_;
+  Region region_;
+  Planner planner_;
+  Taken taken_;
+  double radius_;
+  std::vector<CheaperLevel> levels_;
+  // The candidates; in the region's box too, unless they are the user's.
+  Points x_;
+  Points box_;
+  std::vector<Moments> at_;
+};
+
+}  // namespace
+
+Suggestions suggest(const Posterior& posterior, Index count, const SuggestOptions& options,
+                    const Execution& execution) {
+  check(posterior, count, options);
+  Batch batch(posterior, count, options, execution);
+  Suggestions out{Points(0, posterior.inputs().size()), {}};
+  for (Index k = 0; k < count; ++k) {
+    execution.check();
+    batch.choose(out);
+    execution.report(static_cast<double>(k + 1) / static_cast<double>(count));
+  }
+  return out;
+}
+
+}  // namespace bayeschaos

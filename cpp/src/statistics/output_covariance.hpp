@@ -1,0 +1,19 @@
+// The joint law of several outputs at each of some points, on the scales of their warps.
+#pragma once
+
+#include <vector>
+
+#include "posterior/model.hpp"
+
+namespace bayeschaos {
+
+struct OutputCovariance {
+  Points mean;        ///< (points, outputs)
+  Points covariance;  ///< (points * outputs, outputs)
+};
+
+/// From at most `members` members of each mixture.
+OutputCovariance output_covariance(const Model& model, const std::vector<Index>& outputs,
+                                   const PointsRef& x, Index members, const Execution& execution);
+
+}  // namespace bayeschaos

@@ -1,0 +1,203 @@
+"""From measured outputs to the posterior of the inputs."""
+
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING, Any, Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from bayeschaos import _core
+from bayeschaos._arrays import Array, floats, frozen, seed_of, whole
+from bayeschaos._layout import Layout
+from bayeschaos._names import listed
+from bayeschaos.estimate import Estimate
+from bayeschaos.findings import quantities
+from bayeschaos.inputs import Inputs, as_inputs
+from bayeschaos.summary import estimates_table, notes_section
+
+if TYPE_CHECKING:
+    from bayeschaos.posterior import Posterior
+
+_R_HAT_LIMIT = 1.05
+
+
+class Calibration:
+    """The inputs that could have given the measurements. Print it for a summary.
+
+    samples: (samples, inputs), from independent chains, one after another.
+    r_hat, effective_size: whether the chains agree, and how many samples they are worth.
+    log_evidence: the log density of the measurements, to compare models by.
+    """
+
+    def __init__(self, core: _core.Calibration, layout: Layout, measured: Array) -> None:
+        self.samples: Array = frozen(np.array(core.samples))
+        self.r_hat, self.effective_size = core.r_hat, core.effective_size
+        self.log_evidence = core.log_evidence
+        self._layout, self._misfit = layout, core.misfit
+        self._noise, self._discrepancy = np.array(core.noise), np.array(core.discrepancy)
+        self._counts = (~np.isnan(measured)).sum(axis=0)
+
+    @property
+    def x(self) -> Estimate:
+        """(inputs) With several modes, look at the samples instead."""
+        names = self._layout.inputs.names
+        return Estimate._shaped(_core.Estimate(self.samples), (len(names),), (names,))
+
+    @property
+    def noise(self) -> Estimate:
+        """(outputs) The standard deviation of a measurement."""
+        return self._by_output(self._noise)
+
+    @property
+    def discrepancy(self) -> Estimate:
+        """(outputs) The standard deviation of the simulator's own error."""
+        return self._by_output(self._discrepancy)
+
+    @property
+    def converged(self) -> bool:
+        return self.r_hat <= _R_HAT_LIMIT
+
+    def credibility(self, x: Any) -> Any:
+        """The probability of the smallest region that holds x, by distances to nearby samples."""
+        from scipy.spatial import KDTree  # slow to import
+
+        points, shape = self._layout.inputs._points(x)
+        spreads = self.samples.std(axis=0)
+        scales = np.where(spreads > 0, spreads, 1)
+        tree = KDTree(self.samples / scales)
+        rank = round(len(self.samples) ** 0.5)
+        own = tree.query(tree.data, [rank + 1])[0].ravel()
+        theirs = tree.query(points / scales, [rank])[0]
+        return (own < theirs).mean(axis=1).reshape(shape)[()]
+
+    def to_arviz(self) -> Any:
+        """As InferenceData; needs the extra `bayeschaos[arviz]`."""
+        import arviz
+
+        chains = self.samples.T.reshape(len(self._layout.inputs), _core.Calibration.chains, -1)
+        return arviz.from_dict(posterior=dict(zip(self._layout.inputs, chains, strict=True)))
+
+    def __str__(self) -> str:
+        rows = dict(zip(self._layout.inputs, quantities(self.x), strict=True))
+        first = int(np.argmax(self._counts > 0))
+        for label, draws in ("noise", self._noise), ("discrepancy", self._discrepancy):
+            if np.ptp(draws[:, first]) > 0:
+                name = f"{label} (std) of {self._layout.outputs[first]}"
+                rows[name] = quantities(self._by_output(draws))[first]
+        lines = [
+            f"Calibration to {self._counts.sum()} measurements",
+            "",
+            *estimates_table(rows),
+            "",
+            f"R-hat {self.r_hat:.3f}; worth about {self.effective_size:.0f} independent samples",
+        ]
+        return "\n".join(lines + notes_section(self._notes()))
+
+    def __repr__(self) -> str:
+        return f"<Calibration: {len(self.samples)} samples of {len(self._layout.inputs)} inputs>"
+
+    def _notes(self) -> list[str]:
+        notes = []
+        measured = np.count_nonzero(self._counts)
+        if self._misfit > measured + 4 * np.sqrt(2 * measured) + 4:
+            notes.append(
+                "No inputs reproduce the measurements, so the intervals are too narrow. Check "
+                "their units and their noise, or allow a discrepancy."
+            )
+        if not self.converged:
+            notes.append("The chains disagree, perhaps on the weights of modes. Take more samples.")
+        return notes
+
+    def _by_output(self, draws: Array) -> Estimate:
+        return Estimate._shaped(_core.Estimate(draws), self._layout.shape, self._layout.names)
+
+    @property
+    def _weights(self) -> Array:
+        """How much an error in each output's surrogate matters."""
+        noise = (self._noise**2).mean(axis=0) / np.maximum(self._counts, 1)
+        return np.where(self._counts > 0, 1 / (noise + (self._discrepancy**2).mean(axis=0)), 0)
+
+
+def calibrate(
+    posterior: "Posterior",
+    measured: Any,
+    *,
+    noise: ArrayLike | Mapping[str, float] | Literal["learn"] = "learn",
+    discrepancy: ArrayLike | Mapping[str, float] | Literal["learn"] | None = None,
+    positions: ArrayLike | None = None,
+    prior: Mapping[str, Any] | None = None,
+    surrogate_error: bool = True,
+    samples: int = 4000,
+    seed: int = 0,
+    progress: Callable[[float], object] | None = None,
+) -> Calibration:
+    """The posterior of the inputs, with the surrogate's own uncertainty integrated out.
+
+    measured: (outputs) or (repeats, outputs), or by name. NaN marks one that was not measured.
+    noise: the standard deviation of a measurement: one number, one an output, or "learn".
+    discrepancy: the same for the simulator's own error, which repeats do not average away.
+    positions: (outputs, dimensions) where the outputs are, to make the discrepancy smooth.
+    prior: laws for some inputs, in place of those of the fit.
+    surrogate_error: False takes the surrogate as exact, for comparison.
+    """
+    if not hasattr(posterior, "_layout"):
+        raise ValueError(f"calibrate takes the result of fit, not {posterior!r}")
+    layout = posterior._layout
+    values = _by_output(measured, layout, "measured")
+    places = (
+        np.empty((0, 0)) if positions is None else np.atleast_1d(floats(positions, "positions"))
+    )
+    options = _core.CalibrateOptions(
+        _stds(noise, layout, "noise"),
+        np.empty(0) if discrepancy is None else _stds(discrepancy, layout, "discrepancy"),
+        isinstance(discrepancy, str),
+        places if places.ndim > 1 else places[:, None],
+        None if prior is None else _prior(layout.inputs, as_inputs(prior))._core,
+        bool(surrogate_error),
+        whole(samples, "samples"),
+        seed_of(seed),
+    )
+    core = _core.calibrate(posterior._core, values, options, layout.threads, progress)
+    return Calibration(core, layout, values)
+
+
+def _by_output(given: Any, layout: Layout, what: str) -> Array:
+    """(repeats, outputs)"""
+    size = len(layout.outputs)
+    if not hasattr(given, "keys") or not any(isinstance(k, str) for k in list(given.keys())):
+        values = floats(given, what)
+        if values.ndim > 2 or (size > 1 and values.shape[-1:] != (size,)):
+            raise ValueError(f"{what} has the shape {values.shape}, for {size} outputs")
+        return values if values.ndim == 2 else values.reshape(-1, size)
+    columns = {
+        name: floats(given[name], f"{what} of {name!r}").ravel() for name in list(given.keys())
+    }
+    if unknown := [name for name in columns if name not in layout.outputs]:
+        raise ValueError(f"there is no output {unknown[0]!r}; they are {listed(layout.outputs)}")
+    values = np.full((max(map(len, columns.values())), size), np.nan)
+    for name, column in columns.items():
+        values[: len(column), layout.position(name)] = column
+    return values
+
+
+def _stds(given: Any, layout: Layout, what: str) -> Array:
+    """One for each output, or none if they are to be learned."""
+    if isinstance(given, str):
+        if given != "learn":
+            raise ValueError(f"{what} must be a standard deviation or 'learn', not {given!r}")
+        return np.empty(0)
+    if not hasattr(given, "keys") and np.size(given) == 1:
+        return np.full(len(layout.outputs), floats(given, what).item())
+    stds = _by_output(given, layout, what)
+    if len(stds) != 1:
+        raise ValueError(f"{what} is one standard deviation, or one for each output")
+    return stds.ravel()
+
+
+def _prior(inputs: Inputs, given: Inputs) -> Inputs:
+    places = [inputs._position(name) for name in given]
+    correlation = np.array(inputs.correlation)
+    if given.dependent:
+        correlation[places] = correlation[:, places] = 0
+        correlation[np.ix_(places, places)] = given.correlation
+    return Inputs({**inputs, **given}, correlation)

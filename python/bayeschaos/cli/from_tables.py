@@ -1,0 +1,78 @@
+"""The options and the fit that the commands on tables of runs share."""
+
+import argparse
+import warnings
+from pathlib import Path
+from typing import Any
+
+from bayeschaos import FailedRunsWarning, Posterior, RowError, fit, read_inputs
+from bayeschaos.cli.progress import progress_bar
+
+
+def add_arguments(parser: Any) -> None:
+    add = parser.add_argument
+    add(
+        "runs",
+        type=Path,
+        nargs="+",
+        metavar="RUNS",
+        help="a CSV or xlsx table with one run a row; several are fidelities, cheapest first",
+    )
+    add("--inputs", type=Path, required=True, metavar="TOML", help="the inputs' laws")
+    add(
+        "--output",
+        action="append",
+        required=True,
+        metavar="NAME",
+        help="an output's column; may repeat, and may be a pattern such as 'cell*'",
+    )
+    noise = parser.add_mutually_exclusive_group().add_argument
+    noise("--noise", type=_noise, metavar="STD", help="the runs' scatter, or 'learn'")
+    noise("--noise-column", metavar="NAME", help="the column with each run's standard deviation")
+    add("--no-gradients", action="store_true", help="ignore columns such as dOUTPUT/dINPUT")
+    add("--degree", type=int, help="fix the total degree (default: it follows the evidence)")
+    add("--seed", type=int, default=0)
+    add("--threads", type=int, help="default: every core")
+    add("--decimal", choices=".,", metavar="MARK", help="'.' or ',', if the table does not show it")
+    add("--sheet", metavar="NAME", help="if several sheets of a workbook hold runs")
+
+
+def _noise(text: str) -> float | str:
+    try:
+        return text if text == "learn" else float(text)
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"{text!r} is neither a number nor 'learn'") from None
+
+
+def fitted(options: argparse.Namespace) -> tuple[Posterior, list[int]]:
+    """The fit, and the row of each of its runs in the last table."""
+    from bayeschaos.cli.levels import read_levels  # pandas is slow to import, and --help needs none
+
+    levels = read_levels(options, read_inputs(options.inputs))
+    posterior = None
+    for level in levels:
+        label = "fitting" if len(levels) == 1 else f"fitting {level.path.name}"
+        with warnings.catch_warnings(), progress_bar(label) as progress:
+            # The summary names failed runs by the table's own row numbers.
+            warnings.simplefilter("ignore", FailedRunsWarning)
+            try:
+                posterior = fit(
+                    level.inputs,
+                    level.x,
+                    level.y,
+                    noise=level.noise,
+                    degree=options.degree if level is levels[-1] else None,
+                    prior=posterior,
+                    gradients=level.gradients,
+                    seed=options.seed,
+                    threads=options.threads,
+                    progress=progress,
+                )
+            except RowError as error:
+                raise ValueError(
+                    f"{level.path}: row {level.rows[error.row]}: {error.cause}"
+                ) from None
+            except ValueError as error:
+                raise ValueError(f"{level.path}: {error}") from None
+    assert posterior is not None
+    return posterior, levels[-1].rows

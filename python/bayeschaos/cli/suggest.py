@@ -1,0 +1,80 @@
+"""`bayeschaos suggest`: from a table of runs to the next ones."""
+
+import argparse
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from bayeschaos import Inputs, RowError
+from bayeschaos._arrays import Array
+from bayeschaos.cli import from_tables
+from bayeschaos.cli.goal_names import GOALS, goal_of
+from bayeschaos.cli.outfiles import refuse_existing, write_table
+from bayeschaos.cli.progress import progress_bar
+
+
+def add_to(commands: Any) -> None:
+    about = "Fit a table of runs, and write the runs to do next."
+    parser = commands.add_parser("suggest", help=about, description=about)
+    parser.set_defaults(run=run)
+    from_tables.add_arguments(parser)
+    add = parser.add_argument
+    add("-n", "--count", type=int, default=1, help="how many runs (default: 1)")
+    add("--goal", choices=GOALS, default="surrogate")
+    add("--threshold", type=float, help="of the goal exceedance")
+    add("--average-over", action="append", default=[], metavar="INPUT", help="for an optimum")
+    add("--pending", type=Path, metavar="TABLE", help="runs that are under way")
+    add("--candidates", type=Path, metavar="TABLE", help="choose among these rows")
+    cost = parser.add_mutually_exclusive_group().add_argument
+    cost("--cost-column", metavar="NAME", help="each candidate's cost")
+    cost(
+        "--costs", type=float, nargs="+", metavar="COST", help="of a run of each table's simulator"
+    )
+    add("--out", type=Path, metavar="FILE", help="CSV or xlsx (default: standard output)")
+    add("--force", action="store_true", help="replace that file if it exists")
+
+
+def _points(
+    path: Path | None, inputs: Inputs, others: list[str], decimal: str | None
+) -> Array | None:
+    from bayeschaos.tables import read_table
+
+    if path is None:
+        return None
+    table = read_table(path, [*inputs, *others], defaults=inputs._fixed, decimal=decimal)
+    try:
+        inputs._core.check(table.values[:, : len(inputs)])
+    except RowError as error:
+        raise ValueError(f"{path}: row {table.rows[error.row]}: {error.cause}") from None
+    return table.values
+
+
+def run(options: argparse.Namespace) -> None:
+    import pandas as pd  # slow to import, and --help needs none of it
+
+    if options.out and options.out.resolve() in {path.resolve() for path in options.runs}:
+        raise ValueError(f"{options.out} holds the runs; write the new ones to another file")
+    refuse_existing([options.out], options.force)
+    if options.cost_column and not options.candidates:
+        raise ValueError("--cost-column is a column of --candidates")
+    goal = goal_of(options.goal, options.threshold, options.average_over)
+    posterior, _ = from_tables.fitted(options)
+    inputs = posterior.inputs
+    extra = [options.cost_column] if options.cost_column else []
+    candidates = _points(options.candidates, inputs, extra, options.decimal)
+    given: dict[str, Any] = {
+        "pending": _points(options.pending, inputs, [], options.decimal),
+        "candidates": None if candidates is None else candidates[:, : len(inputs)],
+        "seed": options.seed,
+    }
+    columns: dict[str, Any] = dict.fromkeys(posterior.outputs, np.nan)
+    if options.costs:
+        x, levels = posterior.suggest_levels(options.count, options.costs, goal, **given)
+        columns["level"] = levels + 1
+    else:
+        cost = candidates[:, -1] if candidates is not None and extra else None
+        with progress_bar("choosing") as progress:
+            x = posterior.suggest(options.count, goal, cost=cost, progress=progress, **given)
+    frame = pd.DataFrame(x, columns=list(inputs))
+    write_table(pd.concat([frame, pd.DataFrame(columns, frame.index)], axis=1), options.out)

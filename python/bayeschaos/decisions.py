@@ -1,0 +1,99 @@
+"""The part of a posterior that says what to run next, and where the best point is."""
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any, cast
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from bayeschaos._arrays import Array
+from bayeschaos.distribution import Distribution
+from bayeschaos.goals import Goal, Maximum, Minimum, suggestions
+from bayeschaos.optimum import Optimum, Pareto, optimum_of, pareto_of
+
+if TYPE_CHECKING:
+    from bayeschaos.posterior import Posterior
+
+
+class Decisions(Distribution):
+    __slots__ = ()
+
+    def suggest(
+        self,
+        count: int = 1,
+        goal: Goal = "surrogate",
+        *,
+        output: str | int | None = None,
+        pending: Any = None,
+        candidates: Any = None,
+        cost: Callable[[Array], ArrayLike] | ArrayLike | None = None,
+        seed: int = 0,
+        progress: Callable[[float], object] | None = None,
+    ) -> Array:
+        """(count, inputs) The runs to do next, best first.
+
+        goal: "surrogate", "information", "mean", "variance", "sobol", "minimum", "maximum" or
+            "pareto"; an Exceedance, a Minimum or a Maximum; or the result of `calibrate`.
+        output: by default all of them.
+        pending: runs that are under way.
+        candidates: the only points that may be chosen.
+        cost: of a run, as a function of (points, inputs), or one for each candidate.
+        """
+        return suggestions(
+            self._core,
+            self._layout,
+            count,
+            goal,
+            output=output,
+            pending=pending,
+            candidates=candidates,
+            cost=cost,
+            level_costs=None,
+            seed=seed,
+            progress=progress,
+        )[0]
+
+    def suggest_levels(
+        self,
+        count: int,
+        costs: ArrayLike,
+        goal: Goal = "surrogate",
+        *,
+        output: str | int | None = None,
+        pending: Any = None,
+        candidates: Any = None,
+        seed: int = 0,
+    ) -> tuple[Array, NDArray[np.intp]]:
+        """The same, and the level of fidelity to run each at: 0 for the cheapest.
+
+        costs: of one run at each level, cheapest first. Pending runs are of the costliest.
+        """
+        x, levels = suggestions(
+            self._core,
+            self._layout,
+            count,
+            goal,
+            output=output,
+            pending=pending,
+            candidates=candidates,
+            cost=None,
+            level_costs=costs,
+            seed=seed,
+            progress=None,
+        )
+        return x, np.array(levels, dtype=np.intp)
+
+    def minimum(
+        self, *, average_over: str | Sequence[str] = (), output: str | int | None = None
+    ) -> Optimum:
+        """The best point so far, and the posterior of the true one."""
+        return optimum_of(cast("Posterior", self), Minimum(average_over=average_over), output)
+
+    def maximum(
+        self, *, average_over: str | Sequence[str] = (), output: str | int | None = None
+    ) -> Optimum:
+        return optimum_of(cast("Posterior", self), Maximum(average_over=average_over), output)
+
+    def pareto(self) -> Pareto:
+        """The runs that no other beats in every output; it can draw the true front too."""
+        return pareto_of(cast("Posterior", self))

@@ -1,0 +1,148 @@
+"""What the next runs are for. The simplest goals are given by name; see `Posterior.suggest`."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import KW_ONLY, dataclass
+from enum import IntEnum
+from typing import Any, Literal
+
+import numpy as np
+
+from bayeschaos import _core
+from bayeschaos._arrays import Array, flat, number, seed_of, whole
+from bayeschaos._layout import Layout
+from bayeschaos._names import listed
+from bayeschaos.calibration import Calibration
+
+
+class _Kind(IntEnum):
+    """Goal::Kind, in suggest.hpp."""
+
+    SURROGATE = 0
+    INFORMATION = 1
+    MEAN = 2
+    VARIANCE = 3
+    SOBOL = 4
+    EXCEEDANCE = 5
+    REGION = 6
+    IMPROVEMENT = 7
+    KNOWLEDGE = 8
+    PARETO = 9
+
+
+@dataclass(frozen=True)
+class Exceedance:
+    """The probability that the output is above this threshold, or below it."""
+
+    threshold: float
+
+
+@dataclass(frozen=True)
+class Minimum:
+    """Where the output is least.
+
+    average_over: inputs that are not chosen; the objective is the output's mean over their laws.
+    method: "improvement" or "knowledge". By default the first, unless inputs are averaged over.
+    """
+
+    _: KW_ONLY
+    average_over: str | Sequence[str] = ()
+    method: Literal["improvement", "knowledge"] | None = None
+
+    def _target(self, layout: Layout) -> _core.Target:
+        names = [self.average_over] if isinstance(self.average_over, str) else self.average_over
+        return _core.Target(isinstance(self, Maximum), [layout.inputs._position(n) for n in names])
+
+    @property
+    def _kind(self) -> _Kind:
+        if self.method not in (None, "improvement", "knowledge"):
+            raise ValueError(f"the method is 'improvement' or 'knowledge', not {self.method!r}")
+        default = "knowledge" if len(self.average_over) else "improvement"
+        return _Kind[(self.method or default).upper()]
+
+
+class Maximum(Minimum):
+    """Where the output is greatest."""
+
+
+Goal = str | Exceedance | Minimum | Calibration
+
+NAMED: dict[str, _Kind | Minimum] = {
+    "surrogate": _Kind.SURROGATE,
+    "information": _Kind.INFORMATION,
+    "mean": _Kind.MEAN,
+    "variance": _Kind.VARIANCE,
+    "sobol": _Kind.SOBOL,
+    "minimum": Minimum(),
+    "maximum": Maximum(),
+    "pareto": _Kind.PARETO,
+}
+
+
+def resolved(goal: object) -> _Kind | Exceedance | Minimum | Calibration:
+    if isinstance(goal, Exceedance | Minimum | Calibration):
+        return goal
+    if isinstance(goal, str) and goal in NAMED:
+        return NAMED[goal]
+    raise ValueError(
+        f"the goal is one of {listed(map(repr, NAMED))}, an Exceedance(), a Minimum() or a "
+        f"calibration, not {goal!r}"
+    )
+
+
+def _core_goal(goal: Goal, output: str | int | None, layout: Layout) -> _core.Goal:
+    found = resolved(goal)
+    threshold, points, weights = 0.0, np.empty((0, 0)), np.empty(0)
+    target = _core.Target(False, [])
+    if isinstance(found, Exceedance):
+        kind, threshold = _Kind.EXCEEDANCE, number(found.threshold, "the threshold")
+    elif isinstance(found, Minimum):
+        kind, target = found._kind, found._target(layout)
+    elif isinstance(found, Calibration):
+        kind, points, weights = _Kind.REGION, found.samples, found._weights
+    else:
+        kind = found
+    position = None if output is None else layout.position(output)
+    return _core.Goal(kind, position, threshold, points, weights, target)
+
+
+def suggestions(
+    core: _core.Posterior,
+    layout: Layout,
+    count: int,
+    goal: Goal,
+    *,
+    output: str | int | None,
+    pending: Any,
+    candidates: Any,
+    cost: Any,
+    level_costs: Any,
+    seed: int,
+    progress: Callable[[float], object] | None,
+) -> tuple[Array, list[int]]:
+    waiting, choices = (
+        np.empty((0, 0)) if x is None or len(x) == 0 else layout.inputs._points(x)[0]
+        for x in (pending, candidates)
+    )
+    if candidates is not None and not len(choices):
+        raise ValueError("there are no candidates")
+    options = _core.SuggestOptions(
+        _core_goal(goal, output, layout),
+        waiting,
+        choices,
+        _cost_function(cost, len(choices)),
+        flat(() if level_costs is None else level_costs, "the costs"),
+        seed_of(seed),
+    )
+    count = whole(count, "the number of runs", 1)
+    return _core.suggest(core, count, options, layout.threads, progress)
+
+
+def _cost_function(cost: Any, candidates: int) -> Callable[[Array], Array] | None:
+    if cost is None:
+        return None
+    if callable(cost):
+        return lambda x: flat(cost(np.array(x)), "the cost")
+    costs = flat(cost, "the cost")
+    if len(costs) != candidates:
+        raise ValueError("the cost is a function of the points, or one number for each candidate")
+    return lambda _: costs

@@ -1,0 +1,87 @@
+"""The best point, and the best trade-offs."""
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from bayeschaos import _core
+from bayeschaos._arrays import Array, floats, frozen, seed_of, whole
+from bayeschaos.estimate import Estimate
+from bayeschaos.findings import quantities
+from bayeschaos.goals import Minimum
+from bayeschaos.summary import estimates_table
+
+if TYPE_CHECKING:
+    from bayeschaos.posterior import Posterior
+
+
+@dataclass(frozen=True, eq=False)
+class Optimum:
+    x: Array
+    """The best run, if there is no noise and no average; otherwise the best point of the fit.
+    An input that is averaged over is NaN."""
+    value: float
+    """There."""
+    location: Estimate
+    """(inputs) Of the true optimum. With several rivals, look at its draws."""
+    extreme: Estimate
+    """The value of the true optimum."""
+    posterior: "Posterior" = field(repr=False)
+
+    def __str__(self) -> str:
+        inputs = zip(self.posterior.inputs, self.x, quantities(self.location), strict=True)
+        chosen = [(name, x, spread) for name, x, spread in inputs if not np.isnan(x)]
+        best = ", ".join(f"{name} = {x:.6g}" for name, x, _ in chosen)
+        rows = {name: spread for name, _, spread in chosen} | {
+            "its value": quantities(self.extreme)[0]
+        }
+        lines = [f"Best so far: {self.value:.8g} at {best}", "", "The true optimum"]
+        return "\n".join(lines + estimates_table(rows))
+
+
+@dataclass(frozen=True, eq=False)
+class Front:
+    """Points that no other beats in every output, by rising first output."""
+
+    x: Array
+    value: Array
+
+
+@dataclass(frozen=True, eq=False)
+class Pareto(Front):
+    """The front of the runs, with every output minimised."""
+
+    posterior: "Posterior" = field(repr=False)
+
+    def draw(self, count: int = 50, seed: int = 0) -> list[Front]:
+        """Fronts that the simulator could have."""
+        core, threads = self.posterior._core, self.posterior._layout.threads
+        fronts = _core.pareto_draws(core, whole(count, "count", 1), seed_of(seed), threads)
+        return [Front(front.x, front.values) for front in fronts]
+
+
+def optimum_of(posterior: "Posterior", goal: Minimum, output: str | int | None) -> Optimum:
+    layout = posterior._layout
+    core = _core.optimum(
+        posterior._core, goal._target(layout), layout.position(output), layout.threads
+    )
+    location = Estimate._shaped(core.location, (len(layout.inputs),), (layout.inputs.names,))
+    return Optimum(core.x, core.value, location, Estimate._shaped(core.extreme, ()), posterior)
+
+
+def pareto_of(posterior: "Posterior") -> Pareto:
+    if len(posterior.outputs) < 2:
+        raise ValueError("a Pareto front needs two or more outputs")
+    front = _core.pareto_front(posterior.X, posterior.y)
+    return Pareto(front.x, front.values, posterior)
+
+
+def expected_improvement(
+    mean: ArrayLike, std: ArrayLike, best: ArrayLike, *, log: bool = False
+) -> Any:
+    """The mean of max(best - y, 0) for a normal y; or its logarithm, which never underflows."""
+    given = np.broadcast_arrays(floats(mean, "mean"), floats(std, "std"), floats(best, "best"))
+    logs = _core.log_expected_improvement(*given)
+    return frozen(logs if log else np.exp(logs))

@@ -1,0 +1,1 @@
+"""Running a simulator, and choosing its runs as the results come in."""

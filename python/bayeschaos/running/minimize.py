@@ -1,0 +1,79 @@
+"""Optimising a Python function within a budget of runs."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, Literal
+
+import numpy as np
+
+from bayeschaos._arrays import Array, seed_of, whole
+from bayeschaos._runs import outputs_of
+from bayeschaos.goals import Minimum
+from bayeschaos.inputs import as_inputs
+from bayeschaos.optimum import Optimum, Pareto, optimum_of
+from bayeschaos.running.strategy import LEAST_RUNS, Strategy, default_initial
+
+
+def minimize(
+    f: Callable[[Array], Any],
+    inputs: Mapping[str, Any],
+    budget: int,
+    *,
+    initial: int | None = None,
+    batch: int = 1,
+    average_over: str | Sequence[str] = (),
+    method: Literal["improvement", "knowledge"] | None = None,
+    noise: float | Literal["learn"] | None = None,
+    seed: int = 0,
+    threads: int | None = None,
+    progress: Callable[[float], object] | None = None,
+) -> Any:
+    """Find where f is least, over the region where the inputs have probability.
+
+    f: from (points, inputs) to (points,), which gives an Optimum; or to 2 to 4 objectives, which
+        gives a Pareto front. NaN marks a failed run. For long runs that must survive a crash, use
+        `study` with a Minimum as its goal.
+    budget: how many runs in all. initial: how many of them fill the space first.
+    batch: how many runs f is then given at a time.
+    average_over, method: see Minimum. noise, threads: see `fit`.
+    """
+    inputs, budget = as_inputs(inputs), whole(budget, "the budget", LEAST_RUNS)
+    initial = default_initial(inputs, budget) if initial is None else whole(initial, "initial", 1)
+    batch, goal = whole(batch, "batch", 1), Minimum(average_over=average_over, method=method)
+    options = {"noise": noise, "threads": threads}
+    strategy = Strategy(inputs, goal, None, min(initial, budget), seed_of(seed), options)
+    strategy.rehearse(("y",))
+    x = strategy.first_points(np.empty((0, len(inputs))), strategy.initial)
+    y, names = _evaluate(f, x, ())
+    if len(names) > 1:
+        if average_over or method:
+            raise ValueError("average_over and method are for one objective")
+        strategy = Strategy(inputs, "pareto", None, strategy.initial, strategy.seed, options)
+
+    def outputs() -> Any:
+        return y[:, 0] if len(names) == 1 else dict(zip(names, y.T, strict=True))
+
+    while len(x) < budget:
+        if progress:
+            progress(len(x) / budget)
+        count = min(batch, budget - len(x))
+        if np.isfinite(y).all(axis=1).sum() < LEAST_RUNS:
+            more = strategy.first_points(x, count)
+        else:
+            more = strategy.next_points(strategy.fitted(x, outputs()), count)
+        if not len(more):
+            break
+        x, y = np.vstack([x, more]), np.vstack([y, _evaluate(f, more, names)[0]])
+    posterior = strategy.fitted(x, outputs())
+    found: Optimum | Pareto = (
+        posterior.pareto() if len(names) > 1 else optimum_of(posterior, goal, None)
+    )
+    return found
+
+
+def _evaluate(
+    f: Callable[[Array], Any], x: Array, names: Sequence[str]
+) -> tuple[Array, tuple[str, ...]]:
+    values, found, _ = outputs_of(f(x.copy()), names)
+    if len(values) != len(x) or (names and values.shape[1] != len(names)):
+        raise ValueError(f"f gave the shape {values.shape} for {len(x)} points; it takes rows")
+    return np.where(np.isfinite(values), values, np.nan), tuple(names) or found

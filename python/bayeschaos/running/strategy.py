@@ -1,0 +1,111 @@
+"""Which runs a study does next, and when it knows enough."""
+
+import warnings
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from bayeschaos._arrays import Array
+from bayeschaos._errors import FailedRunsWarning
+from bayeschaos.estimate import Estimate
+from bayeschaos.fitting import fit
+from bayeschaos.goals import Exceedance, Goal, Minimum, resolved
+from bayeschaos.inputs import Inputs
+from bayeschaos.optimum import optimum_of
+from bayeschaos.posterior import Posterior
+
+LEAST_RUNS = 3
+
+
+def default_initial(inputs: Inputs, budget: int) -> int:
+    """Enough to see every input, and no more than half of the budget."""
+    return min(budget, max(LEAST_RUNS, min(max(2 * len(inputs) + 6, budget // 4), budget // 2)))
+
+
+@dataclass(frozen=True)
+class Strategy:
+    inputs: Inputs
+    goal: Goal
+    output: str | int | None
+    initial: int
+    seed: int
+    options: dict[str, Any]
+    """For `fit`."""
+
+    def first_points(self, taken: Array, count: int) -> Array:
+        """From the initial design, and from further ones while too few runs have finished."""
+        known = {tuple(point) for point in taken}
+        fresh: list[Array] = []
+        for attempt in range(len(taken) + count + 10):
+            for point in self.inputs.sample(self.initial, (self.seed + attempt) % 2**64):
+                if tuple(point) not in known and len(fresh) < count:
+                    known.add(tuple(point))
+                    fresh.append(point)
+            if len(fresh) == count:
+                break
+        return np.reshape(fresh, (-1, len(self.inputs)))
+
+    def fitted(self, x: Array, y: Any) -> Posterior:
+        with warnings.catch_warnings(action="ignore", category=FailedRunsWarning):
+            return fit(self.inputs, x, y, seed=self.seed, **self.options)
+
+    def next_points(self, posterior: Posterior, count: int, pending: Array | None = None) -> Array:
+        """Fewer than `count` only if the inputs have no more points."""
+        if not self.options.get("noise") and all(law._core.atoms for law in self.inputs.values()):
+            taken = len(np.unique(posterior.X, axis=0)) + (0 if pending is None else len(pending))
+            points = np.prod([float(law._core.atoms) for law in self.inputs.values()])
+            count = int(min(count, points - taken))
+        if count <= 0:
+            return np.empty((0, len(self.inputs)))
+        return posterior.suggest(
+            count, self.goal, output=self.output, pending=pending, seed=self.seed
+        )
+
+    def rehearse(self, outputs: Sequence[str], with_width: bool = False) -> None:
+        """Try the goal and the options on made-up runs, before any real run is paid for."""
+        goal = resolved(self.goal)
+        x = self.inputs.sample(LEAST_RUNS + 2)
+        y = dict.fromkeys(
+            outputs,
+            np.array([law.cdf(c) for law, c in zip(self.inputs.values(), x.T, strict=True)]).sum(
+                axis=0
+            ),
+        )
+        quick: dict[str, Any] = {key: self.options.get(key) for key in ("noise", "threads")}
+        if len(np.unique(x, axis=0)) >= LEAST_RUNS and len(outputs) <= 16:
+            self.next_points(fit(self.inputs, x, y, **quick), 1)
+        if with_width and not (isinstance(goal, Exceedance | Minimum) or self.goal in _ANSWERS):
+            raise ValueError(
+                f"the goal {self.goal!r} has no interval whose width could be asked for"
+            )
+
+    def width(self, posterior: Posterior) -> float:
+        """Of the 95% interval that the goal is about: the widest, if there are several."""
+        goal = resolved(self.goal)
+        if isinstance(goal, Minimum):
+            found = optimum_of(posterior, goal, self.output).extreme
+        elif isinstance(goal, Exceedance):
+            found = posterior.probability(above=goal.threshold)
+        else:
+            found = _ANSWERS[str(self.goal)](posterior)
+        low, high = found.interval()
+        widths = np.asarray(high - low)
+        if self.goal == "surrogate":
+            widths = np.sqrt(np.mean(widths**2, axis=0))
+        if self.output is not None and posterior._layout.shape and not isinstance(goal, Minimum):
+            widths = widths[posterior._layout.position(self.output)]
+        return float(np.max(np.nan_to_num(widths, nan=np.inf)))
+
+
+def _predictions(posterior: Posterior) -> Estimate:
+    return posterior.predict(posterior.inputs.sample(256))
+
+
+_ANSWERS: dict[str, Any] = {
+    "surrogate": _predictions,
+    "mean": Posterior.mean,
+    "variance": Posterior.variance,
+    "sobol": lambda posterior: posterior.sobol().total,
+}

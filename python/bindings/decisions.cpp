@@ -1,0 +1,76 @@
+#include <pybind11/functional.h>
+
+#include "bayeschaos/calibrate.hpp"
+#include "bayeschaos/suggest.hpp"
+#include "bindings.hpp"
+
+namespace bayeschaos::python {
+namespace {
+
+void bind_optimum(py::module_& module) {
+  py::class_<Target>(module, "Target").def(py::init<bool, std::vector<Index>>());
+  py::class_<Optimum>(module, "Optimum")
+      .def_readonly("x", &Optimum::x)
+      .def_readonly("value", &Optimum::value)
+      .def_readonly("location", &Optimum::location)
+      .def_readonly("extreme", &Optimum::extreme);
+  py::class_<Front>(module, "Front")
+      .def_readonly("x", &Front::x)
+      .def_readonly("values", &Front::values);
+  module.def("optimum", of_posterior<Target, Index>(&optimum));
+  module.def("pareto_front", &pareto_front);
+  module.def("pareto_draws", of_posterior<Index, Seed>(&pareto_draws));
+  module.def("log_expected_improvement", py::vectorize(&log_expected_improvement));
+}
+
+void bind_suggest(py::module_& module) {
+  py::class_<Goal>(module, "Goal")
+      .def(py::init([](int kind, std::optional<Index> output, double threshold,
+                       const Points& points, const Vector& weights, const Target& target) {
+        return Goal{static_cast<Goal::Kind>(kind), output, threshold, points, weights, target};
+      }));
+  py::class_<SuggestOptions>(module, "SuggestOptions")
+      .def(py::init<Goal, Points, Points, std::function<Vector(const Points&)>, Vector, Seed>());
+  module.def("suggest", [](const Posterior& posterior, Index count, const SuggestOptions& options,
+                           int threads, const py::object& progress) {
+    Suggestions found = watched(
+        threads,
+        [&](const Execution& execution) { return suggest(posterior, count, options, execution); },
+        progress);
+    return std::pair(std::move(found.x), std::move(found.levels));
+  });
+}
+
+void bind_calibrate(py::module_& module) {
+  py::class_<CalibrateOptions>(module, "CalibrateOptions")
+      .def(py::init<Vector, Vector, bool, Matrix, std::optional<Inputs>, bool, Index, Seed>());
+  py::class_<Calibration>(module, "Calibration")
+      .def_readonly_static("chains", &Calibration::chains)
+      .def_readonly("samples", &Calibration::samples)
+      .def_readonly("noise", &Calibration::noise)
+      .def_readonly("discrepancy", &Calibration::discrepancy)
+      .def_readonly("r_hat", &Calibration::r_hat)
+      .def_readonly("effective_size", &Calibration::effective_size)
+      .def_readonly("log_evidence", &Calibration::log_evidence)
+      .def_readonly("misfit", &Calibration::misfit);
+  module.def("calibrate",
+             [](const Posterior& posterior, const Matrix& measured, const CalibrateOptions& options,
+                int threads, const py::object& progress) {
+               return watched(
+                   threads,
+                   [&](const Execution& execution) {
+                     return calibrate(posterior, measured, options, execution);
+                   },
+                   progress);
+             });
+}
+
+}  // namespace
+
+void bind_decisions(py::module_& module) {
+  bind_optimum(module);
+  bind_suggest(module);
+  bind_calibrate(module);
+}
+
+}  // namespace bayeschaos::python

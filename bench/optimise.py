@@ -1,8 +1,6 @@
-"""Median regret beside SMT's EGO, from the same first runs. Needs `pip install smt`."""
+"""Median regret beside BoTorch's, from the same first runs. Needs `pip install botorch`."""
 
 import argparse
-import contextlib
-import io
 import warnings
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
@@ -57,15 +55,28 @@ class Case:
         return found.value - self.least
 
     def peer(self, seed: int) -> float:
-        from smt.applications import EGO
-        from smt.design_space import DesignSpace
-        from smt.surrogate_models import KRG
+        """As in BoTorch's own introduction: its default model, and log expected improvement."""
+        import torch
+        from botorch.acquisition import LogExpectedImprovement
+        from botorch.fit import fit_gpytorch_mll
+        from botorch.models import SingleTaskGP
+        from botorch.optim import optimize_acqf
+        from gpytorch.mlls import ExactMarginalLogLikelihood
 
-        model = KRG(design_space=DesignSpace(np.array(self.bounds, float)), print_global=False)
-        first = self.inputs.sample(self.first, seed)
-        ego = EGO(n_iter=self.budget - self.first, xdoe=first, surrogate=model, seed=seed)
-        with warnings.catch_warnings(action="ignore"), contextlib.redirect_stdout(io.StringIO()):
-            return float(ego.optimize(fun=lambda x: self.function(x)[:, None])[1][0]) - self.least
+        torch.manual_seed(seed)
+        torch.set_num_threads(1)
+        lower, upper = np.transpose(self.bounds)
+        box = torch.tensor(np.array([np.zeros_like(lower), np.ones_like(lower)], float))
+        x = self.inputs.sample(self.first, seed)
+        while len(x) < self.budget:
+            gains = -torch.tensor(self.function(x))[:, None]
+            with warnings.catch_warnings(action="ignore"):
+                model = SingleTaskGP(torch.tensor((x - lower) / (upper - lower)), gains)
+                fit_gpytorch_mll(ExactMarginalLogLikelihood(model.likelihood, model))
+                criterion = LogExpectedImprovement(model, best_f=gains.max())
+                point, _ = optimize_acqf(criterion, box, q=1, num_restarts=10, raw_samples=512)
+            x = np.vstack([x, lower + (upper - lower) * point.numpy()])
+        return float(self.function(x).min()) - self.least
 
 
 CASES = [
@@ -82,7 +93,7 @@ def main() -> None:
     with ProcessPoolExecutor() as pool:
         for case in CASES:
             ours, peer = (np.median(list(pool.map(run, seeds))) for run in (case.ours, case.peer))
-            print(f"{case.function.__name__}, {case.budget} runs: {ours:.2g}; EGO {peer:.2g}")
+            print(f"{case.function.__name__}, {case.budget} runs: {ours:.2g}; BoTorch {peer:.2g}")
 
 
 if __name__ == "__main__":

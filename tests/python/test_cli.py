@@ -240,3 +240,17 @@ def test_several_tables_are_fidelities(capsys, frame):
     cheap.assign(a=9).to_csv("cheap.csv", index=False)
     assert main(arguments) == 1
     assert "cheap.csv: row 2" in capsys.readouterr().err
+
+
+def test_suggest_writes_rows_to_fill_in(capsys, frame):
+    frame.to_csv("runs.csv", index=False)
+    arguments = ["suggest", *ARGUMENTS[1:], "-n", "3", "--goal", "mean"]
+    assert main([*arguments, "--out", "next.csv"]) == 0
+    rows = pd.read_csv("next.csv")
+    assert list(rows) == ["a", "b", "c", "lift"]
+    post = bc.fit(bc.read_inputs("inputs.toml"), frame, frame[["lift"]])
+    assert rows[["a", "b", "c"]].to_numpy() == pytest.approx(post.suggest(3, "mean"), abs=1e-3)
+    assert main([*arguments, "--pending", "next.csv", "--candidates", "next.csv"]) == 1
+    assert "only 0 points are left" in capsys.readouterr().err
+    assert main([*arguments, "--out", "runs.csv", "--force"]) == 1
+    assert len(pd.read_csv("runs.csv")) == 20

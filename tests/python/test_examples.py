@@ -1,10 +1,17 @@
+import json
+import shutil
+from pathlib import Path
+
 import numpy as np
 from pytest import approx
 
+import alloy
 import bayeschaos as bc
 import boundary_value
+import contaminant
 import turbine
 import two_cubics
+from bayeschaos.cli import main
 from simulators import holds
 
 
@@ -31,3 +38,23 @@ def test_the_fin_matches_its_closed_form():
     error, heat = boundary_value.main()
     assert error < 1e-6
     assert heat == approx(3 * np.tanh(3), rel=1e-5)
+
+
+def test_the_contaminant_is_located():
+    levels = contaminant.main()
+    assert all(levels[runs, True] < 0.99 for runs in (40, 80, 160))
+    assert levels[40, False] > 0.99
+
+
+def test_the_ground_state_line_is_found_cheaply():
+    error, spent = alloy.main()
+    assert error < 0.01
+    assert spent < 0.2
+
+
+def test_the_beam_study_stops_early(tmp_path, capsys):
+    folder = shutil.copytree(Path(alloy.__file__).with_name("beam"), tmp_path / "beam")
+    assert main(["run", str(folder / "study.toml"), "--json"]) == 0
+    found = json.loads(capsys.readouterr().out)["outputs"]["deflection"]
+    assert found["mean"]["high"] - found["mean"]["low"] <= 0.02
+    assert found["runs"]["used"] < 30

@@ -181,3 +181,36 @@ def test_poisson_on_a_square_from_its_equation_alone():
 def test_bad_knowledge_is_explained(options, cause):
     with pytest.raises(ValueError, match=cause):
         bc.fit(CUBE, X, smooth(X), **options)
+
+
+@pytest.mark.parametrize(
+    ("terms", "start", "solution"),
+    [
+        ({"x0": 1, (): -5}, 5, lambda x: np.exp(5 * x)),
+        ({("x0", "x0"): 1, (): 900}, 0, lambda x: np.cos(30 * x)),
+    ],
+)
+def test_solutions_that_the_boundary_values_do_not_suggest(terms, start, solution):
+    physics = [
+        observe.equation(np.linspace(0, 1, 60), terms),
+        observe.value(0.0, 1),
+        observe.derivative(0.0, "x0", start),
+    ]
+    post = bc.fit(alike(bc.Uniform(0, 1), 1), observations=physics)
+    x = np.linspace(0, 1, 37)
+    assert_allclose(post(x), solution(x), rtol=1e-3, atol=1e-3)
+
+
+@pytest.mark.parametrize(("slope", "points"), [(-500, [-1, 1]), (0, [-1, 0, 1])])
+def test_an_equation_that_is_not_resolved_is_refused(slope, points):
+    equation = observe.equation(np.linspace(-1, 1, 60), {("x0", "x0"): 1, "x0": slope})
+    with pytest.raises(ValueError, match="contradict each other"):
+        bc.fit(LINE, observations=[equation, observe.value(points, [0, 1, 0][: len(points)])])
+
+
+def test_gradients_of_the_wrong_sign_are_turned_and_named():
+    post = bc.fit(CUBE, X, smooth(X), gradients=-smooth_gradient(X))
+    assert scored(post, smooth)[0] < 0.01
+    assert "agree poorly" in str(post)
+    with pytest.raises(ValueError, match="every gradient of 'y' is 0"):
+        bc.fit(CUBE, X, smooth(X), gradients=0 * X)

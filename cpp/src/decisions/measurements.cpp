@@ -4,15 +4,12 @@
 #include <cmath>
 #include <utility>
 
-#include "statistics/output_covariance.hpp"
+#include "posterior/model.hpp"
 #include "support/message.hpp"
 #include "support/normal.hpp"
 
 namespace bayeschaos {
 namespace {
-
-// The likelihood is asked for a hundred thousand times, and a few members give its covariance well.
-constexpr Index member_count = 8;
 
 // A field's outputs are of one quantity, and so share one spread.
 Vector spreads_of(const Posterior& posterior) {
@@ -50,20 +47,23 @@ Measurements::Measurements(Posterior posterior, const Matrix& measured,
   require(!(measured.array().abs() > 1e150).any(),
           "a measurement is infinite; if it is missing, mark it with NaN");
   for (Index k = 0; k < measured.cols(); ++k) {
-    if (measured.col(k).array().isNaN().all()) continue;
-    outputs_.push_back(k);
-    warps_.push_back(posterior_.model().locate(k).first.state.warp);
+    if (!measured.col(k).array().isNaN().all()) outputs_.push_back(k);
   }
   check();
   const Eigen::ArrayXXd given = measured(Eigen::indexing::all, outputs_);
   repeats_ = (!given.isNaN()).cast<double>().colwise().sum();
-  means_ = given.isNaN().select(0, given).colwise().sum().transpose() / repeats_.array();
-  scatter_ = given.isNaN()
-                 .select(0, given.rowwise() - means_.array().transpose())
-                 .square()
-                 .colwise()
-                 .sum();
+  const Vector means =
+      given.isNaN().select(0, given).colwise().sum().transpose() / repeats_.array();
+  scatter_ =
+      given.isNaN().select(0, given.rowwise() - means.array().transpose()).square().colwise().sum();
   spreads_ = spreads_of(posterior_);
+  error_ = std::make_unique<SurrogateError>(posterior_, outputs_, means, !options.surrogate_error);
+  constexpr Index count = 32;
+  const Points covariances =
+      error_->at(inputs_at(Random(0, Stream::points).normals(count, noise_))).covariance;
+  typical_.setZero(means.size(), means.size());
+  for (Index k = 0; k < count; ++k)
+    typical_ += covariances.middleRows(k * means.size(), means.size()) / count;
   if (options.positions.size() > 0)
     distances_ = squared_distances(options.positions(outputs_, Eigen::indexing::all));
 }
@@ -120,59 +120,50 @@ Matrix Measurements::discrepancy_at(const Matrix& z) const {
   return options_.discrepancy.transpose().replicate(z.rows(), 1);
 }
 
+// Where the surrogate is surer, the determinant favours a point once for each output. But errors
+// fill only about as many directions as there are inputs, so it counts only for that many.
 void Measurements::fill(const Matrix& z, Index first, Fit& fit) const {
-  const Index size = means_.size();
-  const Points x = inputs_at(z);
-  const OutputCovariance fitted =
-      options_.surrogate_error
-          ? output_covariance(posterior_.model(), outputs_, x, member_count, {1})
-          : OutputCovariance{posterior_.model().fitted_mean(x, {1})(Eigen::indexing::all, outputs_),
-                             Points::Zero(z.rows() * size, size)};
+  const Index size = repeats_.size();
+  const double share = error_->widened()
+                           ? std::min(1.0, static_cast<double>(noise_) / static_cast<double>(size))
+                           : 1;
+  const SurrogateError::Misses misses = error_->at(inputs_at(z));
   const Matrix noise = noise_at(z)(Eigen::indexing::all, outputs_);
   const Matrix discrepancy = discrepancy_at(z)(Eigen::indexing::all, outputs_);
-  Matrix residuals(1, size);
-  Vector slopes(size);
   for (Index row = 0; row < z.rows(); ++row) {
-    Matrix covariance = fitted.covariance.middleRows(row * size, size);
-    for (Index q = 0; q < size; ++q) {
-      residuals(q) = means_[q] - warps_[q].physical(fitted.mean(row, q));
-      // A warp is taken as straight from the prediction towards the measurement, but no further
-      // than the surrogate's error reaches.
-      const double reach = 2 * std::sqrt(covariance(q, q));
-      slopes[q] = warps_[q].slope(
-          fitted.mean(row, q) +
-          std::clamp((warps_[q].fitted(means_[q]) - fitted.mean(row, q)) / 2, -reach, reach));
-    }
-    covariance = slopes.asDiagonal() * covariance * slopes.asDiagonal();
     const Vector own = discrepancy.row(row);
-    if (length_ < end_) {
-      covariance.array() += own.lazyProduct(own.transpose()).array() *
-                            (-distances_.array() / (0.3 * std::exp(2 * z(row, length_)))).exp();
-    } else {
-      covariance.diagonal() += own.cwiseAbs2();
-    }
     const Eigen::ArrayXd variances = noise.row(row).array().square();
-    covariance.diagonal().array() =
-        (1 + 1e-12) * covariance.diagonal().array() + variances / repeats_.array();
+    Matrix others = own.cwiseAbs2().asDiagonal();
+    if (length_ < end_)
+      others = own.lazyProduct(own.transpose()).array() *
+               (-distances_.array() / (0.3 * std::exp(2 * z(row, length_)))).exp();
+    others.diagonal().array() += variances / repeats_.array();
+    Matrix covariance = others + misses.covariance.middleRows(row * size, size);
+    others += typical_;
+    covariance.diagonal() *= 1 + 1e-12;
+    others.diagonal() *= 1 + 1e-12;
     fit.log_likelihood[first + row] = -1e200;
     fit.misfit[first + row] = HUGE_VAL;
-    if (!dense::cholesky(covariance)) continue;
+    if (!dense::cholesky(covariance) || !dense::cholesky(others)) continue;
+    Matrix residuals = misses.residuals.row(row);
     dense::forward_solve_rows(residuals, covariance);
     fit.misfit[first + row] = residuals.squaredNorm();
+    const double determinant =
+        share * dense::log_determinant(covariance) + (1 - share) * dense::log_determinant(others);
     const double repeated = (scatter_.array() / variances +
                              (repeats_.array() - 1) * variances.log() + repeats_.array().log())
                                 .sum();
-    fit.log_likelihood[first + row] =
-        std::max(-1e200, -(residuals.squaredNorm() + dense::log_determinant(covariance) + repeated +
-                           repeats_.sum() * std::log(2 * pi)) /
-                             2);
+    fit.log_likelihood[first + row] = std::max(
+        -1e200,
+        -(residuals.squaredNorm() + determinant + repeated + repeats_.sum() * std::log(2 * pi)) /
+            2);
   }
 }
 
 Measurements::Fit Measurements::at(const Matrix& z) const {
   Fit fit{Vector(z.rows()), Vector(z.rows())};
-  const Index block = std::clamp<Index>(
-      1'000'000 / (means_.size() * means_.size() + posterior_.outputs()), 16, 256);
+  const Index block =
+      std::clamp<Index>(1'000'000 / (typical_.size() + posterior_.outputs()), 16, 256);
   for (Index first = 0; first < z.rows(); first += block)
     fill(z.middleRows(first, std::min(block, z.rows() - first)), first, fit);
   return fit;

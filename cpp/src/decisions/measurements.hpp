@@ -2,9 +2,11 @@
 // whichever are learned of the noise, the discrepancy and its length.
 #pragma once
 
+#include <memory>
 #include <vector>
 
 #include "bayeschaos/calibrate.hpp"
+#include "decisions/surrogate_error.hpp"
 
 namespace bayeschaos {
 
@@ -35,8 +37,8 @@ class Measurements {
   Vector spreads_;  // (all outputs)
   // Of the outputs that are measured.
   std::vector<Index> outputs_;
-  std::vector<Warp> warps_;
-  Vector means_;
+  std::unique_ptr<SurrogateError> error_;
+  Matrix typical_;  // The mean of its covariance over the prior.
   Vector repeats_;
   Vector scatter_;    // The sum of squares about the mean.
   Matrix distances_;  // Squared, in units of the positions' ranges.

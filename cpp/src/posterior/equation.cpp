@@ -119,11 +119,11 @@ void check_equation(const Study& study, const Group& group, const FunctionPart& 
     // Further apart than this, the points are not meant to stand for what lies between them.
     if (nearest.first > 0.5) continue;
     const std::size_t j = nearest.second;
-    const double miss = balance_of(solution, midway(all[k].functional, all[j].functional),
-                                   (all[k].value + all[j].value) / 2)
-                            .miss;
+    const Balance between = balance_of(solution, midway(all[k].functional, all[j].functional),
+                                       (all[k].value + all[j].value) / 2);
     require(
-        miss <= std::max(balances[k].size, balances[j].size) + slack(k),
+        between.miss <=
+            between.size / 2 + std::max(balances[k].size, balances[j].size) / 20 + slack(k),
         "the solution meets observations ", k, " and ", j,
         ", but breaks their equation between them. The conditions contradict each other, or the "
         "solution is sharp and needs more points there");

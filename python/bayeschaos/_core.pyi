@@ -344,6 +344,7 @@ class Calibration:
     effective_size: float
     log_evidence: float
     misfit: float
+    spreads: _Array
 
 def optimum(posterior: Posterior, target: Target, output: int, threads: int, /) -> Optimum: ...
 def pareto_front(x: _Array, values: _Array, /) -> Front: ...

@@ -36,6 +36,7 @@ class Calibration:
         self._layout, self._misfit = layout, core.misfit
         self._noise, self._discrepancy = np.array(core.noise), np.array(core.discrepancy)
         self._counts = (~np.isnan(measured)).sum(axis=0)
+        self._measured, self._spreads = measured, np.array(core.spreads)
 
     @property
     def x(self) -> Estimate:
@@ -104,8 +105,22 @@ class Calibration:
                 "No inputs reproduce the measurements, so the intervals are too narrow. Check "
                 "their units and their noise, or allow a discrepancy."
             )
+        present = self._counts > 0
+        values, noise = self._measured[:, present], np.median(self._noise, axis=0)[present]
+        scatter = np.nansum(((values - np.nanmean(values, axis=0)) / noise) ** 2)
+        repeats = self._counts.sum() - measured
+        if scatter > repeats + 4 * np.sqrt(2 * repeats) + 8:
+            notes.append(
+                "Repeated measurements differ by far more than their noise, so the intervals are "
+                "too narrow. Raise the noise, or learn it."
+            )
+        if np.ptp(self._noise[:, present]) > 0 and (noise > 2 * self._spreads[present]).all():
+            notes.append(
+                "The measurements are so far from all outputs that they were taken as noise, and "
+                "teach nothing. Check their units."
+            )
         if not self.converged:
-            notes.append("The chains disagree, perhaps on the weights of modes. Take more samples.")
+            notes.append("The chains disagree. Take more samples, or give the noise.")
         return notes
 
     def _by_output(self, draws: Array) -> Estimate:

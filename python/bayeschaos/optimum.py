@@ -11,7 +11,7 @@ from bayeschaos._arrays import Array, floats, frozen, seed_of, whole
 from bayeschaos.estimate import Estimate
 from bayeschaos.findings import quantities
 from bayeschaos.goals import Minimum
-from bayeschaos.summary import estimates_table
+from bayeschaos.summary import estimates_table, notes_section
 
 if TYPE_CHECKING:
     from bayeschaos.posterior import Posterior
@@ -38,7 +38,9 @@ class Optimum:
             "its value": quantities(self.extreme)[0]
         }
         lines = [f"Best so far: {self.value:.8g} at {best}", "", "The true optimum"]
-        return "\n".join(lines + estimates_table(rows))
+        failed = np.isnan(self.posterior.y.reshape(len(self.posterior.y), -1)).all(axis=1).sum()
+        notes = [f"{failed} runs failed. Points nearer to them than to any other run are left out."]
+        return "\n".join(lines + estimates_table(rows) + notes_section(notes if failed else []))
 
 
 @dataclass(frozen=True, eq=False)

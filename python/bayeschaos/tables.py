@@ -46,6 +46,7 @@ def read_table(
     sheet: str | None = None,
     inputs: Sequence[str] = (),
     gradients: bool = False,
+    may_be_empty: bool = False,
 ) -> Table:
     """Read the named columns. A name with * or ? in it stands for every other column it matches.
 
@@ -61,6 +62,10 @@ def read_table(
         outputs = names[len(inputs) :] if gradients else []
         slopes = gradient_columns(outputs, inputs, found.headings)
         rows, skipped = _runs(found, columns)
+        if not rows and may_be_empty:
+            return Table(names, np.empty((0, len(names))), [], skipped, None, [])
+        if not rows:
+            raise ValueError("there are no runs below the header")
         wanted = [*columns.values(), *slopes.values()]
         cells = (Cell(number, found.headings[k], row[k]) for number, row in rows for k in wanted)
         numbers = np.reshape(to_numbers(cells, decimal, found.point_is_usual), (-1, len(wanted)))
@@ -138,8 +143,6 @@ def _runs(sheet: Sheet, columns: dict[str, int]) -> tuple[list[tuple[int, list[A
             )
         else:
             runs.append((number, row))
-    if not runs:
-        raise ValueError("there are no runs below the header")
     _refuse_summaries(runs, set(columns.values()))
     return runs, skipped
 

@@ -52,6 +52,7 @@ void bind_calibrate(py::module_& module) {
       .def_readonly("r_hat", &Calibration::r_hat)
       .def_readonly("effective_size", &Calibration::effective_size)
       .def_readonly("log_evidence", &Calibration::log_evidence)
+      .def_readonly("spreads", &Calibration::spreads)
       .def_readonly("misfit", &Calibration::misfit);
   module.def("calibrate",
              [](const Posterior& posterior, const Matrix& measured, const CalibrateOptions& options,

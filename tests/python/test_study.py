@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 import signal
 import sqlite3
 import subprocess
@@ -203,9 +204,17 @@ def test_a_dask_cluster_that_loses_a_worker():
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
-        ("step 1\r\nlift = 9\r\n  Lift: 1.5D+01 kN\r\nmax lift = 99\r\n", 15),
+        ("step 1\r\nLift = 9\r\n  Lift: 1.5D+01 kN\r\nmax lift = 99\r\n", 15),
         ('{"drag": 2, "lift": -0.25}', -0.25),
         ("\ufeff 3e2 \n", 300),
+        ("lift = 350\nLIFT = 12.5", 350),
+        ('{"lift":\n 1.5, "residuals": {"lift": 1e-9}}', 1.5),
+        ("lift = 1.5\n# old, lift = 7", 1.5),
+        ("step 1: drag = 1.5 lift = 2\nstep 2: drag = 1.4 lift = 3", 3),
+        ("step 1, lift = 9\nlift = 3", 3),
+        ("step 1, lift = 9\nresidual: lift = 1e-9", "differently worded"),
+        ("lift = 1.5 E-03", "not a number"),
+        ("lift = 1 234.5", "not a number"),
         ("lift = 1,5", "not a number"),
         ("lift = 1.5.2", "not a number"),
         ("1 2 3", "no line 'lift = ...'"),
@@ -262,3 +271,67 @@ def test_a_function_in_a_file_is_minimised(tmp_path, capsys):
     assert json.loads(capsys.readouterr().out)["optimum"]["x"] == approx(
         {"a": 0.3, "b": 0.3}, abs=0.02
     )
+
+
+SUM = ["awk", 'BEGIN { printf "y = %.17g\\n", {{x0}} + {{x1}} ^ 2 + 0 * {{run}} }']
+
+
+@pytest.mark.parametrize("pooled", [False, True])
+def test_a_random_simulator_gets_new_numbers_in_each_run(pooled):
+    random = np.random.default_rng(3)
+    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+        options = {"noise": "learn", "initial": 5, "executor": pool if pooled else None}
+        done = bc.study(lambda x: random.normal(), SQUARE, 5, **options)
+    assert len({run.y[0] for run in done.runs}) == 5
+
+
+def test_functions_do_not_share_a_folder():
+    def through_a_file(x):
+        Path("case.in").write_text(str(x[0, 0]))
+        time.sleep(0.4)
+        return float(Path("case.in").read_text())
+
+    done = bc.study(through_a_file, SQUARE, 4, initial=4, workers=2)
+    assert [run.y[0] for run in done.runs] == [run.x[0] for run in done.runs]
+
+
+def test_a_store_restored_from_a_backup_takes_no_old_results(tmp_path):
+    command, path = bc.Command(SUM), tmp_path / "s.sqlite"
+    bc.study(command, SQUARE, 5, path=path)
+    shutil.copy(path, tmp_path / "backup")
+    bc.study(command, SQUARE, 7, path=path)
+    shutil.copy(tmp_path / "backup", path)
+    for run in bc.study(command, SQUARE, 7, path=path, goal="minimum").runs:
+        assert run.y[0] == approx(run.x[0] + run.x[1] ** 2)
+
+
+def test_a_mistyped_output_costs_no_run(tmp_path):
+    arguments = write_study(tmp_path, 8, 8, 0)
+    path = tmp_path / "study.toml"
+    path.write_text(path.read_text().replace('outputs = "y"', 'outputs = "y1"'))
+    assert main(arguments) == 1
+    assert main(write_study(tmp_path, 8, 8, 0)) == 0
+    assert len(started(tmp_path)) == 8
+
+
+def test_failed_runs_are_retried_only_when_asked(tmp_path):
+    arguments = write_study(tmp_path, 8, 8, "0; [ {{run}} -gt 2 ] || exit 1")
+    assert main(arguments) == main(write_study(tmp_path, 8, 8, 0)) == 0
+    assert len(started(tmp_path)) == 8
+    assert main([*arguments, "--retry"]) == 0
+    assert [state for _, _, state in stored(tmp_path)] == ["done"] * 8
+
+
+def test_the_time_limit_reaches_other_process_groups(tmp_path):
+    script = "timeout 9 sh -c 'sleep 1; touch {{here}}/survived'; echo {{x0}} {{x1}}"
+    with pytest.raises(ValueError, match="time limit"):
+        bc.study(bc.Command(["sh", "-c", script], base=tmp_path), SQUARE, 3, timeout=0.2, workers=3)
+    time.sleep(1.2)
+    assert not (tmp_path / "survived").exists()
+
+
+def test_runs_that_all_agree_do_not_stop_a_study():
+    with ThreadPoolExecutor() as pool:
+        done = bc.study(lambda x: 0.0, SQUARE, 7, initial=5, goal="mean", width=1, executor=pool)
+    assert len(done.runs) == 7
+    assert not done.reached

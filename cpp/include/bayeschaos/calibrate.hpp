@@ -42,6 +42,7 @@ struct Calibration {
   double log_evidence;
   /// The least sum of squares of the standardised residuals that a tenth of the samples reach.
   double misfit;
+  Vector spreads;  ///< (outputs) Their standard deviations over the inputs' law.
 };
 
 /// `measured` is (repeats, outputs), with NaN where there is no measurement.

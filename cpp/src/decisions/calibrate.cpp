@@ -35,7 +35,8 @@ Calibration calibrate(const Posterior& posterior, const Matrix& measured,
                   1,
                   static_cast<double>(options.samples),
                   0,
-                  0};
+                  0,
+                  measurements.spreads()};
   // The chains are independent, so the spread of their means shows how many samples they are worth.
   double ratios = 0;
   for (const auto& coordinate : z.colwise()) {

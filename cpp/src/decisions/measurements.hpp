@@ -16,6 +16,7 @@ class Measurements {
   Measurements(Posterior posterior, const Matrix& measured, const CalibrateOptions& options);
 
   Index dimension() const { return end_; }
+  const Vector& spreads() const { return spreads_; }
   Points inputs_at(const Matrix& z) const;
   /// (points, all outputs) Standard deviations.
   Matrix noise_at(const Matrix& z) const;

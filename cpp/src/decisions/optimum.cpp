@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "decisions/planner.hpp"
+#include "decisions/taken.hpp"
 #include "support/order.hpp"
 #include "support/parallel.hpp"
 
@@ -28,6 +29,26 @@ Mode least_of(const Process& process, const Vector& weights, const Region& regio
   const Mode mode = region.minimise(value, {}, start, {40, 1e-12, Method::lbfgs_in_box}, minimiser);
   return {mode.point, centre + unit * mode.energy};
 }
+
+// The simulator is taken to work wherever the nearest run did.
+class Workable {
+ public:
+  Workable(const Posterior& posterior, Index output, const std::vector<Index>& finished)
+      : finished_(posterior.inputs()), failed_(posterior.inputs()) {
+    const std::vector<Index> failed = posterior.report(output).failed;
+    if (failed.empty()) return;
+    failed_.add(posterior.x()(failed, Eigen::indexing::all), 0);
+    finished_.add(posterior.x()(finished, Eigen::indexing::all), 0);
+  }
+
+  Eigen::ArrayX<bool> at(const Points& x) const {
+    return finished_.nearest(x).array() <= failed_.nearest(x).array();
+  }
+
+ private:
+  Taken finished_;
+  Taken failed_;
+};
 
 }  // namespace
 
@@ -57,6 +78,8 @@ Optimum optimum(const Posterior& given, const Target& target, Index output,
   const Points box =
       likely_optima(process, region, posterior.x()(rows, Eigen::indexing::all), random);
   const Moments at = process.at(region.place(box), execution);
+  const Workable workable(posterior, output, rows);
+  const Eigen::ArrayX<bool> allowed = workable.at(region.place(box));
   // The last one is the mean itself.
   Points places(draw_count + 1, box.cols());
   Vector values(draw_count + 1);
@@ -65,8 +88,10 @@ Optimum optimum(const Posterior& given, const Target& target, Index output,
                                ? Vector(std::sqrt(draw_count) * Vector::Unit(draw_count, k))
                                : Vector::Zero(draw_count);
     Index start = 0;
-    Vector(at.mean + at.features * weights).minCoeff(&start);
-    const Mode mode = least_of(process, weights, region, box.row(start), minimiser);
+    const Vector draw = at.mean + at.features * weights;
+    allowed.select(draw, HUGE_VAL).minCoeff(&start);
+    Mode mode = least_of(process, weights, region, box.row(start), minimiser);
+    if (!workable.at(region.place(mode.point.transpose()))[0]) mode = {box.row(start), draw[start]};
     places.row(k) = mode.point;
     values[k] = mode.energy;
   });

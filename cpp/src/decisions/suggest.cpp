@@ -76,6 +76,7 @@ class Batch {
     for (const Index row : thin(failed.rows(), seeks_optimum(options.goal) ? 0 : 100))
       planner_.plan(failed.row(row), 1, at_);
     for (const auto& point : options.pending.rowwise()) plan(point);
+    if (box_.rows() == 0) taken_.claim(x_);
   }
 
   // Appends the best run, and takes it as done.

@@ -1,7 +1,9 @@
 #include "decisions/taken.hpp"
 
+#include <algorithm>
 #include <cmath>
 
+#include "inference/search.hpp"
 #include "support/dense.hpp"
 
 namespace bayeschaos {
@@ -24,6 +26,27 @@ void Taken::add(const PointsRef& x, double radius) {
   }
   t_.conservativeResize(count, Eigen::NoChange);
   radii_ = dense::stacked<Vector>(radii_, Vector::Constant(count - radii_.size(), radius));
+}
+
+void Taken::claim(const Points& candidates) {
+  Matrix t(candidates.rows(), candidates.cols());
+  for (Index row = 0; row < t.rows(); ++row)
+    t.row(row) = standardised(inputs_, candidates.row(row));
+  for (const Index k : thin(t_.rows(), 2000)) {
+    const Eigen::ArrayXd squares = dense::row_squares(t.rowwise() - t_.row(k));
+    Index twin = 0;
+    const double least = squares.minCoeff(&twin);
+    const double next = (squares > least).select(squares, HUGE_VAL).minCoeff();
+    if (least > 0 && least < std::min(4e-4 * static_cast<double>(t.cols()), next / 100))
+      add(candidates.row(twin), 1e-4);
+  }
+}
+
+Vector Taken::nearest(const PointsRef& x) const {
+  Vector squares = Vector::Constant(x.rows(), HUGE_VAL);
+  for (Index row = 0; row < x.rows() && t_.rows() > 0; ++row)
+    squares[row] = dense::row_squares(t_.rowwise() - standardised(inputs_, x.row(row))).minCoeff();
+  return squares;
 }
 
 Vector Taken::log_novelty(const PointsRef& x) const {

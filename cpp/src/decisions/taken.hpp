@@ -18,6 +18,12 @@ class Taken {
   /// repeat.
   Vector log_novelty(const PointsRef& x) const;
 
+  /// A table of runs is often rounded. A candidate that is by far the nearest to a point that is
+  /// taken, and close to it, is that point.
+  void claim(const Points& candidates);
+  /// (points) The squared distance to the nearest that is taken; infinite if none is.
+  Vector nearest(const PointsRef& x) const;
+
  private:
   Inputs inputs_;
   Points t_;

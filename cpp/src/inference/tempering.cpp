@@ -72,6 +72,15 @@ double move(Population& population, const std::function<Vector(const Matrix&)>& 
   return moved / static_cast<double>(count);
 }
 
+// The greatest correlation of a coordinate with its earlier self.
+double memory(const Matrix& before, const Matrix& now) {
+  const Eigen::ArrayXXd a = before.rowwise() - before.colwise().mean();
+  const Eigen::ArrayXXd b = now.rowwise() - now.colwise().mean();
+  return ((a * b).colwise().sum() /
+          (a.square().colwise().sum() * b.square().colwise().sum() + 1e-300).sqrt())
+      .maxCoeff();
+}
+
 }  // namespace
 
 Population temper(const std::function<Vector(const Matrix&)>& log_likelihood, Index particles,
@@ -90,7 +99,10 @@ Population temper(const std::function<Vector(const Matrix&)>& log_likelihood, In
     resample(population, weights, random);
     const double wanted = (power < 1 ? 1 : 3) * (1 + static_cast<double>(dimension) / 3);
     double moves = 0;
-    for (int round = 0; moves < wanted && round < 10 * wanted; ++round) {
+    const Matrix before = population.points;
+    for (int round = 0;
+         round < 10 * wanted && (moves < wanted || memory(before, population.points) > 0.4);
+         ++round) {
       execution.check();
       const double moved = move(population, log_likelihood, power, reach, random);
       reach = std::min(reach * std::exp(2 * (moved - 0.3)), 1.5);

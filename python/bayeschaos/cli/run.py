@@ -58,6 +58,7 @@ def add_to(commands: Any) -> None:
     add = parser.add_argument
     add("study", type=Path, metavar="STUDY", help="a TOML file")
     add("--threads", type=int, help="for fitting; default: every core")
+    add("--retry", action="store_true", help="do the failed runs again, as after an outage")
     add("--json", action="store_true", help="print JSON instead of the summary")
     add("--table", type=Path, metavar="FILE", help="also write the runs as CSV or xlsx")
     add("--save", type=Path, metavar="FILE", help="also save the model")
@@ -88,13 +89,16 @@ class _Function:
             )
 
     def __call__(self, x: Any) -> Any:
+        return self._loaded()(x)
+
+    def _loaded(self) -> Any:
         spec = importlib.util.spec_from_file_location(self._path.stem, self._path)
         if spec is None or spec.loader is None:
             raise ImportError(self._path)
         module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
         sys.path.insert(0, str(self._path.parent))
         spec.loader.exec_module(module)
-        return getattr(module, self._name)(x)
+        return getattr(module, self._name)
 
 
 def _simulator(section: dict[str, Any], folder: Path) -> Command | Callable[[Any], Any]:
@@ -152,6 +156,7 @@ def run(options: argparse.Namespace) -> None:
                 executor=executor,
                 timeout=about.get("timeout"),
                 threads=options.threads,
+                retry=options.retry,
                 **given,
             )
     except ValueError as error:

@@ -2,7 +2,7 @@
 
 import argparse
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -12,6 +12,9 @@ from bayeschaos.cli import from_tables
 from bayeschaos.cli.goal_names import GOALS, goal_of
 from bayeschaos.cli.outfiles import refuse_existing, write_table
 from bayeschaos.cli.progress import progress_bar
+
+if TYPE_CHECKING:
+    from bayeschaos.tables import Table
 
 
 def add_to(commands: Any) -> None:
@@ -35,19 +38,16 @@ def add_to(commands: Any) -> None:
     add("--force", action="store_true", help="replace that file if it exists")
 
 
-def _points(
-    path: Path | None, inputs: Inputs, others: list[str], decimal: str | None
-) -> Array | None:
+def _points(path: Path, inputs: Inputs, others: list[str], decimal: str | None) -> "Table":
     from bayeschaos.tables import read_table
 
-    if path is None:
-        return None
-    table = read_table(path, [*inputs, *others], defaults=inputs._fixed, decimal=decimal)
+    names = [*inputs, *others]
+    table = read_table(path, names, defaults=inputs._fixed, decimal=decimal, may_be_empty=True)
     try:
         inputs._core.check(table.values[:, : len(inputs)])
     except RowError as error:
         raise ValueError(f"{path}: row {table.rows[error.row]}: {error.cause}") from None
-    return table.values
+    return table
 
 
 def run(options: argparse.Namespace) -> None:
@@ -62,19 +62,23 @@ def run(options: argparse.Namespace) -> None:
     posterior, _ = from_tables.fitted(options)
     inputs = posterior.inputs
     extra = [options.cost_column] if options.cost_column else []
-    candidates = _points(options.candidates, inputs, extra, options.decimal)
-    given: dict[str, Any] = {
-        "pending": _points(options.pending, inputs, [], options.decimal),
-        "candidates": None if candidates is None else candidates[:, : len(inputs)],
-        "seed": options.seed,
-    }
-    columns: dict[str, Any] = dict.fromkeys(posterior.outputs, np.nan)
+        given: dict[str, Any] = {"seed": options.seed}
+    if options.pending:
+        given["pending"] = _points(options.pending, inputs, [], options.decimal).values
+    cost = None
+    if options.candidates:
+        candidates = _points(options.candidates, inputs, extra, options.decimal)
+        given["candidates"] = candidates.values[:, : len(inputs)]
+        cost = candidates.values[:, -1] if extra else None
+columns: dict[str, Any] = dict.fromkeys(posterior.outputs, np.nan)
     if options.costs:
         x, levels = posterior.suggest_levels(options.count, options.costs, goal, **given)
         columns["level"] = levels + 1
     else:
-        cost = candidates[:, -1] if candidates is not None and extra else None
         with progress_bar("choosing") as progress:
             x = posterior.suggest(options.count, goal, cost=cost, progress=progress, **given)
+    if options.candidates:
+        places = [(given["candidates"] == point).all(axis=1).argmax() for point in x]
+        columns["candidate_row"] = [candidates.rows[place] for place in places]
     frame = pd.DataFrame(x, columns=list(inputs))
     write_table(pd.concat([frame, pd.DataFrame(columns, frame.index)], axis=1), options.out)

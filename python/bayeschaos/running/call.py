@@ -1,7 +1,9 @@
 """Calls a Python simulator that the study has pickled, once: `python call.py FOLDER`."""
 
+import gc
 import json
 import pickle
+import random
 import sys
 from pathlib import Path
 from typing import Any
@@ -18,9 +20,27 @@ def plain(result: Any) -> Any:
     return np.asarray(result, float).ravel().tolist()
 
 
+def _part_streams(run: int) -> None:
+    """A copy of a simulator has copies of its generators, which would repeat in every run."""
+    import numpy as np
+
+    for thing in gc.get_objects():
+        if issubclass(type(thing), np.random.BitGenerator):
+            thing.state = type(thing)([thing.random_raw(), run]).state
+        elif type(thing) is random.Random:
+            thing.seed(thing.getrandbits(64) + (run << 64))
+
+
+def evaluate(simulator: Any, x: Any, run: int, copied: bool) -> Any:
+    function = simulator._loaded() if hasattr(type(simulator), "_loaded") else simulator
+    if copied:
+        _part_streams(run)
+    return plain(function(x))
+
+
 if __name__ == "__main__":
     folder = Path(sys.argv[1])
     with (folder / CALL).open("rb") as file:
         sys.path[:] = pickle.load(file)  # so that the simulator's own modules are found
-        function, x = pickle.load(file)
-    (folder / VALUES).write_text(json.dumps(plain(function(x))), encoding="utf-8")
+        arguments = pickle.load(file)
+    (folder / VALUES).write_text(json.dumps(evaluate(*arguments)), encoding="utf-8")

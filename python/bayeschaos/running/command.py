@@ -1,6 +1,5 @@
 """A simulator that is an external program."""
 
-import math
 import os
 import re
 import shutil
@@ -10,10 +9,10 @@ from pathlib import Path
 
 from bayeschaos._files import check_size
 from bayeschaos._names import listed
+from bayeschaos.running.results import read_results
 from bayeschaos.running.supervisor import STDOUT
 
 _PLACEHOLDER = re.compile(rb"\{\{\s*([^{}\n]+?)\s*\}\}")
-_NUMBER = r"[-+]?(?:(?:\d+\.?\d*|\.\d+)(?:[eEdD][-+]?\d+)?|nan|inf(?:inity)?)"
 
 
 class Command:
@@ -21,7 +20,8 @@ class Command:
 
     arguments: the program and its arguments.
     templates: files to write into the folder, under their own names or as {name: path}. In them and
-        in the arguments, {{load}} stands for the input `load`, and {{here}} for `base`.
+        in the arguments, {{load}} stands for the input `load`, {{here}} for `base`, and {{run}}
+        for the run's number, which can seed a random simulator.
     result: the file that the program writes its outputs to, as `name = value` or JSON; by default
         its standard output. The last value of each name counts. One output may be a bare number.
     base: the folder that relative paths start from; by default the current one.
@@ -71,17 +71,17 @@ class Command:
         """An input that is never passed on would make every run the same."""
         texts = [os.fsencode(a) for a in self._arguments] + [t for t, _ in self._templates.values()]
         used = {os.fsdecode(name) for text in texts for name in _PLACEHOLDER.findall(text)}
-        if unknown := sorted(used - {*names, "here"}):
+        if unknown := sorted(used - {*names, "here", "run"}):
             raise ValueError(f"{{{{{unknown[0]}}}}} is not one of the inputs {listed(names)}")
         if unused := [name for name in names if name not in used and name not in fixed]:
             raise ValueError(
                 f"no template or argument has {{{{{unused[0]}}}}}, so the program never sees it"
             )
 
-    def _prepare(self, folder: Path, point: Mapping[str, float]) -> list[str]:
+    def _prepare(self, folder: Path, run: int, point: Mapping[str, float]) -> list[str]:
         """Writes the templates, and returns the arguments."""
         # A whole number has no decimal point, which a program that reads an integer would refuse.
-        texts = {"here": str(self._base)} | {
+        texts = {"here": str(self._base), "run": str(run)} | {
             k: repr(v).removesuffix(".0") for k, v in point.items()
         }
 
@@ -101,23 +101,7 @@ class Command:
         check_size(folder / self._result)
         # A solver's log may hold any bytes, and only names and numbers matter here.
         text = (folder / self._result).read_text(encoding="utf-8-sig", errors="replace")
-        if len(outputs) == 1 and re.fullmatch(_NUMBER, text.strip(), re.IGNORECASE):
-            return [_number(text.strip())]
-        return [self._value_of(name, text) for name in outputs]
-
-    def _value_of(self, name: str, text: str) -> float:
-        # The name starts a line or an entry, so that "max drag = 2" is not taken for "drag".
-        entry = rf"""(?:^|[,;{{])[ \t]*["']?{re.escape(name)}["']?[ \t]*[=:][ \t]*(?=(\S*))"""
-        if not (found := re.findall(entry, text, re.MULTILINE | re.IGNORECASE)):
-            raise ValueError(f"{self._result} has no line '{name} = ...'")
-        value = re.match(rf"({_NUMBER}|null)(?:$|[;}}]|,(?!\d))", found[-1], re.IGNORECASE)
-        if not value:
-            raise ValueError(
-                f"{self._result} gives {name} as {found[-1]!r}, which is not a number such as 1.5e3"
-            )
-        return _number(value[1])
-
-
-def _number(text: str) -> float:
-    """Fortran writes the exponent with a D."""
-    return math.nan if text == "null" else float(text.lower().replace("d", "e"))
+        try:
+            return read_results(text, outputs)
+        except ValueError as error:
+            raise ValueError(f"{self._result} {error}") from None

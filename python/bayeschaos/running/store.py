@@ -110,10 +110,14 @@ class Store:
             if db.execute("PRAGMA user_version").fetchone()[0] > _VERSION:
                 raise ValueError(f"{self._path} is from a newer release; upgrade bayeschaos")
             old = json.loads(db.execute("SELECT definition FROM study").fetchone()[0])
-        if difference := _difference(old, definition):
-            raise ValueError(
-                f"{self._path} cannot be resumed: {difference}. Undo that, or give another file"
-            )
+            if not db.execute("SELECT 1 FROM runs WHERE y GLOB '*[0-9]*'").fetchone():
+                old["outputs"] = definition["outputs"]  # a wrong name may be why nothing was read
+                db.execute("UPDATE study SET definition = ?", [json.dumps(old)])
+                db.execute("UPDATE runs SET y = NULL")
+            if difference := _difference(old, definition):
+                raise ValueError(
+                    f"{self._path} cannot be resumed: {difference}. Undo that, or give another file"
+                )
         return str(old["token"])
 
     def runs(self) -> list[Run]:

@@ -2,13 +2,14 @@
 
 import warnings
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from bayeschaos._arrays import Array
-from bayeschaos._errors import FailedRunsWarning
+from bayeschaos._errors import FailedRunsWarning, RowError
 from bayeschaos.estimate import Estimate
 from bayeschaos.fitting import fit
 from bayeschaos.goals import Exceedance, Goal, Minimum, resolved
@@ -73,9 +74,9 @@ class Strategy:
                 axis=0
             ),
         )
-        quick: dict[str, Any] = {key: self.options.get(key) for key in ("noise", "threads")}
         if len(np.unique(x, axis=0)) >= LEAST_RUNS and len(outputs) <= 16:
-            self.next_points(fit(self.inputs, x, y, **quick), 1)
+            with suppress(RowError):  # a chosen prior need not suit made-up values
+                self.next_points(self.fitted(x, y), 1)
         if with_width and not (isinstance(goal, Exceedance | Minimum) or self.goal in _ANSWERS):
             raise ValueError(
                 f"the goal {self.goal!r} has no interval whose width could be asked for"

@@ -1,11 +1,14 @@
 """Suggest, run and update, until the budget is spent or an interval is narrow enough."""
 
+import sys
+import zlib
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from concurrent.futures import Executor
+from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
+from pickle import PicklingError
 from tempfile import TemporaryDirectory
 from typing import Any, Literal
 
@@ -14,14 +17,14 @@ import numpy as np
 from bayeschaos._arrays import Array, number, seed_of, whole
 from bayeschaos._runs import Column
 from bayeschaos.goals import Goal
-from bayeschaos.inputs import as_inputs
+from bayeschaos.inputs import Inputs, as_inputs
 from bayeschaos.posterior import Posterior
 from bayeschaos.running import supervisor
 from bayeschaos.running.command import Command
 from bayeschaos.running.dispatch import Dispatcher
 from bayeschaos.running.store import Run, Store
 from bayeschaos.running.strategy import LEAST_RUNS, Strategy, default_initial
-from bayeschaos.running.task import Task
+from bayeschaos.running.task import Task, pickled
 
 _HOPELESS = 8  # failures with no success
 
@@ -49,6 +52,7 @@ def study(
     workers: int = 1,
     executor: Executor | None = None,
     timeout: float | None = None,
+    retry: bool = False,
     noise: float | Literal["learn"] | None = None,
     prior: Any = None,
     seed: int = 0,
@@ -64,6 +68,7 @@ def study(
     path: an SQLite file for the runs. The same call with it resumes. Without it nothing is kept.
     workers: how many runs at a time. executor: where; by default in local processes.
     timeout: seconds after which a run is stopped, and counts as failed.
+    retry: whether to do the runs again that had failed before, as after an outage.
     noise, prior, threads: see `fit`. progress: whether to show a bar on a terminal.
     """
     inputs, budget = as_inputs(inputs), whole(budget, "the budget", LEAST_RUNS)
@@ -76,10 +81,8 @@ def study(
     for what, value in ("the width", width), ("the timeout", timeout):
         if value is not None and not number(value, what) > 0:
             raise ValueError(f"{what} must be positive, not {value}")
-    if isinstance(simulator, Command):
-        simulator._check(inputs.names, inputs._fixed)
-    elif not callable(simulator):
-        raise ValueError(f"a simulator is a function or a Command, not {simulator!r}")
+    copied = bool(timeout) or not isinstance(executor, ThreadPoolExecutor)
+    _check_simulator(simulator, inputs, copied)
     initial = default_initial(inputs, budget) if initial is None else whole(initial, "initial", 1)
     options = {"noise": noise, "prior": prior, "threads": threads}
     strategy = Strategy(inputs, goal, output, min(initial, budget), seed_of(seed), options)
@@ -87,11 +90,13 @@ def study(
     with _place(path) as file, Store(file, inputs, names) as store:
 
         def task_of(run: Run) -> Task:
-            folder = file.with_name(f"{file.stem}-runs") / store.token / f"{run.id:05}"
+            # A store that is restored from a backup gives old numbers to new points.
+            name = f"{run.id:05}-{zlib.crc32(repr(run.x).encode()):08x}"
+            folder = file.with_name(f"{file.stem}-runs") / store.token / name
             point = dict(zip(inputs, run.x, strict=True))
-            return Task(simulator, point, names, folder, timeout, timeout is not None)
+            return Task(simulator, run.id, point, names, folder, timeout, timeout is not None)
 
-        _retry_if_none_worked(store, task_of)
+        _review_failures(store, task_of, retry)
         with Dispatcher(store, task_of, executor, workers) as dispatcher:
             loop = _Loop(strategy, store, dispatcher, outputs, budget, workers, width)
             return loop.run(progress)
@@ -110,22 +115,34 @@ def _worked(run: Run) -> bool:
     return run.state == "done"
 
 
-def _retry_if_none_worked(store: Store, task_of: Callable[[Run], Task]) -> None:
-    """Such a study was stopped so that the simulator could be mended."""
-    runs = store.runs()
-    if all(run.state == "failed" for run in runs) and len(runs) >= LEAST_RUNS:
-        for run in runs:
-            task = task_of(run)
-            # The mistake may be only in how its output was read.
-            if (
-                (task.folder / supervisor.ENDED).exists()
-                and (again := task())
-                and not again.failure
-            ):
-                store.finish(run.id, again)
-                continue
-            (task.folder / supervisor.ENDED).unlink(missing_ok=True)
+def _review_failures(store: Store, task_of: Callable[[Run], Task], retry: bool) -> None:
+    failed = [run for run in store.runs() if run.state == "failed"]
+    # A study in which nothing worked was stopped so that the simulator could be mended.
+    retry = retry or (len(failed) >= LEAST_RUNS and not any(map(_worked, store.runs())))
+    for run in failed:
+        task = task_of(run)
+        # The mistake may be only in how its output was read.
+        if (task.folder / supervisor.ENDED).exists() and (again := task()) and not again.failure:
+            store.finish(run.id, again)
+        elif retry:
+            for name in supervisor.ENDED, supervisor.LOCK:
+                (task.folder / name).unlink(missing_ok=True)
             store.retry(run.id)
+
+
+def _check_simulator(simulator: Any, inputs: Inputs, copied: bool) -> None:
+    if isinstance(simulator, Command):
+        simulator._check(inputs.names, inputs._fixed)
+    elif not callable(simulator):
+        raise ValueError(f"a simulator is a function or a Command, not {simulator!r}")
+    elif copied:
+        try:
+            pickled(simulator)
+        except (TypeError, PicklingError) as error:
+            raise ValueError(
+                f"the simulator cannot be sent to another process: {error}. Use a "
+                "ThreadPoolExecutor and no timeout"
+            ) from None
 
 
 @dataclass
@@ -142,14 +159,17 @@ class _Loop:
     def run(self, progress: bool) -> Study:
         from tqdm import tqdm
 
+        told: set[int] = set()
         with tqdm(
             total=self.budget, unit="run", leave=False, disable=None if progress else True
         ) as bar:
             while True:
                 runs = self.store.runs()
                 bar.update(sum(run.state != "pending" for run in runs) - bar.n)
-                if failed := sum(run.state == "failed" for run in runs):
-                    bar.set_postfix(failed=failed)
+                for run in runs:
+                    if run.failure and run.id not in told and not bar.disable:
+                        told.add(run.id)
+                        bar.write(f"run {run.id} failed: {run.failure!r}", file=sys.stderr)
                 flying = self.dispatcher.flying
                 waiting = [r for r in runs if r.state == "pending" and r.id not in flying]
                 free = self.workers - len(flying)
@@ -189,7 +209,12 @@ class _Loop:
         return self.strategy.next_points(posterior, 0 if self.reached else count, pending)
 
     def _is_narrow(self, posterior: Posterior) -> bool:
-        return self.width is not None and self.strategy.width(posterior) <= self.width
+        # Runs that all agree may only have missed where the output is active.
+        y = posterior.y.reshape(len(posterior.y), -1)
+        if self.strategy.output is not None:
+            y = y[:, [posterior._layout.position(self.strategy.output)]]
+        varies = bool((np.nanmax(y, axis=0) > np.nanmin(y, axis=0)).any())
+        return self.width is not None and varies and self.strategy.width(posterior) <= self.width
 
     def _fitted(self, runs: list[Run]) -> Posterior:
         ended = [run for run in runs if run.state != "pending"]

@@ -1,4 +1,4 @@
-"""One run, in a process of its own: `python supervisor.py FOLDER`.
+"""One run, in a process of its own: `python supervisor.py FOLDER LOCK_DESCRIPTOR`.
 
 It outlives a study that is killed, and leaves the result in the run's folder, where the study finds
 it when it resumes. It is run as a script, and imports only the standard library.
@@ -51,25 +51,45 @@ def _wait(child: subprocess.Popen[bytes], folder: Path, limit: float | None) -> 
             return f"it was stopped at the time limit of {limit:g} s"
 
 
-def supervise(folder: Path) -> None:
+def _signal_all(child: subprocess.Popen[bytes], number: signal.Signals) -> None:
+    """Launchers make process groups of their own, but stay in this session."""
+    with suppress(OSError):
+        os.killpg(child.pid, number)
+    for pid in {int(entry.name) for entry in Path("/proc").glob("[0-9]*")} - {os.getpid()}:
+        with suppress(OSError):
+            if os.getsid(pid) == os.getpid():
+                os.kill(pid, number)
+
+
+def _end(child: subprocess.Popen[bytes]) -> None:
+    """Politely first, so that a launcher can end its processes on other machines."""
+    _signal_all(child, signal.SIGTERM)
+    with suppress(subprocess.TimeoutExpired):
+        child.wait(3)
+    _signal_all(child, signal.SIGKILL)
+
+
+def supervise(folder: Path, lock: int) -> None:
+    signal.signal(signal.SIGTERM, lambda *_: (folder / STOP).touch())
     job = json.loads((folder / JOB).read_text(encoding="utf-8"))
     start = time.monotonic()
     with (folder / STDOUT).open("wb") as out, (folder / STDERR).open("wb") as err:
         try:
             child = subprocess.Popen(
                 job["arguments"],
-                cwd=job["cwd"],
+                cwd=folder,
                 stdin=subprocess.DEVNULL,
                 stdout=out,
                 stderr=err,
                 process_group=0,
+                pass_fds=[lock],
             )
         except OSError as error:
             write_json(folder / ENDED, {"failure": f"it could not start: {error}", "seconds": 0})
             return
     failure = _wait(child, folder, job["timeout"])
     if failure:
-        os.killpg(child.pid, signal.SIGKILL)
+        _end(child)
     status = child.wait()
     if failure == STOP:
         return
@@ -83,4 +103,4 @@ def supervise(folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    supervise(Path(sys.argv[1]))
+    supervise(Path(sys.argv[1]), int(sys.argv[2]))

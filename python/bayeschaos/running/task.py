@@ -19,6 +19,12 @@ from bayeschaos.running import call, supervisor
 from bayeschaos.running.command import Command
 
 
+def pickled(thing: Any) -> bytes:
+    import cloudpickle  # unlike pickle, it takes lambdas and a script's own functions
+
+    return bytes(cloudpickle.dumps(thing))
+
+
 @dataclass(frozen=True)
 class Outcome:
     values: list[float] | None
@@ -29,20 +35,29 @@ class Outcome:
 @dataclass(frozen=True)
 class Task:
     simulator: Any
+    run: int
     point: dict[str, float]
     outputs: tuple[str, ...]
     folder: Path
     timeout: float | None
     isolated: bool
     """Whether a Python function gets a process of its own."""
+    copied: bool = False
+
+    def __getstate__(self) -> bytes:
+        return pickled(vars(self))
+
+    def __setstate__(self, state: bytes) -> None:
+        vars(self).update(pickle.loads(state), copied=True)
 
     def __call__(self) -> Outcome | None:
         """None if it was told to stop."""
         self.folder.mkdir(parents=True, exist_ok=True)
         ended = self.folder / supervisor.ENDED
-        with supervisor.locked(self.folder) as lock:
-            if not ended.exists() and not self._stopped():
-                self._run(lock)
+        if not ended.exists():
+            with supervisor.locked(self.folder) as lock:
+                if not ended.exists() and not self._stopped():
+                    self._run(lock)
         if not ended.exists():
             return None if self._stopped() else Outcome(None, "its process was lost", 0)
         how = json.loads(ended.read_text(encoding="utf-8"))
@@ -64,21 +79,20 @@ class Task:
     def _run(self, lock: int) -> None:
         x = np.array([list(self.point.values())])
         if isinstance(self.simulator, Command):
-            arguments, cwd = self.simulator._prepare(self.folder, self.point), self.folder
+            arguments = self.simulator._prepare(self.folder, self.run, self.point)
         elif self.isolated:
-            import cloudpickle  # unlike pickle, it takes lambdas and a script's own functions
-
-            message = pickle.dumps(sys.path) + cloudpickle.dumps((self.simulator, x))
+            paths = [str(Path(path).absolute()) for path in sys.path]
+            message = pickle.dumps(paths) + pickled((self.simulator, x, self.run, True))
             (self.folder / call.CALL).write_bytes(message)
-            arguments, cwd = [sys.executable, "-P", call.__file__, str(self.folder)], Path.cwd()
+            arguments = [sys.executable, "-P", call.__file__, str(self.folder)]
         else:
             self._call_here(x)
             return
-        job = {"arguments": arguments, "cwd": str(cwd), "timeout": self.timeout}
+        job = {"arguments": arguments, "timeout": self.timeout}
         supervisor.write_json(self.folder / supervisor.JOB, job)
         # In a session of its own, so that what kills the study does not end the run.
         subprocess.run(
-            [sys.executable, "-P", "-S", supervisor.__file__, self.folder],
+            [sys.executable, "-P", "-S", supervisor.__file__, self.folder, str(lock)],
             stdin=subprocess.DEVNULL,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
@@ -90,7 +104,8 @@ class Task:
     def _call_here(self, x: Any) -> None:
         start, failure = time.monotonic(), None
         try:
-            supervisor.write_json(self.folder / call.VALUES, call.plain(self.simulator(x)))
+            values = call.evaluate(self.simulator, x, self.run, self.copied)
+            supervisor.write_json(self.folder / call.VALUES, values)
         except Exception:  # a simulator may fail in any way
             (self.folder / supervisor.STDERR).write_text(traceback.format_exc(), encoding="utf-8")
             failure = "it raised an exception"

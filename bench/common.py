@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from scipy.stats import qmc
 
 import bayeschaos as bc
 
@@ -52,6 +53,24 @@ def score(posterior: bc.Posterior, x: Array, y: Array) -> tuple[float, float]:
     prediction = posterior.predict(x)
     low, high = prediction.interval()
     return rms(prediction.value - y), float(np.mean((low <= y) & (y <= high)))
+
+
+def reference_points(inputs: bc.Inputs, power: int, copies: int = 1) -> list[Array]:
+    """Scrambled Sobol' points, which share nothing with the product's lattices."""
+    laws = list(inputs.values()) * copies
+    u = qmc.Sobol(len(laws), rng=0).random_base2(power).clip(1e-12, 1 - 1e-12)
+    columns = [law.quantile(column) for law, column in zip(laws, u.T, strict=True)]
+    return np.hsplit(np.column_stack(columns), copies)
+
+
+def reference(
+    function: Callable[[Array], Array], inputs: bc.Inputs, power: int = 17
+) -> tuple[float, float, Array]:
+    """The mean, the variance, and by Jansen's formula the total indices."""
+    x, other = reference_points(inputs, power, 2)
+    y = function(x)
+    changes = [function(np.where(row, other, x)) - y for row in np.eye(len(inputs), dtype=bool)]
+    return y.mean(), y.var(), np.mean(np.square(changes), axis=1) / (2 * y.var())
 
 
 def race(*contenders: Callable[[int], object]) -> list[float]:

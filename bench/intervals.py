@@ -6,10 +6,9 @@ from typing import Any
 
 import numpy as np
 from scipy import stats
-from scipy.stats import qmc
 
 import bayeschaos as bc
-from common import BOREHOLE, Array, borehole, ishigami
+from common import BOREHOLE, Array, borehole, ishigami, reference_points
 
 Simulator = Callable[[Array], Array]
 
@@ -44,14 +43,6 @@ CASES: list[tuple[Simulator, dict[str, Any], int]] = [
 ]
 
 
-def reference_outputs(simulator: Simulator, inputs: bc.Inputs) -> Array:
-    """At 2^21 scrambled Sobol' points, which share nothing with the product's lattices."""
-    u = qmc.Sobol(len(inputs), rng=0).random_base2(21).clip(1e-12, 1 - 1e-12)
-    return simulator(
-        np.column_stack([law.quantile(c) for law, c in zip(inputs.values(), u.T, strict=True)])
-    )
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seeds", type=int, default=100)
@@ -59,7 +50,7 @@ def main() -> None:
     print(f"{'':16}mean   variance   0.99 quantile   P(above the true 0.95 quantile)")
     for simulator, laws, runs in CASES:
         inputs = bc.Inputs(laws)
-        y = reference_outputs(simulator, inputs)
+        y = simulator(reference_points(inputs, 21)[0])
         threshold, truths = np.quantile(y, 0.95), (y.mean(), y.var(), np.quantile(y, 0.99), 0.05)
         hits = []
         for seed in seeds:

@@ -110,6 +110,8 @@ class Warp:
 
 class Report:
     warp: Warp
+    directions: int
+    doubted: list[int]
     failed: list[int]
     distinct_runs: int
     gradients: int
@@ -168,7 +170,7 @@ class Posterior:
     x: _Array
     y: _Array
     mean_function: Function
-    def unwarped(self, threads: int, /) -> Posterior: ...
+    def untransformed(self, threads: int, /) -> Posterior: ...
     def report(self, output: int, /) -> Report: ...
     def mean(self, threads: int, /) -> Estimate: ...
     def variance(self, threads: int, /) -> Estimate: ...
@@ -223,7 +225,7 @@ class FitOptions:
     terms: IndexSet | None
     prior: GaussianPrior | None
     sparse: bool
-    warp: bool
+    transform: bool
     cheaper: Cheaper | None
     smoothness: Smoothness | None
     ridge: Ridge | None

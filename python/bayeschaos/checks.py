@@ -53,6 +53,10 @@ class Diagnostics:
     """So noise was learned, although none was declared."""
     scale: str
     """What was fitted: "y", or such as "log(y)" or "y^0.5". Results are of y all the same."""
+    directions: int
+    """How many weighted sums of the inputs the evidence added terms in."""
+    doubted: tuple[int, ...]
+    """The rows of a run that may have diverged. The posterior allows for both cases."""
     draws: int
     """Of the hyperparameters; 0 if there was nothing to sample."""
     r_hat: float

@@ -52,7 +52,8 @@ def fit(
         none; or a data frame with columns such as "dlift/dspeed". Their error is learned.
     observations: from `bayeschaos.observe`. With these, X and y may be left out.
     coregional: learn related outputs together. NaN is then a run that was not made; see `stack`.
-    transform: False fits y itself, even if the evidence prefers its logarithm or a power of it.
+    transform: False fits y itself in the inputs themselves, even if the evidence prefers its
+        logarithm, a power of it, or a ridge.
     threads: by default OMP_NUM_THREADS, or every core. It never changes a result.
     progress: called now and then with the share that is done.
     """
@@ -66,7 +67,7 @@ def fit(
     options.noise = _noise(noise)
     options.gradients = gradients_of(gradients, len(points), layout)
     options.observations = cores_of(observations, layout)
-    options.warp = bool(transform)
+    options.transform = bool(transform)
     options.coregional = bool(coregional)
     _set_prior(options, _by_kind(prior), degree, terms, layout)
     core = _core.fit(inputs._core, points, values, options, layout.threads, progress)

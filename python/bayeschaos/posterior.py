@@ -153,6 +153,8 @@ class Posterior(Decisions):
             report.constant,
             report.repeats_disagree,
             _scale_name(report.warp),
+            report.directions,
+            tuple(report.doubted),
             sampler.draws,
             sampler.r_hat,
             sampler.effective_size,
@@ -191,10 +193,10 @@ class Posterior(Decisions):
         return Posterior(core, self._layout)
 
     def polynomial(self, output: str | int | None = None) -> Polynomial:
-        """The posterior mean of one output; from a second fit, if this one is on another scale."""
+        """The posterior mean of one output; from a second fit, if this one has a scale or directions."""
         position, core = self._layout.position(output), self._core
-        if core.report(position).warp.size:
-            core = core.unwarped(self._layout.threads)
+        if core.report(position).warp.size or core.report(position).directions:
+            core = core.untransformed(self._layout.threads)
         return Polynomial(core.mean_function.polynomial(position), self.inputs)
 
     def coefficients(self) -> "pd.DataFrame":

@@ -37,7 +37,7 @@ void bind_fit(py::module_& module) {
       .def_readwrite("terms", &FitOptions::terms)
       .def_readwrite("prior", &FitOptions::prior)
       .def_readwrite("sparse", &FitOptions::sparse)
-      .def_readwrite("warp", &FitOptions::warp)
+      .def_readwrite("transform", &FitOptions::transform)
       .def_readwrite("cheaper", &FitOptions::cheaper)
       .def_readwrite("smoothness", &FitOptions::smoothness)
       .def_readwrite("ridge", &FitOptions::ridge)

@@ -35,6 +35,8 @@ void bind_results(py::module_& module) {
       .def_readonly("gradients", &Report::gradients)
       .def_readonly("observations", &Report::observations)
       .def_readonly("warp", &Report::warp)
+      .def_readonly("directions", &Report::directions)
+      .def_readonly("doubted", &Report::doubted)
       .def_readonly("constant", &Report::constant)
       .def_readonly("repeats_disagree", &Report::repeats_disagree)
       .def_readonly("convergence", &Report::convergence);
@@ -69,7 +71,7 @@ void bind_posterior(py::module_& module) {
       .def_property_readonly("y", &Posterior::y)
       .def_property_readonly("mean_function", &Posterior::mean_function)
       .def_property_readonly("coregional", &Posterior::coregional)
-      .def("unwarped", threaded(&Posterior::unwarped))
+      .def("untransformed", threaded(&Posterior::untransformed))
       .def("report", &Posterior::report)
       .def("mean", threaded(&Posterior::mean))
       .def("variance", threaded(&Posterior::variance))

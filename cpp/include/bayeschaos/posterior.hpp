@@ -31,6 +31,10 @@ struct Report {
   bool repeats_disagree;  ///< So noise was learned, although none was declared.
   Convergence convergence;
   Warp warp;
+  Index directions = 0;  ///< Of the ridge part that the evidence added.
+  /// The rows of a run that is far from all others. The posterior holds both that it diverged, and
+  /// that it is right.
+  std::vector<Index> doubted = {};
 };
 
 struct Labels {
@@ -70,9 +74,9 @@ class Posterior {
   const Matrix& y() const;
   Report report(Index output = 0) const;
 
-  /// This, or if an output has a warp, the same runs fitted with none. That fit is made on first
-  /// use.
-  Posterior unwarped(const Execution& execution = {}) const;
+  /// This, or if the evidence chose a warp or directions, the same runs fitted with neither. That
+  /// fit is made on first use.
+  Posterior untransformed(const Execution& execution = {}) const;
 
   /// Under a warp this is the posterior median, as are predictions' values.
   const Function& mean_function() const;

@@ -56,4 +56,10 @@ Basis BasisUnion::subset(const std::vector<Index>& kept) const {
   return {inputs, renumbered(set, targets, inputs.size() + static_cast<Index>(used.size())), used};
 }
 
+double mean_square(const Basis& basis, const Matrix& coefficients) {
+  constexpr Index points = 48;
+  if (basis.combinations().empty()) return coefficients.squaredNorm();
+  return basis.evaluate(coefficients, basis.inputs().sample(points), {1}).squaredNorm() / points;
+}
+
 }  // namespace bayeschaos

@@ -21,4 +21,7 @@ struct BasisUnion {
   std::vector<std::vector<Index>> places;
 };
 
+/// The mean squares of the polynomials in the columns, summed; estimated if there are combinations.
+double mean_square(const Basis& basis, const Matrix& coefficients);
+
 }  // namespace bayeschaos

@@ -79,8 +79,8 @@ std::vector<Index> finished_rows(const Posterior& posterior, const std::vector<I
 
 Planner::Planner(const Posterior& posterior, const SuggestOptions& options, const Region& region,
                  Index runs, const Execution& execution)
-    : posterior_(options.goal.kind == Kind::pareto
-                     ? posterior.unwarped(execution)
+    : posterior_(options.goal.kind == Kind::pareto && posterior.model().warped()
+                     ? posterior.untransformed(execution)
                      : posterior_for(posterior, options.goal.target, execution)) {
   const Goal& goal = options.goal;
   check(posterior_, goal);

@@ -95,7 +95,7 @@ Posterior posterior_for(const Posterior& posterior, const Target& target,
   }
   require(std::count(averaged.begin(), averaged.end(), false) > 0,
           "every input is averaged over, so none is left to choose");
-  return target.averaged.empty() ? posterior : posterior.unwarped(execution);
+  return target.averaged.empty() ? posterior : posterior.untransformed(execution);
 }
 
 }  // namespace bayeschaos

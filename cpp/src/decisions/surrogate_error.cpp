@@ -33,20 +33,15 @@ SurrogateError::SurrogateError(Posterior posterior, std::vector<Index> outputs, 
     if (scores.row(row).isFinite().any()) rows.push_back(row);
   }
   left_out_ = scores.isFinite().select(scores, 0)(rows, Eigen::indexing::all);
-  runs_ = standardised(Points(posterior_.x()(rows, Eigen::indexing::all)));
-}
-
-Matrix SurrogateError::standardised(const PointsRef& x) const {
-  return Matrix::NullaryExpr(x.rows(), x.cols(), [&](Index row, Index i) {
-    return posterior_.inputs().law(i).standardise(x(row, i));
-  });
+  runs_ =
+      standard_variables(posterior_.inputs(), Points(posterior_.x()(rows, Eigen::indexing::all)));
 }
 
 // (points * outputs, outputs) A weighted mean of the nearest runs' squared scores.
 Matrix SurrogateError::local_shapes(const Points& x) const {
   const Index size = measured_.size();
   const Index rank = std::min(2 * x.cols() + 2, runs_.rows() - 1);
-  const Matrix t = standardised(x);
+  const Matrix t = standard_variables(posterior_.inputs(), x);
   Matrix shapes(x.rows() * size, size);
   for (Index row = 0; row < x.rows(); ++row) {
     const Vector distances = dense::row_squares(runs_.rowwise() - t.row(row));

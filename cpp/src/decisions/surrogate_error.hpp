@@ -26,7 +26,6 @@ class SurrogateError {
   bool widened() const { return left_out_.size() > 0; }
 
  private:
-  Matrix standardised(const PointsRef& x) const;
   Matrix local_shapes(const Points& x) const;
 
   Posterior posterior_;

@@ -23,12 +23,10 @@ std::unique_ptr<Likelihood> likelihood_of(const Problem& problem, const FactorLa
 
 }  // namespace
 
-double energy_at(const Problem& problem, const Hyperprior& hyperprior, Likelihood& likelihood,
-                 const Vector& z, Vector& gradient) {
+double misfit_energy(const Problem& problem, const Hyperparameters& hyper, Likelihood& likelihood,
+                     HyperGradient& by) {
   const Sites& sites = problem.sites;
-  const Hyperparameters hyper = hyperprior.decode(z);
   const Vector diagonal = sites.diagonal(hyper);
-  gradient = z;
   if (!hyper.spectrum.main.allFinite() || !(hyper.spectrum.main.minCoeff() > 0) ||
       !diagonal.allFinite() || !likelihood.factor(hyper.spectrum, diagonal)) {
     return std::numeric_limits<double>::infinity();
@@ -36,7 +34,6 @@ double energy_at(const Problem& problem, const Hyperprior& hyperprior, Likelihoo
   const Matrix pure_error = sites.scatter.whitened(hyper).cwiseAbs2();
   double value = (likelihood.log_determinant() + sites.scatter.log_determinant(hyper)) / 2;
   const double misfit = (likelihood.misfit() + pure_error.colwise().sum().transpose()).mean();
-  HyperGradient by;
 
   // Outputs that share hyperparameters share the scale here too. Given scales of their own, they
   // would agree on a covariance that fails wildly for the few that are rougher than the rest.
@@ -58,8 +55,18 @@ double energy_at(const Problem& problem, const Hyperprior& hyperprior, Likelihoo
   by.remainder = hyper.remainder * by_diagonal.sum();
   add_noise_gradient(sites, hyper, by_diagonal, pure_error * weights, by);
   if (hyper.scale) by.scale -= by_diagonal.dot(sites.known_variance) / *hyper.scale;
+  return value;
+}
+
+double energy_at(const Problem& problem, const Hyperprior& hyperprior, Likelihood& likelihood,
+                 const Vector& z, Vector& gradient) {
+  const Hyperparameters hyper = hyperprior.decode(z);
+  gradient = z;
+  HyperGradient by;
+  const double value = misfit_energy(problem, hyper, likelihood, by);
+  if (!std::isfinite(value)) return std::numeric_limits<double>::infinity();
   const Vector by_z = hyperprior.pull_back(z, hyper, std::move(by));
-  if (!by_z.allFinite() || !std::isfinite(value)) return std::numeric_limits<double>::infinity();
+  if (!by_z.allFinite()) return std::numeric_limits<double>::infinity();
   gradient += problem.independent_outputs * by_z;
   return problem.independent_outputs * value + z.squaredNorm() / 2;
 }

@@ -39,6 +39,10 @@ struct Problem {
   Objective energy(const Hyperprior& hyperprior, const Execution& execution) const;
 };
 
+/// Minus the log likelihood of one independent output, and its gradient; or infinite.
+double misfit_energy(const Problem& problem, const Hyperparameters& hyper, Likelihood& likelihood,
+                     HyperGradient& by);
+
 /// What Problem::energy gives, for the values that the likelihood holds.
 double energy_at(const Problem& problem, const Hyperprior& hyperprior, Likelihood& likelihood,
                  const Vector& z, Vector& gradient);

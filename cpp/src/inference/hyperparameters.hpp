@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "inference/spectrum.hpp"
+#include "inference/ridge_part.hpp"
 
 namespace bayeschaos {
 
@@ -50,6 +50,9 @@ struct Hyperparameters {
   std::vector<Index> relevant;
   Vector relevant_variances;
   std::optional<Fused> fused;
+  std::optional<RidgePart> ridge;
+  /// A site that this draw takes to have diverged.
+  std::optional<Index> set_aside;
 
   Vector noise_at(const Matrix& places) const {
     if (noise_slopes.size() == 0) return Vector::Constant(places.rows(), noise);

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "gaussian/kernel_factor.hpp"
-#include "inference/plain_space.hpp"
+#include "inference/ridge_search.hpp"
 #include "support/random.hpp"
 
 namespace bayeschaos {
@@ -20,9 +20,18 @@ void keep_enough_runs(Problem& problem, Seed seed) {
   problem.sites = problem.sites.subset(chosen);
 }
 
+template <class Space>
+Learned draws_from(const Search<Space>& search, Index count, const Learner& learner) {
+  const Samples samples = sample_from(search, learner);
+  Learned learned{{}, samples.convergence};
+  for (const Index draw : thin(samples.points.cols(), count))
+    learned.draws.push_back(search.space.decode(samples.points.col(draw)));
+  return learned;
+}
+
 }  // namespace
 
-Learned learn_hyperparameters(Problem problem, Unknowns unknowns, Index count,
+Learned learn_hyperparameters(Problem problem, Unknowns unknowns, Index count, bool may_turn,
                               const Learner& learner) {
   make_canonical(problem.sites);
   keep_enough_runs(problem, learner.seed);
@@ -37,16 +46,17 @@ Learned learn_hyperparameters(Problem problem, Unknowns unknowns, Index count,
         problem.sites.known_variance.cwiseMax(100 * rounding_floor(problem.sites.size()));
     unknowns.scale = true;
   }
-  const auto [space, samples] =
-      explore(PlainSpace{&problem, {FactorLayout(degrees), unknowns}}, !problem.basis, learner);
-  Learned learned{{}, samples.convergence};
-  Random random(learner.seed, Stream::unseen);
-  const std::vector<Index> kept = thin(samples.points.cols(), count);
-  for (const Index draw : kept) {
-    Spectrum& spectrum =
-        learned.draws.emplace_back(space.hyperprior.decode(samples.points.col(draw))).spectrum;
-    levels.add_unseen(spectrum, !problem.basis, learned.draws.size() - 1, kept.size(), random);
+  const Search<PlainSpace> plain =
+      settle(PlainSpace{&problem, {FactorLayout(degrees), unknowns}}, !problem.basis, learner);
+  if (may_turn && !problem.basis && problem.sites.y.cols() == 1) {
+    // Each member's directions are evaluated apart.
+    if (const auto ridge = search_ridge(plain, learner))
+      return draws_from(*ridge, std::min<Index>(count, 24), learner);
   }
+  Learned learned = draws_from(plain, count, learner);
+  Random random(learner.seed, Stream::unseen);
+  for (std::size_t k = 0; k < learned.draws.size(); ++k)
+    levels.add_unseen(learned.draws[k].spectrum, !problem.basis, k, learned.draws.size(), random);
   return learned;
 }
 

@@ -13,8 +13,8 @@ struct Learned {
   Convergence convergence;
 };
 
-/// `count` draws under the default prior.
-Learned learn_hyperparameters(Problem problem, Unknowns unknowns, Index count,
+/// Up to `count` draws under the default prior. `may_turn` allows a ridge part.
+Learned learn_hyperparameters(Problem problem, Unknowns unknowns, Index count, bool may_turn,
                               const Learner& learner);
 
 }  // namespace bayeschaos

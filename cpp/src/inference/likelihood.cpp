@@ -16,6 +16,7 @@ class ProductLikelihood final : public KernelLikelihood {
 
   bool factor(const Spectrum& spectrum, const Vector& diagonal) override {
     covariance(spectrum, table_, factor_, execution_);
+    if (addend_.size() > 0) factor_ += addend_;
     factor_.diagonal() = (1 + rounding_floor(y_.rows())) * factor_.diagonal() + diagonal;
     if (!dense::cholesky(factor_)) return false;
     solved_ = y_.transpose();
@@ -28,6 +29,9 @@ class ProductLikelihood final : public KernelLikelihood {
   Vector misfit() const override { return misfit_; }
   void set_values(Matrix y) override { y_ = std::move(y); }
   const Matrix& solved() const override { return solved_; }
+  const Matrix& root() const override { return factor_; }
+  void set_addend(Matrix addend) override { addend_ = std::move(addend); }
+  const Matrix& by_addend() const override { return by_addend_; }
 
   // The inverse serves only the gradient, whose errors cost the sampler time but not accuracy.
   SpectrumGradient gradient(const Spectrum& spectrum, const Vector& weights,
@@ -41,6 +45,7 @@ class ProductLikelihood final : public KernelLikelihood {
     // Each entry below the diagonal also stands for its mirror image, which cancels the half.
     by_diagonal = adjoint_.diagonal() / 2;
     adjoint_.diagonal() = (1 + rounding_floor(y_.rows())) * by_diagonal;
+    if (addend_.size() > 0) by_addend_ = (adjoint_ + adjoint_.transpose()) / 2;
     return covariance_gradient(spectrum, table_, adjoint_, execution_);
   }
 
@@ -51,6 +56,8 @@ class ProductLikelihood final : public KernelLikelihood {
   Matrix factor_;
   Matrix root_;
   Matrix adjoint_;
+  Matrix addend_;
+  Matrix by_addend_;
   Matrix solved_;
   Vector misfit_;
 };

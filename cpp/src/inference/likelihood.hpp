@@ -28,6 +28,12 @@ class KernelLikelihood : public Likelihood {
   virtual void set_values(Matrix y) = 0;
   /// (outputs, runs) inverse(K) y, once the gradient has been taken.
   virtual const Matrix& solved() const = 0;
+  /// The Cholesky factor of K.
+  virtual const Matrix& root() const = 0;
+  /// A further covariance, which is added to K from now on.
+  virtual void set_addend(Matrix addend) = 0;
+  /// Both triangles of the gradient in it, once the gradient has been taken.
+  virtual const Matrix& by_addend() const = 0;
 };
 
 /// Over every term of the spectrum.

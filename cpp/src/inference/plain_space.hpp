@@ -20,6 +20,14 @@ struct PlainSpace {
   const Problem* problem;
   Hyperprior hyperprior;
 
+  Hyperparameters decode(const Vector& z) const { return hyperprior.decode(z); }
+  /// Whether about as many terms as runs leave nothing of the variance. Such a fit has its
+  /// statistics from its coefficients, to more digits than any other form would give.
+  bool exact(const Vector& z) const {
+    const Hyperparameters hyper = decode(z);
+    return hyper.remainder + next_variance(hyper.spectrum, rows()) < 1e-10 && hyper.noise == 0;
+  }
+
   static StopRule stop() { return {100, 0.02}; }
   Index rows() const { return problem->sites.size(); }
   Index coordinates() const { return problem->inputs.size(); }

@@ -14,15 +14,18 @@ int next_degree(int degree, Index room) {
 
 }  // namespace
 
+double next_variance(const Spectrum& spectrum, Index runs) {
+  Vector variances = spectrum.variances(spectrum.leading_terms(runs, 0));
+  std::sort(variances.begin(), variances.end(), std::greater<>());
+  return runs < variances.size() ? variances[runs] : 0;
+}
+
 std::vector<int> felt_degrees(const Spectrum& spectrum, double unexplained, Index runs) {
   const Vector masses = spectrum.masses();
   const Vector shares = spectrum.main.cwiseProduct(masses) +
                         spectrum.interaction * interaction_mass_with_each(masses);
-  // About as many terms as runs can be resolved, so the next in rank marks what is felt.
-  Vector variances = spectrum.variances(spectrum.leading_terms(runs, 0));
-  std::sort(variances.begin(), variances.end(), std::greater<>());
-  const double felt = std::max({runs < variances.size() ? variances[runs] : 0,
-                                unexplained / static_cast<double>(runs), 1e-15});
+  const double felt =
+      std::max({next_variance(spectrum, runs), unexplained / static_cast<double>(runs), 1e-15});
   std::vector<int> tops = spectrum.layout.top_degrees();
   for (Index i = 0; i < masses.size(); ++i) {
     if (tops[i] < 2) continue;

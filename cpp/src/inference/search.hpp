@@ -36,6 +36,9 @@ constexpr int highest_degree = 48;
 
 inline int first_degree(Index inputs) { return inputs <= 4 ? 8 : inputs <= 30 ? 6 : 4; }
 
+/// About as many terms as runs can be resolved. This is the variance of the next in rank.
+double next_variance(const Spectrum& spectrum, Index runs);
+
 /// The top degrees, raised for each input whose highest terms the runs can still feel.
 std::vector<int> felt_degrees(const Spectrum& spectrum, double unexplained, Index runs);
 
@@ -51,12 +54,15 @@ std::vector<Index> thin(Index size, Index count);
 
 template <class Space>
 struct Search {
-  Search(Space where, const std::vector<Vector>& starts, const Learner& learner)
+  Search(const Space& where, const std::vector<Vector>& starts, const Learner& learner)
+      : Search(where, starts, learner, where.stop()) {}
+
+  Search(Space where, const std::vector<Vector>& starts, const Learner& learner, StopRule stop)
       : space(std::move(where)), modes(starts.size()) {
     const int count = static_cast<int>(starts.size());
     parallel_for(count, learner.execution, [&](Index k) {
-      modes[k] = find_mode(space.energy(learner.execution.shared_among(count)), starts[k],
-                           space.stop(), learner.minimiser);
+      modes[k] = find_mode(space.energy(learner.execution.shared_among(count)), starts[k], stop,
+                           learner.minimiser);
     });
     std::stable_sort(modes.begin(), modes.end(),
                      [](const Mode& a, const Mode& b) { return a.energy < b.energy; });
@@ -94,11 +100,11 @@ struct Search {
   std::vector<Mode> modes;  ///< Best first.
 };
 
-/// Draws, and the space that they are in: the first one, with other degrees if those are free.
+constexpr double mode_share = 0.15;  // of the progress bar
+
+/// The mode in the first space, or with other degrees if those are free.
 template <class Space>
-std::pair<Space, Samples> explore(const Space& first, bool free_degrees, const Learner& learner) {
-  constexpr int chain_count = 2;
-  constexpr double mode_share = 0.15;  // of the progress bar
+Search<Space> settle(const Space& first, bool free_degrees, const Learner& learner) {
   Search<Space> search(first, first.starts(), learner);
   if (!std::isfinite(search.modes[0].energy))
     throw NumericalError("the evidence cannot be computed for these runs");
@@ -107,6 +113,12 @@ std::pair<Space, Samples> explore(const Space& first, bool free_degrees, const L
     search.climb(learner);
     search.leap(learner);
   }
+  return search;
+}
+
+template <class Space>
+Samples sample_from(const Search<Space>& search, const Learner& learner) {
+  constexpr int chain_count = 2;
   std::vector<Chain> chains;
   for (int chain = 0; chain < chain_count; ++chain) {
     // A rival mode gets a chain of its own, so that the diagnostics can see a disagreement.
@@ -118,10 +130,8 @@ std::pair<Space, Samples> explore(const Space& first, bool free_degrees, const L
   SamplerOptions options = sampler_budget(search.space.cost());
   options.monitored = Hyperprior::shared_size;
   options.pace = search.space.pace(search.modes[0].point, learner.execution);
-  Samples samples = sample(chains, options, learner.seed, learner.execution, [&](double done) {
-    learner.progress(mode_share + (1 - mode_share) * done);
-  });
-  return {search.space, std::move(samples)};
+  return sample(chains, options, learner.seed, learner.execution,
+                [&](double done) { learner.progress(mode_share + (1 - mode_share) * done); });
 }
 
 }  // namespace bayeschaos

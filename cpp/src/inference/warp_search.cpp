@@ -77,22 +77,12 @@ std::vector<Curve> curves_for(const Vector& y) {
   return curves;
 }
 
-// What about as many terms as runs leave of the variance.
-double unresolved(const Hyperparameters& hyper, Index runs) {
-  Vector variances = hyper.spectrum.variances(hyper.spectrum.leading_terms(runs, 0));
-  std::sort(variances.begin(), variances.end(), std::greater<>());
-  return hyper.remainder + (runs < variances.size() ? variances[runs] : 0);
-}
-
 Warp search_warps(Problem problem, const Vector& y, const Learner& learner) {
   const Standardised own = standardise(y, {});
   problem.sites.y = own.values;
   const PlainSpace space{&problem, {FactorLayout(first_degrees(problem)), {}}};
   Search<PlainSpace> plain(space, space.starts(), learner);
-  // A fit that is already this close has its statistics from its coefficients, to more digits.
-  const auto exact = [&] {
-    return unresolved(plain.space.hyperprior.decode(plain.modes[0].point), y.size()) < 1e-10;
-  };
+  const auto exact = [&] { return plain.space.exact(plain.modes[0].point); };
   if (!std::isfinite(plain.modes[0].energy) || exact()) return {};
 
   const std::vector<Curve> curves = curves_for(y);

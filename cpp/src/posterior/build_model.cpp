@@ -94,7 +94,7 @@ std::vector<Group> in_order(std::map<std::size_t, Group> groups) {
 std::optional<Function> guide_of(const Study& study, const Execution& execution) {
   if (!study.options.ridge || study.options.ridge->learned == 0) return std::nullopt;
   FitOptions options = study.options;
-  options.warp = false;
+  options.transform = false;
   options.ridge.reset();
   options.terms.reset();
   options.smoothness.reset();
@@ -124,8 +124,8 @@ std::shared_ptr<const Model> build_model(Study study, const Model* before,
                                          const Execution& execution, double progress_share) {
   const std::vector<std::vector<Index>> sets = partition(study);
   if (const std::optional<Cheaper>& cheaper = study.options.cheaper;
-      cheaper && !study.unwarped_cheaper && cheaper->posterior.model().warped())
-    study.unwarped_cheaper = cheaper->posterior.unwarped(execution);
+      cheaper && !study.untransformed_cheaper && cheaper->posterior.model().warped())
+    study.untransformed_cheaper = cheaper->posterior.untransformed(execution);
   if (before != nullptr && before->partition() != sets) before = nullptr;
   std::vector<Task> tasks = tasks_of(
       study, sets, [](const FusedOutput& output, std::size_t) { return !output.is_plain(); },

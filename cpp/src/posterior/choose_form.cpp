@@ -38,9 +38,7 @@ std::vector<Warp> candidates(const Study& study, const FusedOutput& output,
 bool seem_flipped(const Inputs& inputs, const Sites& sites) {
   if (sites.slopes.size() == 0 || sites.size() < 3) return false;
   const Matrix slopes = sites.slopes.array().isNaN().select(0, sites.slopes);
-  const Matrix t = Matrix::NullaryExpr(sites.size(), inputs.size(), [&](Index site, Index i) {
-    return inputs.law(i).standardise(sites.x(site, i));
-  });
+  const Matrix t = standard_variables(inputs, sites.x);
   double agreement = 0;
   for (const Index site : thin(sites.size(), 200)) {
     Vector distances = dense::row_squares(t.rowwise() - t.row(site));

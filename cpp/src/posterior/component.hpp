@@ -9,6 +9,7 @@
 #include "bayeschaos/gaussian.hpp"
 #include "fusion/joint_posterior.hpp"
 #include "inference/evidence.hpp"
+#include "posterior/prior_kernel.hpp"
 #include "support/random.hpp"
 
 namespace bayeschaos {
@@ -28,6 +29,8 @@ class Component {
   virtual double remainder() const = 0;
   /// The spectrum, if its terms outside basis() are part of the function too; otherwise null.
   virtual const Spectrum* unlisted() const = 0;
+  /// The variance of those and of the remainder.
+  virtual double beyond_listed() const { return remainder(); }
 
   /// (terms, columns)
   virtual Matrix mean() const = 0;
@@ -41,6 +44,8 @@ class Component {
     return Vector::Zero(x.rows());
   }
   virtual Dual dual() const = 0;
+  /// The mean of its precisions, roughly.
+  virtual double typical_precision() const { return dual().precision.mean(); }
   /// (columns, columns)
   virtual Matrix misfit() const = 0;
   /// (terms, terms) Of the coefficients, where it is held exactly; otherwise empty.
@@ -52,10 +57,13 @@ class Component {
 };
 
 /// Over every term of the spectrum, through its product kernel.
-std::shared_ptr<const Component> kernel_component(const Inputs& inputs, const Spectrum& spectrum,
-                                                  double remainder, const Sites& sites,
-                                                  const Vector& diagonal,
+std::shared_ptr<const Component> kernel_component(PriorKernel prior, double remainder,
+                                                  const Sites& sites, const Vector& diagonal,
                                                   const Execution& execution);
+/// Over its leading terms, with the others as more remainder.
+std::shared_ptr<const Component> streamed_component(ListedTerms listed, double remainder,
+                                                    const Sites& sites, const Vector& diagonal,
+                                                    const Execution& execution);
 /// Over the terms of `basis`, independent with these variances.
 std::shared_ptr<const Component> listed_component(const Basis& basis, const Vector& variances,
                                                   double remainder, const Sites& sites,

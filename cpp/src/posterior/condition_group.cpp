@@ -29,19 +29,20 @@ std::shared_ptr<const Component> make_component(const Study& study, const Hyperp
   if (study.basis)
     return listed_component(*study.basis, spectrum.variances(study.basis->terms()), hyper.remainder,
                             sites, diagonal, execution);
+  PriorKernel prior(study.inputs, hyper);
   if (sites.size() <= kernel_runs)
-    return kernel_component(study.inputs, spectrum, hyper.remainder, sites, diagonal, execution);
-  const Basis leading(study.inputs, spectrum.leading_terms(standing_terms, 0));
-  const Vector variances = spectrum.variances(leading.terms());
-  const double rest = std::max(0.0, spectrum.total() - variances.tail(leading.size() - 1).sum());
-  return listed_component(leading, variances, hyper.remainder + rest, sites,
-                          diagonal.array() + rest, execution);
+    return kernel_component(std::move(prior), hyper.remainder, sites, diagonal, execution);
+  // A term is worth its place if all the runs together can feel it.
+  const double least = 1e-3 / diagonal.cwiseMax(1e-14).cwiseInverse().sum();
+  return streamed_component(prior.listed(standing_terms, least), hyper.remainder, sites, diagonal,
+                            execution);
 }
 
 Scale scale_of(const Component& component, const Hyperparameters& hyper, const Sites& sites) {
   const Index columns = sites.y.cols();
   if (hyper.scale) return {std::sqrt(*hyper.scale) * Matrix::Identity(columns, columns), 0};
-  const Matrix spread = dense::stacked(sites.y, sites.scatter.deviations);
+  Matrix spread = dense::stacked(sites.y, sites.scatter.deviations);
+  if (hyper.set_aside) spread.row(*hyper.set_aside).setZero();
   Matrix squares = component.misfit();
   dense::add_gram(squares, scale_prior_runs / sites.observations(), spread.transpose());
   dense::add_gram(squares, 1, sites.scatter.whitened(hyper).transpose());

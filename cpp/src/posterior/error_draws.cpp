@@ -34,19 +34,19 @@ ErrorDraws error_draws(const Model& model, Index output, ErrorSize size, Seed se
       draw[0] += group.map->offset[place];
       draw(all.places[0]) -= mean.coefficients;
     }
-    remainders[k] = beyond_listed(*member.component) * member.scale.expectation() *
+    remainders[k] = member.component->beyond_listed() * member.scale.expectation() *
                     member.scale.squares(loadings)[0];
   });
   draws /= std::sqrt(size.draws);
 
-  // Terms in different combinations cancel each other, so none of those can go.
   const Vector variances = dense::row_squares(draws);
   std::vector<Index> kept = falling_order(variances, 1);
   double dropped = 0;
-  const double negligible = size.negligible * variances.sum();
-  while (all.combinations.empty() && kept.size() > 1 &&
-         (static_cast<Index>(kept.size()) > size.terms ||
-          dropped + variances[kept.back()] < negligible)) {
+  const double negligible = size.negligible * mean_square(all.whole(), draws);
+  // Terms in different combinations cancel each other, so only the negligible ones can go.
+  const Index most = all.combinations.empty() ? size.terms : all.terms.size();
+  while (kept.size() > 1 && (static_cast<Index>(kept.size()) > most ||
+                             dropped + variances[kept.back()] < negligible)) {
     dropped += variances[kept.back()];
     kept.pop_back();
   }

@@ -134,7 +134,9 @@ std::vector<GroupState> Family::learn(const Function* guide, const Learner& lear
     states[0].draws = first.decode(Vector::Zero(first.size()));
     return states;
   }
-  const auto [space, samples] = explore(first, first.free_degrees(), learner);
+  const Search<JointSpace> search = settle(first, first.free_degrees(), learner);
+  const JointSpace& space = search.space;
+  const Samples samples = sample_from(search, learner);
   const std::vector<Index> kept = thin(samples.points.cols(), member_count());
   Random random(learner.seed, Stream::unseen);
   for (std::size_t k = 0; k < kept.size(); ++k) {

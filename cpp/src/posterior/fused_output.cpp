@@ -77,7 +77,7 @@ FusedOutput::FusedOutput(const Study& study, Index output, const Execution& exec
 }
 
 void FusedOutput::set_warp(const Warp& warp, const Execution& execution) {
-  if (warp.identity() != warp_.identity() && study_->unwarped_cheaper)
+  if (warp.identity() != warp_.identity() && study_->untransformed_cheaper)
     inherited_ = inherit(*study_, output_, !warp.identity(), execution);
   warp_ = warp;
   sites_ = warped(runs_.sites, warp);

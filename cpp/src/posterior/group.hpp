@@ -23,6 +23,10 @@ struct GroupState {
   Warp warp = {};
 
   bool fused() const { return draws[0].fused.has_value(); }
+  Index directions() const {
+    const std::optional<RidgePart>& ridge = draws[0].ridge;
+    return ridge ? ridge->directions.cols() : 0;
+  }
 };
 
 /// The posterior of the overall scale: the columns' covariance is root root' / chi-squared.

@@ -96,8 +96,8 @@ Index matching_output(const Study& study, const Posterior& cheaper, Index output
 
 const Posterior& cheaper_for(const Study& study, bool warped) {
   if (!study.options.cheaper) throw std::invalid_argument("the fit has no cheaper simulator");
-  return warped || !study.unwarped_cheaper ? study.options.cheaper->posterior
-                                           : *study.unwarped_cheaper;
+  return warped || !study.untransformed_cheaper ? study.options.cheaper->posterior
+                                                : *study.untransformed_cheaper;
 }
 
 Warp warp_of_cheaper(const Study& study, Index output) {

@@ -4,9 +4,11 @@
 #include <utility>
 
 #include "inference/relevance.hpp"
+#include "inference/stray_run.hpp"
 #include "inference/warp_search.hpp"
 #include "posterior/group.hpp"
 #include "support/message.hpp"
+#include "support/order.hpp"
 
 namespace bayeschaos {
 namespace {
@@ -103,7 +105,7 @@ void compress_field(Problem& problem, Index varying) {
 }
 
 Learned learn_standardised(const Study& study, const MergedRuns& runs, const GroupState& state,
-                           const Learner& learner) {
+                           bool may_turn, const Learner& learner) {
   Problem problem{study.inputs, standardised(runs.sites, state), study.basis};
   const Index count = member_count(study, runs.sites);
   if (study.options.sparse && study.basis)
@@ -112,7 +114,29 @@ Learned learn_standardised(const Study& study, const MergedRuns& runs, const Gro
   return learn_hyperparameters(
       std::move(problem),
       {learns_remainder(study, runs), runs.learns_noise, runs.sites.known_variance.maxCoeff() > 0},
-      count, learner);
+      count, may_turn && state.unit.size() == 1, learner);
+}
+
+// Two thirds of the draws are learned without the run, and take it to have diverged. The state has
+// their offset and unit.
+Learned learn_with_doubt(const Study& study, const MergedRuns& runs, Index stray, GroupState& state,
+                         const Learner& learner) {
+  standardise(state, runs);
+  const Learned with = learn_standardised(study, runs, state, false, learner);
+  const double wide_unit = state.unit[0];
+  MergedRuns others = runs;
+  std::vector<Index> kept = natural_order(runs.sites.size());
+  kept.erase(kept.begin() + stray);
+  others.sites = runs.sites.subset(kept);
+  standardise(state, others);
+  const Learner quiet{learner.minimiser, learner.seed, learner.execution, [](double) {}};
+  Learned learned = learn_standardised(study, others, state, false, quiet);
+  for (Hyperparameters& hyper : learned.draws) hyper.set_aside = stray;
+  for (std::size_t k = 2; k < std::min(learned.draws.size(), with.draws.size()); k += 3) {
+    std::optional<double>& scale = (learned.draws[k] = with.draws[k]).scale;
+    if (scale) *scale *= std::pow(wide_unit / state.unit[0], 2);
+  }
+  return learned;
 }
 
 }  // namespace
@@ -158,14 +182,20 @@ GroupState learn_group(const Study& study, const std::vector<Index>& outputs,
   const auto size = static_cast<Index>(outputs.size());
   GroupState state{outputs, Eigen::RowVectorXd::Zero(size), Eigen::RowVectorXd::Ones(size), {}, {}};
   Learned learned{{Hyperparameters()}, {}};
-  if (size == 1 && study.may_warp() && !runs.learns_noise && !runs.constant[0] &&
+  const std::optional<Index> stray =
+      size == 1 && !study.basis && !runs.constant[0] && !is_complete(study)
+          ? stray_run(study.inputs, runs.sites, learner)
+          : std::nullopt;
+  if (size == 1 && !stray && study.may_warp() && !runs.learns_noise && !runs.constant[0] &&
       !is_complete(study))
     state.warp = best_warp(study.inputs, runs.sites, learner);
   if (study.options.prior && study.basis) {
     if (runs.learns_noise)
       learned = learn_noise(study, *study.basis, *study.options.prior, runs.sites, learner);
+  } else if (stray) {
+    learned = learn_with_doubt(study, runs, *stray, state, learner);
   } else if (standardise(state, runs); state.unit.maxCoeff() > 0) {
-    learned = learn_standardised(study, runs, state, learner);
+    learned = learn_standardised(study, runs, state, study.options.transform, learner);
   } else {  // The outputs are constant, so that is the one term that they have.
     learned.draws[0].relevant = {0};
     learned.draws[0].relevant_variances = Vector::Ones(1);

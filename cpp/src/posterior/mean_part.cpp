@@ -17,8 +17,8 @@ constexpr double negligible_share = 1e-4;
 double typical_error(const Group& group) {
   if (group.sites.size() == 0) return 0;
   const Member& member = group.members.front();
-  const Dual dual = member.component->dual();
-  return member.scale.root.squaredNorm() * member.scale.expectation() / dual.precision.mean();
+  return member.scale.root.squaredNorm() * member.scale.expectation() /
+         member.component->typical_precision();
 }
 
 // The constant, and then by falling size the terms that are not negligible together.

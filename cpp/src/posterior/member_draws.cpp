@@ -21,12 +21,4 @@ Matrix MemberDraws::coefficients(Index k) const {
   return mean_ + dense::product(scale_root(k), errors_.middleCols(k, root_.cols()).transpose());
 }
 
-double beyond_listed(const Component& component) {
-  const Spectrum* spectrum = component.unlisted();
-  if (spectrum == nullptr) return component.remainder();
-  const Vector listed = spectrum->variances(component.basis().terms());
-  return component.remainder() +
-         std::max(0.0, spectrum->total() - listed.tail(listed.size() - 1).sum());
-}
-
 }  // namespace bayeschaos

@@ -23,9 +23,6 @@ class MemberDraws {
   Vector factors_;
 };
 
-/// The variance of a member's function beyond its listed terms, in units of the overall scale.
-double beyond_listed(const Component& component);
-
 /// Which of `count` draws fall to member k of `members`: [first_draw(k), first_draw(k + 1)).
 inline Index first_draw(Index k, Index members, Index count) { return k * count / members; }
 

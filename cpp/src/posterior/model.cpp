@@ -54,11 +54,14 @@ Report Model::report(Index output) const {
                 group.runs.constant[place],
                 group.runs.repeats_disagree && options.noise.kind == Noise::Kind::none,
                 group.state.convergence,
-                group.state.warp};
+                group.state.warp,
+                group.state.directions()};
   for (Index row = 0; row < study_.x.rows(); ++row) {
     if (options.coregional ? study_.y.row(row).array().isNaN().all()
                            : group.runs.site_of_row[row] < 0)
       report.failed.push_back(row);
+    if (group.runs.site_of_row[row] == group.state.draws[0].set_aside)
+      report.doubted.push_back(row);
   }
   return report;
 }
@@ -78,14 +81,19 @@ bool Model::warped() const {
                      [](const Group& group) { return !group.state.warp.identity(); });
 }
 
-std::shared_ptr<const Model> Model::unwarped(const Execution& execution) const {
+bool Model::transformed() const {
+  return warped() || std::any_of(groups_.begin(), groups_.end(),
+                                 [](const Group& group) { return group.state.directions() > 0; });
+}
+
+std::shared_ptr<const Model> Model::untransformed(const Execution& execution) const {
   const std::scoped_lock lock(mutex_);
-  if (!unwarped_) {
+  if (!untransformed_) {
     Study study = study_;
-    study.options.warp = false;
-    unwarped_ = build_model(std::move(study), nullptr, execution, 0);
+    study.options.transform = false;
+    untransformed_ = build_model(std::move(study), nullptr, execution, 0);
   }
-  return unwarped_;
+  return untransformed_;
 }
 
 const Component* Model::single_gaussian(const Group& group) const {

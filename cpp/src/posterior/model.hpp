@@ -37,8 +37,10 @@ class Model {
   bool orthonormal(const Group& group) const;
   /// Whether any output is.
   bool warped() const;
-  /// A fit of the same study with no warp, made on first use.
-  std::shared_ptr<const Model> unwarped(const Execution& execution) const;
+  /// Whether the evidence chose a warp or a ridge part for any.
+  bool transformed() const;
+  /// A fit of the same study with neither, made on first use.
+  std::shared_ptr<const Model> untransformed(const Execution& execution) const;
   /// The one Gaussian that a group is under the user's prior with nothing to learn, if it is small
   /// enough for its covariance to be formed; otherwise null.
   const Component* single_gaussian(const Group& group) const;
@@ -54,7 +56,7 @@ class Model {
   Function fitted_mean_;
   mutable std::mutex mutex_;
   mutable std::optional<Shares> input_shares_;
-  mutable std::shared_ptr<const Model> unwarped_;
+  mutable std::shared_ptr<const Model> untransformed_;
 };
 
 /// From what was learned earlier, with the groups in the same order.

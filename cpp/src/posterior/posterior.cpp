@@ -17,8 +17,8 @@ bool Posterior::coregional() const { return model_->study().options.coregional; 
 const Points& Posterior::x() const { return model_->study().x; }
 const Matrix& Posterior::y() const { return model_->study().y; }
 Report Posterior::report(Index output) const { return model_->report(output); }
-Posterior Posterior::unwarped(const Execution& execution) const {
-  return model_->warped() ? Posterior(model_->unwarped(execution)) : *this;
+Posterior Posterior::untransformed(const Execution& execution) const {
+  return model_->transformed() ? Posterior(model_->untransformed(execution)) : *this;
 }
 
 const Function& Posterior::mean_function() const { return model_->mean_function(); }

@@ -74,6 +74,8 @@ Study::Study(Inputs inputs, Points x, Matrix y, FitOptions options)
   require(runs <= max_runs, "there are ", runs, " runs; the limit is ", max_runs);
   require(this->y.cols() <= max_outputs, "there are ", this->y.cols(), " outputs; the limit is ",
           max_outputs);
+  require(runs * std::max(this->y.cols(), this->inputs.size()) <= max_values, runs,
+          " runs times the inputs, or times the outputs, are past the limit of ", max_values);
   check_runs(this->inputs, this->x, this->y);
   require(runs > 0 || !given.observations.empty(), "there are no runs");
   if (given.noise.kind == Noise::Kind::known) check_noise(given.noise.std, this->y);
@@ -128,7 +130,7 @@ Study Study::extended(const PointsRef& more_x, const Matrix& more_y, const Extra
   all.observations.insert(all.observations.end(), extras.observations.begin(),
                           extras.observations.end());
   Study study(inputs, dense::stacked(x, Points(more_x)), dense::stacked(y, more_y), std::move(all));
-  study.unwarped_cheaper = unwarped_cheaper;
+  study.untransformed_cheaper = untransformed_cheaper;
   return study;
 }
 
@@ -139,7 +141,7 @@ bool Study::fused() const {
 
 bool Study::may_warp() const {
   const std::optional<Cheaper>& cheaper = options.cheaper;
-  return options.warp && options.noise.kind == Noise::Kind::none && !options.terms &&
+  return options.transform && options.noise.kind == Noise::Kind::none && !options.terms &&
          !options.smoothness && !options.ridge && !options.coregional &&
          options.observations.empty() && (!cheaper || !cheaper->discrepancy || !cheaper->scale);
 }

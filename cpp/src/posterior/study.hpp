@@ -8,7 +8,8 @@
 namespace bayeschaos {
 
 struct Study {
-  static constexpr Index max_runs = 20'000;
+  static constexpr Index max_runs = 200'000;
+  static constexpr Index max_values = 20'000'000;
   static constexpr Index max_outputs = 20'000;
   static constexpr Index max_design_entries = 50'000'000;
 
@@ -30,7 +31,7 @@ struct Study {
   /// Empty under a ridge, whose terms are not in the inputs.
   std::optional<Basis> basis;
   /// The cheaper simulator with no warp, if it has one. An output with none inherits from this.
-  std::optional<Posterior> unwarped_cheaper;
+  std::optional<Posterior> untransformed_cheaper;
 };
 
 /// Of the options that go beyond runs. Throws std::invalid_argument or RowError.

@@ -89,7 +89,7 @@ Vector observation_surprises(const Posterior& posterior, const Execution& execut
   if (observations.empty()) return surprises;
   FitOptions options = posterior.model().study().options;
   options.observations.clear();
-  options.warp = false;
+  options.transform = false;
   const Posterior judge =
       fit_with(posterior.model().study(), options, execution).value_or(posterior);
   const Index outputs = posterior.outputs();

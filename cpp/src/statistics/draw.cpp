@@ -46,7 +46,7 @@ std::vector<Function> Posterior::draw(Index count, Seed seed, const Execution& e
       const Index share = (count - turn + members - 1) / members;
       const MemberDraws draws(member, share, random);
       Random for_waves(seed, Stream::remainder, group.state.outputs[0] * members + turn);
-      const double rough = std::sqrt(beyond_listed(*member.component));
+      const double rough = std::sqrt(member.component->beyond_listed());
       for (Index k = 0; k < share; ++k) {
         parts[turn + k * members].push_back(
             {group.map, member.component->basis(), draws.coefficients(k).transpose(),

@@ -55,7 +55,7 @@ Estimate Posterior::predict(const std::vector<Functional>& functionals,
       Random for_remainder(seed(), Stream::remainder, group.state.outputs[0] * members + k);
       const MemberDraws own(member, share, random);
       const Matrix design = design_of(member.component->basis(), functionals, {1});
-      const Vector spread = std::sqrt(beyond_listed(*member.component)) * rough;
+      const Vector spread = std::sqrt(member.component->beyond_listed()) * rough;
       for (Index d = 0; d < share; ++d) {
         const Matrix root = own.scale_root(d);
         const Matrix remainder = spread.asDiagonal() * for_remainder.normals(size, root.cols());

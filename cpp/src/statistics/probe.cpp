@@ -46,13 +46,14 @@ struct Batch {
         kept(natural_order(basis.size())) {
     if (draws.mean().rows() > 1) return;
     Vector energies = Vector::Zero(basis.size());
-    double error = 0;
+    Matrix errors(basis.size(), draws_a_set);
     for (Index k = 0; k < draws_a_set; ++k) {
       const Matrix coefficients = draws.coefficients(k);
       energies += coefficients.transpose().cwiseAbs2() / draws_a_set;
-      error += (coefficients - draws.mean()).squaredNorm() / draws_a_set;
+      errors.col(k) = (coefficients - draws.mean()).transpose();
     }
     if (member.component->unlisted() == nullptr && member.component->remainder() == 0) return;
+    const double error = mean_square(basis, errors) / draws_a_set;
     kept = falling_order(energies, 1);
     for (; kept.size() > 1 && dropped + energies[kept.back()] < 0.03 * error; kept.pop_back())
       dropped += energies[kept.back()];
@@ -82,7 +83,7 @@ void draw_group(const Group& group, const Member& member, const Probe& probe, co
   const OutputMap& map = *group.map;
   const Index columns = map.loadings.rows();
   const Batch all(member, random);
-  const double beyond = beyond_listed(*member.component);
+  const double beyond = member.component->beyond_listed();
   const Matrix means = probe.stretched ? fitted_means(Eigen::indexing::all, map.outputs) : Matrix();
   const Eigen::ArrayXXd slopes = probe.stretched ? extra_slopes(means) : Eigen::ArrayXXd();
   // A design matrix is shared by as many draws as keep the values small.

@@ -147,7 +147,7 @@ WarpedDraws warped_functionals(const Model& model, Index output,
         Vector::NullaryExpr(
             z.rows(),
             [&](Index row) { return std::sqrt(roughness(inputs, readings.rows()[row])); }) *
-        std::sqrt(beyond_listed(*member.component)) * group.map->loadings(0, 0);
+        std::sqrt(member.component->beyond_listed()) * group.map->loadings(0, 0);
     of_median.col(set) =
         readings.of(median.warp, applied(median.basis, median.coefficients, readings.rows()));
     for (Index d = 0; d < share; ++d) {

@@ -11,6 +11,27 @@ bool are_variances(const Vector& values) {
   return values.allFinite() && (values.array() >= 0).all();
 }
 
+Spectrum read_spectrum(Reader& in, Index most_inputs) {
+  const std::vector<Index> tops = in.integers(0, IndexSet::max_degree);
+  require(static_cast<Index>(tops.size()) <= most_inputs, "a spectrum has too many inputs");
+  const FactorLayout layout(std::vector<int>(tops.begin(), tops.end()));
+  Spectrum spectrum{layout, in.matrix(layout.size(), 1), in.matrix(layout.inputs(), 1), in.real()};
+  require(
+      are_variances(spectrum.factor) && are_variances(spectrum.main) && spectrum.interaction >= 0,
+      "a variance is negative or not finite");
+  return spectrum;
+}
+
+RidgePart read_ridge(Reader& in, Index inputs) {
+  const Spectrum spectrum = read_spectrum(in, RidgePart::max_directions);
+  const Matrix directions = in.matrix(inputs, spectrum.layout.inputs());
+  const std::vector<int> tops = spectrum.layout.top_degrees();
+  require(!tops.empty() && std::count(tops.begin(), tops.end(), 0) == 0 &&
+              ((directions.colwise().norm().array() - 1).abs() < 1e-9).all(),
+          "a ridge part is out of range");
+  return {directions, spectrum};
+}
+
 Fused read_fused(Reader& in) {
   const Vector v = in.matrix(8, 1);
   Fused fused{v[0],        v[1],        in.vector(), {v[2], v[3], v[4], v[5], v[6], v[7]},
@@ -42,6 +63,8 @@ bool suits_fused(const Hyperparameters& hyper, const Fused& fused, const Study& 
 
 // Whether a draw describes a prior that this study can be conditioned with.
 bool suits(const Hyperparameters& hyper, const Study& study) {
+  if ((hyper.ridge || hyper.set_aside) && (hyper.fused || study.basis || !hyper.relevant.empty()))
+    return false;
   if (hyper.fused) return suits_fused(hyper, *hyper.fused, study);
   const FactorLayout& layout = hyper.spectrum.layout;
   if (study.options.cheaper) return false;
@@ -58,12 +81,10 @@ bool suits(const Hyperparameters& hyper, const Study& study) {
 
 }  // namespace
 
-Hyperparameters read_hyperparameters(Reader& in, const Study& study, bool learns_noise) {
-  const std::vector<Index> tops = in.integers(0, IndexSet::max_degree);
-  require(static_cast<Index>(tops.size()) <= study.inputs.size(), "a spectrum has too many inputs");
-  const FactorLayout layout(std::vector<int>(tops.begin(), tops.end()));
+Hyperparameters read_hyperparameters(Reader& in, const Study& study, const MergedRuns& runs) {
+  const bool learns_noise = runs.learns_noise;
   Hyperparameters hyper;
-  hyper.spectrum = {layout, in.matrix(layout.size(), 1), in.matrix(layout.inputs(), 1), in.real()};
+  hyper.spectrum = read_spectrum(in, study.inputs.size());
   hyper.remainder = in.real();
   hyper.noise = in.real();
   const double scale = in.real();
@@ -71,12 +92,14 @@ Hyperparameters read_hyperparameters(Reader& in, const Study& study, bool learns
   hyper.noise_slopes = in.vector();
   hyper.relevant = in.integers(0, study.basis ? study.basis->size() - 1 : 0);
   hyper.relevant_variances = in.matrix(static_cast<Index>(hyper.relevant.size()), 1);
-  if (in.version() > 1 && in.integer(0, 1) == 1) hyper.fused = read_fused(in);
-  require(
-      are_variances(hyper.spectrum.factor) && are_variances(hyper.spectrum.main) &&
-          are_variances(hyper.relevant_variances) &&
-          are_variances(Vector{{hyper.spectrum.interaction, hyper.remainder, hyper.noise, scale}}),
-      "a variance is negative or not finite");
+  if (in.version() > 1) {
+    if (in.integer(0, 1) == 1) hyper.fused = read_fused(in);
+    if (in.integer(0, 1) == 1) hyper.ridge = read_ridge(in, study.inputs.size());
+    if (const Index site = in.integer(0, runs.sites.size()); site > 0) hyper.set_aside = site - 1;
+  }
+  require(are_variances(hyper.relevant_variances) &&
+              are_variances(Vector{{hyper.remainder, hyper.noise, scale}}),
+          "a variance is negative or not finite");
   const Index slopes = hyper.noise_slopes.size();
   require((hyper.noise > 0) == learns_noise &&
               (slopes == 0 || (learns_noise && slopes == 2 * study.inputs.size())) &&

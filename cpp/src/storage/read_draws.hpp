@@ -2,12 +2,12 @@
 #pragma once
 
 #include "inference/hyperparameters.hpp"
-#include "posterior/study.hpp"
+#include "posterior/merged_runs.hpp"
 #include "storage/bytes.hpp"
 
 namespace bayeschaos {
 
 /// Throws std::invalid_argument unless the study can be conditioned with it.
-Hyperparameters read_hyperparameters(Reader& in, const Study& study, bool learns_noise);
+Hyperparameters read_hyperparameters(Reader& in, const Study& study, const MergedRuns& runs);
 
 }  // namespace bayeschaos

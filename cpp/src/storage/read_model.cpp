@@ -73,10 +73,10 @@ Observation read_observation(Reader& in, Index inputs) {
   return observation;
 }
 
-// Returns Study::unwarped_cheaper.
+// Returns Study::untransformed_cheaper.
 std::optional<Posterior> read_knowledge(Reader& in, Index inputs, const Context& context,
                                         FitOptions& options) {
-  options.warp = read_flag(in);
+  options.transform = read_flag(in);
   options.gradients = in.matrix();
   for (Index left = in.integer(0, any); left > 0; --left)
     options.observations.push_back(read_observation(in, inputs));
@@ -94,11 +94,11 @@ std::optional<Posterior> read_knowledge(Reader& in, Index inputs, const Context&
   options.cheaper = cheaper;
   require(read_flag(in) == cheaper.posterior.model().warped(), "a cheaper simulator lacks a scale");
   if (!cheaper.posterior.model().warped()) return std::nullopt;
-  Posterior unwarped = read_model(in, below);
-  require(
-      !unwarped.model().warped() && unwarped.inputs().size() == cheaper.posterior.inputs().size(),
-      "a cheaper simulator's two fits differ");
-  return unwarped;
+  Posterior untransformed = read_model(in, below);
+  require(!untransformed.model().warped() &&
+              untransformed.inputs().size() == cheaper.posterior.inputs().size(),
+          "a cheaper simulator's two fits differ");
+  return untransformed;
 }
 
 Basis read_basis(Reader& in, const Inputs& inputs) {
@@ -121,15 +121,15 @@ Study read_study(Reader& in, const Context& context) {
   options.noise = {static_cast<Noise::Kind>(in.integer(0, 2)), in.matrix()};
   require(options.noise.kind == Noise::Kind::known || options.noise.std.rows() == 0,
           "noise is both known and not");
-  std::optional<Posterior> unwarped;
-  if (in.version() > 1) unwarped = read_knowledge(in, inputs.size(), context, options);
+  std::optional<Posterior> untransformed;
+  if (in.version() > 1) untransformed = read_knowledge(in, inputs.size(), context, options);
   const Index coordinates = options.ridge ? options.ridge->size() : inputs.size();
   if (read_flag(in)) options.terms = read_terms(in, coordinates);
   const Index prior = in.integer(0, 2);
   if (prior == 1) options.prior = GaussianPrior{in.vector(), in.matrix()};
   options.sparse = prior == 2;
   Study study(inputs, x, y, std::move(options));
-  study.unwarped_cheaper = std::move(unwarped);
+  study.untransformed_cheaper = std::move(untransformed);
   return study;
 }
 
@@ -158,10 +158,12 @@ std::pair<GroupState, FunctionPart> read_group(Reader& in, const Study& study) {
   state.unit = in.matrix(1, outputs);
   const MergedRuns runs(study, state.outputs);
   for (Index left = in.integer(1, max_members); left > 0; --left)
-    state.draws.push_back(read_hyperparameters(in, study, runs.learns_noise));
+    state.draws.push_back(read_hyperparameters(in, study, runs));
   const Index earlier = fused_of(state.draws[0]).loadings.size();
   for (const Hyperparameters& hyper : state.draws) {
-    require(hyper.fused.has_value() == state.fused() && fused_of(hyper).loadings.size() == earlier,
+    require(hyper.ridge.has_value() == (state.directions() > 0) &&
+                hyper.fused.has_value() == state.fused() &&
+                fused_of(hyper).loadings.size() == earlier,
             "a group's draws are of different kinds");
   }
   require(state.fused() ? state.unit[0] > 0 : runs.sites.size() > 0 && state.unit.minCoeff() >= 0,

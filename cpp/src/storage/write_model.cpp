@@ -53,7 +53,7 @@ void write_observation(Writer& out, const Observation& observation) {
 
 void write_knowledge(Writer& out, const Study& study) {
   const FitOptions& options = study.options;
-  out.integer(options.warp ? 1 : 0);
+  out.integer(options.transform ? 1 : 0);
   out.matrix(options.gradients);
   out.integer(static_cast<Index>(options.observations.size()));
   for (const Observation& observation : options.observations) write_observation(out, observation);
@@ -74,8 +74,8 @@ void write_knowledge(Writer& out, const Study& study) {
     out.real(options.cheaper->scale.value_or(0));
     out.integer(options.cheaper->discrepancy ? 1 : 0);
     out.matrix(options.cheaper->subspace);
-    out.integer(study.unwarped_cheaper ? 1 : 0);
-    if (study.unwarped_cheaper) write_model(out, study.unwarped_cheaper->model());
+    out.integer(study.untransformed_cheaper ? 1 : 0);
+    if (study.untransformed_cheaper) write_model(out, study.untransformed_cheaper->model());
   }
 }
 
@@ -109,19 +109,29 @@ void write_study(Writer& out, const Study& study) {
   }
 }
 
-void write_hyperparameters(Writer& out, const Hyperparameters& hyper) {
-  const std::vector<int> tops = hyper.spectrum.layout.top_degrees();
+void write_spectrum(Writer& out, const Spectrum& spectrum) {
+  const std::vector<int> tops = spectrum.layout.top_degrees();
   out.integers({tops.begin(), tops.end()});
-  out.matrix(hyper.spectrum.factor);
-  out.matrix(hyper.spectrum.main);
-  for (const double value :
-       {hyper.spectrum.interaction, hyper.remainder, hyper.noise, hyper.scale.value_or(0)})
+  out.matrix(spectrum.factor);
+  out.matrix(spectrum.main);
+  out.real(spectrum.interaction);
+}
+
+void write_hyperparameters(Writer& out, const Hyperparameters& hyper) {
+  write_spectrum(out, hyper.spectrum);
+  for (const double value : {hyper.remainder, hyper.noise, hyper.scale.value_or(0)})
     out.real(value);
   out.matrix(hyper.noise_slopes);
   out.integers(hyper.relevant);
   out.matrix(hyper.relevant_variances);
   out.integer(hyper.fused ? 1 : 0);
   if (hyper.fused) write_fused(out, *hyper.fused);
+  out.integer(hyper.ridge ? 1 : 0);
+  if (hyper.ridge) {
+    write_spectrum(out, hyper.ridge->spectrum);
+    out.matrix(hyper.ridge->directions);
+  }
+  out.integer(hyper.set_aside ? *hyper.set_aside + 1 : 0);
 }
 
 void write_group(Writer& out, const GroupState& state, const FunctionPart& mean) {

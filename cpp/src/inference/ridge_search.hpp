@@ -1,0 +1,14 @@
+// Whether a ridge part raises the evidence, and along which directions.
+#pragma once
+
+#include <optional>
+
+#include "inference/ridge_space.hpp"
+
+namespace bayeschaos {
+
+/// `plain` is the finished search without one, for one output and no fixed basis.
+std::optional<Search<RidgeSpace>> search_ridge(const Search<PlainSpace>& plain,
+                                               const Learner& learner);
+
+}  // namespace bayeschaos

@@ -112,6 +112,7 @@ class Report:
     warp: Warp
     directions: int
     doubted: list[int]
+    rough: list[int]
     failed: list[int]
     distinct_runs: int
     gradients: int

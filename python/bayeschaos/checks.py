@@ -57,6 +57,8 @@ class Diagnostics:
     """How many weighted sums of the inputs the evidence added terms in."""
     doubted: tuple[int, ...]
     """The rows of a run that may have diverged. The posterior allows for both cases."""
+    rough: tuple[str, ...]
+    """The inputs in which the output seems to have a kink or a jump."""
     draws: int
     """Of the hyperparameters; 0 if there was nothing to sample."""
     r_hat: float

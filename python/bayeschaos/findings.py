@@ -103,7 +103,10 @@ def findings(posterior: "Posterior", rows: Sequence[int] | None = None) -> Findi
         # Other sources may well show what the runs do not.
         if not (cheaper or diagnostics.gradients or diagnostics.observations):
             notes += about_design
-        if not diagnostics.constant:
+        if diagnostics.doubted:
+            notes.append(_doubt_note([rows[row] for row in diagnostics.doubted]))
+        elif not diagnostics.constant:
+            notes += _rough_notes(posterior, diagnostics.rough, residuals[:, k])
             notes += _trust_notes(diagnostics, relative, float(coverages[k]), len(used))
             notes += _surprises(residuals[used, k], variances[used, k], [rows[row] for row in used])
         outputs.append(
@@ -198,8 +201,35 @@ def _run_notes(diagnostics: Diagnostics, failed: list[int], runs: int) -> Iterat
         yield f"Some runs are repeats: there are {diagnostics.distinct_runs} distinct ones."
     if diagnostics.scale != "y":
         yield f"The runs are best fitted as {diagnostics.scale}. All results are of y itself."
+    if diagnostics.directions:
+        sums = "one weighted sum" if diagnostics.directions == 1 else "two weighted sums"
+        yield f"The output varies along {sums} of the inputs, and the fit makes use of that."
     if diagnostics.constant:
         yield "Every run gave the same value."
+
+
+def _doubt_note(rows: Sequence[int]) -> str:
+    return (
+        f"Far from what the other runs predict: {_rows(rows)}. The intervals are wide, to hold "
+        "both a run that diverged or was mistyped, and a real spike. If it is wrong, mark it as "
+        "failed; if not, add runs next to it."
+    )
+
+
+def _rough_notes(posterior: "Posterior", names: Sequence[str], residuals: Array) -> Iterator[str]:
+    if not names:
+        return
+    place = ""
+    if len(names) == 1:
+        # The median of where the squared errors lie.
+        column = posterior.X[:, posterior.inputs.names.index(names[0])]
+        order = np.argsort(column)
+        sums = np.nancumsum(residuals[order] ** 2)
+        place = f", perhaps near {column[order][np.searchsorted(sums, sums[-1] / 2)]:.3g}"
+    yield (
+        f"The output seems to have a kink, a jump or a sharp peak in {listed(names)}{place}. The "
+        "intervals allow for it overall, but are too narrow right next to it."
+    )
 
 
 def _trust_notes(

@@ -155,6 +155,7 @@ class Posterior(Decisions):
             _scale_name(report.warp),
             report.directions,
             tuple(report.doubted),
+            tuple(self.inputs.names[i] for i in report.rough),
             sampler.draws,
             sampler.r_hat,
             sampler.effective_size,

@@ -35,6 +35,8 @@ struct Report {
   /// The rows of a run that is far from all others. The posterior holds both that it diverged, and
   /// that it is right.
   std::vector<Index> doubted = {};
+  /// The inputs in which terms of high degree stay large, as at a kink or a jump.
+  std::vector<Index> rough = {};
 };
 
 struct Labels {

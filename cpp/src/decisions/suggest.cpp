@@ -79,6 +79,25 @@ class Batch {
     if (box_.rows() == 0) taken_.claim(x_);
   }
 
+  // Only a run next to one that is in doubt can show whether that is right.
+  void check_doubted(Suggestions& out) {
+    const Posterior& posterior = planner_.posterior();
+    const std::vector<Index> rows = posterior.report(planner_.output()).doubted;
+    if (rows.empty() || box_.rows() == 0) return;
+    const Points centre = region_.box(posterior.x().row(rows[0]));
+    const Points x = region_.place(centre.array() - 0.03 * (centre.array() - 1e-9).sign());
+    Taken others(posterior.inputs());
+    std::vector<Index> rest = natural_order(posterior.x().rows());
+    rest.erase(rest.begin() + rows[0]);
+    others.add(posterior.x()(rest, Eigen::indexing::all), 0);
+    others.add(options_.pending, 0);
+    if (others.nearest(x)[0] < 0.003 * static_cast<double>(x.cols()) ||
+        taken_.log_novelty(x)[0] == -HUGE_VAL)
+      return;
+    plan(x);
+    out = {x, {static_cast<Index>(levels_.size())}};
+  }
+
   // Appends the best run, and takes it as done.
   void choose(Suggestions& out) {
     const Vector gains = planner_.log_gain(at_) - log_costs(x_);
@@ -190,7 +209,8 @@ Suggestions suggest(const Posterior& posterior, Index count, const SuggestOption
   check(posterior, count, options);
   Batch batch(posterior, count, options, execution);
   Suggestions out{Points(0, posterior.inputs().size()), {}};
-  for (Index k = 0; k < count; ++k) {
+  batch.check_doubted(out);
+  for (Index k = out.x.rows(); k < count; ++k) {
     execution.check();
     batch.choose(out);
     execution.report(static_cast<double>(k + 1) / static_cast<double>(count));

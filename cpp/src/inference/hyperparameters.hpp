@@ -49,10 +49,14 @@ struct Hyperparameters {
   /// Under the sparse prior, the terms of the basis that are kept, and their variances.
   std::vector<Index> relevant;
   Vector relevant_variances;
+  /// Where the default fit has chosen a few terms, they stand for the basis.
+  std::optional<IndexSet> terms;
   std::optional<Fused> fused;
   std::optional<RidgePart> ridge;
-  /// A site that this draw takes to have diverged.
+  /// A site that the others give no reason to expect; see stray_run.hpp.
   std::optional<Index> set_aside;
+  /// If this draw takes it as real, the variance of such spikes in the standardised output.
+  double spikes = 0;
 
   Vector noise_at(const Matrix& places) const {
     if (noise_slopes.size() == 0) return Vector::Constant(places.rows(), noise);

@@ -34,6 +34,7 @@ Learned draws_from(const Search<Space>& search, Index count, const Learner& lear
 Learned learn_hyperparameters(Problem problem, Unknowns unknowns, Index count, bool may_turn,
                               const Learner& learner) {
   make_canonical(problem.sites);
+  const Index runs = problem.sites.size();
   keep_enough_runs(problem, learner.seed);
   const Levels levels(problem.inputs, problem.sites.x);
   const std::vector<int> degrees = first_degrees(problem);
@@ -48,12 +49,12 @@ Learned learn_hyperparameters(Problem problem, Unknowns unknowns, Index count, b
   }
   const Search<PlainSpace> plain =
       settle(PlainSpace{&problem, {FactorLayout(degrees), unknowns}}, !problem.basis, learner);
-  if (may_turn && !problem.basis && problem.sites.y.cols() == 1) {
-    // Each member's directions are evaluated apart.
-    if (const auto ridge = search_ridge(plain, learner))
-      return draws_from(*ridge, std::min<Index>(count, 24), learner);
-  }
-  Learned learned = draws_from(plain, count, learner);
+  const std::optional<RidgeFound> ridge =
+      may_turn && !problem.basis ? search_ridge(plain, learner) : std::nullopt;
+  // Each member's directions are evaluated apart, so there are fewer of those.
+  Learned learned = ridge ? draws_from(ridge->search, std::min<Index>(count, 24), learner)
+                          : draws_from(plain, count, learner);
+  if (problem.sites.size() == runs) learned.energy = ridge ? ridge->energy : plain.modes[0].energy;
   Random random(learner.seed, Stream::unseen);
   for (std::size_t k = 0; k < learned.draws.size(); ++k)
     levels.add_unseen(learned.draws[k].spectrum, !problem.basis, k, learned.draws.size(), random);

@@ -11,6 +11,8 @@ namespace bayeschaos {
 struct Learned {
   std::vector<Hyperparameters> draws;
   Convergence convergence;
+  /// Minus the log evidence at the mode, if that is of all the runs.
+  std::optional<double> energy = std::nullopt;
 };
 
 /// Up to `count` draws under the default prior. `may_turn` allows a ridge part.

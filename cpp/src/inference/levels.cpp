@@ -55,6 +55,13 @@ bool Levels::any_few() const {
   return std::any_of(counts_.begin(), counts_.end(), [](int count) { return count > 0; });
 }
 
+bool Levels::hides_terms() const {
+  for (Index i = 0; i < inputs_.size(); ++i) {
+    if (counts_[i] > 0 && counts_[i] != inputs_.law(i).atoms()) return true;
+  }
+  return false;
+}
+
 bool Levels::saturated(const std::vector<int>& degrees) const {
   for (Index i = 0; i < inputs_.size(); ++i) {
     if (inputs_.law(i).atoms() != 1 && (counts_[i] == 0 || degrees[i] < counts_[i] - 1))

@@ -20,6 +20,8 @@ class Levels {
   bool one_at_a_time() const { return one_at_a_time_; }
   /// Whether some input is held to a few values.
   bool any_few() const;
+  /// Whether one is held to fewer than its law has.
+  bool hides_terms() const;
   /// These degrees, lowered to what the laws have and the runs can show.
   std::vector<int> allowed(std::vector<int> degrees) const;
   /// Whether these degrees can pass through any values of each input.

@@ -4,8 +4,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstdio>
-#include <cstdlib>
 #include <utility>
 
 #include "basis/directions.hpp"
@@ -81,8 +79,7 @@ bool worth_trying(const Search<PlainSpace>& plain) {
 
 }  // namespace
 
-std::optional<Search<RidgeSpace>> search_ridge(const Search<PlainSpace>& plain,
-                                               const Learner& learner) {
+std::optional<RidgeFound> search_ridge(const Search<PlainSpace>& plain, const Learner& learner) {
   const Problem& problem = *plain.space.problem;
   const Index inputs = problem.inputs.size();
   // With fewer runs, some direction always puts them on a smooth curve.
@@ -91,7 +88,7 @@ std::optional<Search<RidgeSpace>> search_ridge(const Search<PlainSpace>& plain,
   if (most < 1 || !worth_trying(plain)) return std::nullopt;
   const Matrix t = standard_variables(problem.inputs, problem.sites.x);
   const Matrix fitted = fitted_directions(plain);
-  std::optional<Search<RidgeSpace>> best;
+  std::optional<RidgeFound> best;
   double least = plain.modes[0].energy;
   Matrix found(inputs, 0);
   Vector left = problem.sites.y;
@@ -105,12 +102,9 @@ std::optional<Search<RidgeSpace>> search_ridge(const Search<PlainSpace>& plain,
     if (trial.modes[0].energy + occam(trial) < least + hopeless) trial.climb(learner);
     const double cost = occam(trial);
     const double energy = trial.modes[0].energy + cost;
-    if (std::getenv("RD"))
-      std::printf("k=%ld gain %.1f occam %.1f top %d\n", count + 1, least - energy, cost,
-                  trial.space.degrees().back());
     if (energy < least - margin) {
       least = energy;
-      best = trial;
+      best = {trial, energy};
     }
     z = trial.modes[0].point;
     if (energy > least + std::min(hopeless, cost / 2) || trial.space.unexplained(z) < 1e-10) break;

@@ -7,8 +7,12 @@
 
 namespace bayeschaos {
 
+struct RidgeFound {
+  Search<RidgeSpace> search;
+  double energy;  ///< At its mode, with the directions integrated out.
+};
+
 /// `plain` is the finished search without one, for one output and no fixed basis.
-std::optional<Search<RidgeSpace>> search_ridge(const Search<PlainSpace>& plain,
-                                               const Learner& learner);
+std::optional<RidgeFound> search_ridge(const Search<PlainSpace>& plain, const Learner& learner);
 
 }  // namespace bayeschaos

@@ -25,12 +25,6 @@ struct Shares {
   double slope;  // Of the logarithm of their ratio.
 };
 
-Spectrum scaled(Spectrum spectrum, double share) {
-  spectrum.main *= share;
-  spectrum.interaction *= share;
-  return spectrum;
-}
-
 // (rows, directions) From a matrix with a column for each of a layout's factors.
 Matrix summed_by_direction(const FactorLayout& layout, const Matrix& by_factor) {
   Matrix sums(by_factor.rows(), layout.inputs());
@@ -51,9 +45,9 @@ Matrix RidgeSpace::weights(const Vector& z) const {
 Hyperparameters RidgeSpace::decode(const Vector& z) const {
   const Shares shares(z[odds_place()]);
   Hyperparameters hyper = plain_.decode(plain_part(z));
-  hyper.spectrum = scaled(std::move(hyper.spectrum), shares.own);
+  hyper.spectrum = hyper.spectrum.scaled(shares.own);
   hyper.ridge = {weights(z).colwise().normalized(),
-                 scaled(ridge_.decode(ridge_part(z)).spectrum, shares.ridge)};
+                 ridge_.decode(ridge_part(z)).spectrum.scaled(shares.ridge)};
   return hyper;
 }
 
@@ -130,7 +124,7 @@ RidgeSpace::Local RidgeSpace::local(const Vector& z) const {
   Vector unused;
   evaluate(*fit, t, z, unused, {1});
   const Spectrum spectrum =
-      scaled(ridge_.decode(ridge_part(z)).spectrum, Shares(z[odds_place()]).ridge);
+      ridge_.decode(ridge_part(z)).spectrum.scaled(Shares(z[odds_place()]).ridge);
   const Matrix sums = dense::product(t, Matrix(weights(z).colwise().normalized()));
   const auto mean_at = [&](const Matrix& places) -> Vector {
     const Matrix cross = cross_covariance(spectrum, ridge_table(spectrum.layout, places),
@@ -192,11 +186,11 @@ double RidgeSpace::unexplained(const Vector& z) const {
 
 std::vector<int> RidgeSpace::felt(const Vector& z) const {
   const Shares shares(z[odds_place()]);
-  const Spectrum own = scaled(plain_.decode(plain_part(z)).spectrum, shares.own);
+  const Spectrum own = plain_.decode(plain_part(z)).spectrum.scaled(shares.own);
   std::vector<int> tops = shares.own < 1e-8
                               ? plain_.degrees()
                               : felt_degrees(own, plain_.unexplained(plain_part(z)), rows());
-  const Spectrum ridge = scaled(ridge_.decode(ridge_part(z)).spectrum, shares.ridge);
+  const Spectrum ridge = ridge_.decode(ridge_part(z)).spectrum.scaled(shares.ridge);
   for (const int top : felt_degrees(ridge, unexplained(z), (rows() - inputs()) / 2))
     tops.push_back(top);
   return tops;

@@ -23,6 +23,8 @@ struct Spectrum {
   Vector masses() const;
   /// The variance of all terms but the constant.
   double total() const;
+  /// With all those variances multiplied.
+  Spectrum scaled(double by) const { return {layout, factor, by * main, by * interaction}; }
   Vector variances(const IndexSet& terms) const;
   /// Every term of one input, and up to `count` interactions of variance above `least`.
   IndexSet leading_terms(Index count, double least) const;

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
+#include "gaussian/kernel_factor.hpp"
 #include "inference/plain_space.hpp"
 #include "inference/warp_search.hpp"
 #include "support/order.hpp"
@@ -15,52 +17,91 @@ constexpr Index most_runs = 200;
 // In standard deviations of a prediction at the mode, which are often too small by a half.
 constexpr double surprising = 12;
 
-// Of the last site, as the others predict it on this scale.
-double surprise(const Inputs& inputs, Sites sites, const Warp& warp, const Learner& learner) {
-  const Index last = sites.size() - 1;
+// Each site as the others predict it on some scale.
+struct Misses {
+  Vector residuals;
+  Vector scores;  // The same, in their standard deviations up to a factor.
+};
+
+// The hyperparameters and the standardisation come from the first `trusted` sites.
+Misses left_out(const Inputs& inputs, Sites sites, Index trusted, const Warp& warp, StopRule stop,
+                const Learner& learner) {
   sites.y = sites.y.unaryExpr([&](double value) { return warp.fitted(value); }).eval();
-  sites.y.array() -= sites.y.topRows(last).mean();
-  const double unit = dense::length(sites.y.topRows(last)) / std::sqrt(last);
+  sites.y.array() -= sites.y.topRows(trusted).mean();
+  const double unit = dense::length(sites.y.topRows(trusted)) / std::sqrt(trusted);
   sites.y /= unit;
   sites.known_variance /= unit * unit;
-  const Problem others{inputs, sites.subset(natural_order(last)), std::nullopt};
-  const PlainSpace space{&others, {FactorLayout(first_degrees(others)), {}}};
-  const Search<PlainSpace> search(space, space.starts(), learner);
+  const Problem problem{inputs, sites.subset(natural_order(trusted)), std::nullopt};
+  const PlainSpace space{&problem, {FactorLayout(first_degrees(problem)), {}}};
+  const Search<PlainSpace> search(space, {space.starts()[0]}, learner, stop);
   const Hyperparameters hyper = space.decode(search.modes[0].point);
   const auto likelihood =
       product_likelihood(Factors(inputs, hyper.spectrum.layout).tabulate(sites.x), sites.y, {1});
-  if (!likelihood->factor(hyper.spectrum, sites.diagonal(hyper))) return 0;
-  Matrix scores = sites.y.transpose();
-  dense::forward_solve_rows(scores, likelihood->root());
-  return std::abs(scores(0, last)) /
-         std::sqrt((scores.leftCols(last).squaredNorm() + 1) / static_cast<double>(last));
+  if (!likelihood->factor(hyper.spectrum, sites.diagonal(hyper)))
+    return {Vector::Zero(sites.size()), Vector::Zero(sites.size())};
+  const Dual dual = KernelFactor(likelihood->root(), sites.y).dual();
+  const Matrix root = likelihood->root().topLeftCorner(trusted, trusted);
+  const double misfit = KernelFactor(root, problem.sites.y).misfit()(0, 0) + scale_prior_runs;
+  return {unit * dual.weights.cwiseQuotient(dual.precision),
+          dual.weights.array().abs() / (dual.precision.array() * misfit / trusted).sqrt()};
+}
+
+// One that lies far outside the others, or else one that stands out from a rough fit. A closer fit
+// would bend to meet it.
+std::optional<Index> suspect(const Inputs& inputs, const Sites& sites, const Learner& learner) {
+  const Vector y = sites.y;
+  const Vector distances = (y.array() - y[falling_order(y)[y.size() / 2]]).abs();
+  const std::vector<Index> order = falling_order(distances);
+  // An output that mostly rests at one value leaves it abruptly, with nothing amiss.
+  if (!(distances[order[y.size() / 2]] > 1e-9 * distances[order[1]])) return std::nullopt;
+  if (distances[order[0]] > 1.5 * distances[order[1]]) return order[0];
+  if (y.size() > most_runs) return std::nullopt;
+  for (const int steps : {4, 12}) {
+    Index site = 0;
+    if (left_out(inputs, sites, y.size(), {}, {steps, 0.1}, learner).scores.maxCoeff(&site) > 3)
+      return site;
+  }
+  return std::nullopt;
 }
 
 }  // namespace
 
-std::optional<Index> stray_run(const Inputs& inputs, const Sites& sites, const Learner& learner) {
+std::optional<Stray> stray_run(const Inputs& inputs, const Sites& sites, const Learner& learner) {
   if (sites.size() < least_runs) return std::nullopt;
-  const Vector y = sites.y;
-  const Vector distances = (y.array() - y[falling_order(y)[y.size() / 2]]).abs();
-  const std::vector<Index> order = falling_order(distances);
-  // Nearer than this, a remainder that holds the run leaves every interval wide enough.
-  if (!(distances[order[0]] > 1.5 * distances[order[1]]) ||
-      !(distances[order[sites.size() / 4]] > 1e-12 * distances[order[1]]))
-    return std::nullopt;
-  std::vector<Index> chosen{order[1]};
-  for (const Index k : thin(sites.size() - 2, most_runs)) chosen.push_back(order[k + 2]);
+  const std::optional<Index> site = suspect(inputs, sites, learner);
+  if (!site) return std::nullopt;
+  std::vector<Index> chosen = thin(sites.size() - 1, most_runs);
+  for (Index& k : chosen) k += k >= *site ? 1 : 0;
   const Sites others = sites.subset(chosen);
-  chosen.push_back(order[0]);
-  const Sites all = sites.subset(chosen);
-  if (!(surprise(inputs, all, {}, learner) > surprising)) return std::nullopt;
-  // A skewed output may expect it on its own scale.
-  if (sites.known_variance.maxCoeff() == 0) {
-    const Warp found = best_warp(inputs, others, learner);
-    const Warp warp = found.identity() ? found : warp_about(y, found.origin, found.power);
-    if (!warp.identity() && !(surprise(inputs, all, warp, learner) > surprising))
-      return std::nullopt;
+  chosen.push_back(*site);
+  const Index last = others.size();
+  const double value = sites.y(*site, 0);
+  const auto judge = [&](const Warp& warp) -> std::optional<Stray> {
+    const Misses misses =
+        left_out(inputs, sites.subset(chosen), last, warp, PlainSpace::stop(), learner);
+    // A miss that is small beside the output's spread does no harm.
+    const double expected = warp.physical(warp.fitted(value) - misses.residuals[last]);
+    const double spread = dense::length(others.y.array() - others.y.mean()) / std::sqrt(last);
+    if (misses.scores[last] > surprising && std::abs(value - expected) > 0.3 * spread)
+      return Stray{*site, expected};
+    return std::nullopt;
+  };
+  // A skewed output is predicted better on its own scale.
+  const Warp found =
+      sites.known_variance.maxCoeff() > 0 ? Warp() : best_warp(inputs, others, learner);
+  if (found.identity()) return judge({});
+  const Warp wider = warp_about(sites.y, found.origin, found.power);
+  return judge(wider.identity() ? found : wider);
+}
+
+void add_doubt(std::vector<Hyperparameters>& draws, Index site, double height, Index runs) {
+  for (Hyperparameters& hyper : draws) hyper.set_aside = site;
+  const std::size_t believers = draws.size() / 3;
+  for (std::size_t k = 0; k < believers; ++k) {
+    // One spike was seen, so the number to expect has an exponential law.
+    const double count = -std::log((static_cast<double>(k) + 0.5) / static_cast<double>(believers));
+    draws[3 * k + 2].spikes = std::min(count * height * height / static_cast<double>(runs), 1e280);
   }
-  return order[0];
 }
 
 }  // namespace bayeschaos

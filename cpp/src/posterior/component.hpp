@@ -73,6 +73,9 @@ std::shared_ptr<const Component> listed_component(const Basis& basis, const Vect
 std::shared_ptr<const Component> plain_component(const Basis& basis, const GaussianPrior& prior,
                                                  const Sites& sites, const Vector& diagonal,
                                                  const Execution& execution);
+/// With rare spikes of this variance on top, of which about one shows among so many runs.
+std::shared_ptr<const Component> spiked_component(std::shared_ptr<const Component> smooth,
+                                                  double variance, Index runs);
 /// One output of a fused fit.
 std::shared_ptr<const Component> joint_component(std::shared_ptr<const JointPosterior> joint,
                                                  Index output);

@@ -19,6 +19,14 @@ std::shared_ptr<const Component> make_component(const Study& study, const Hyperp
   const Spectrum& spectrum = hyper.spectrum;
   if (study.options.prior && study.basis)
     return plain_component(*study.basis, *study.options.prior, sites, diagonal, execution);
+  if (hyper.terms) {
+    const Basis basis(study.inputs, *hyper.terms);
+    return sites.size() <= kernel_runs
+               ? listed_component(basis, hyper.relevant_variances, hyper.remainder, sites, diagonal,
+                                  execution)
+               : streamed_component({basis, hyper.relevant_variances, 0}, hyper.remainder, sites,
+                                    diagonal, execution);
+  }
   if (!hyper.relevant.empty()) {
     IndexSet kept(study.inputs.size());
     for (std::size_t k = 1; k < hyper.relevant.size() && study.basis; ++k)
@@ -102,7 +110,12 @@ Group condition_group(const Study& study, GroupState state, const Group* before,
     if (!component)
       component = make_component(study, hyper, group.sites,
                                  execution.shared_among(static_cast<int>(count)));
-    group.members[k] = {component, scale_of(*component, hyper, group.sites)};
+    const Scale scale = scale_of(*component, hyper, group.sites);
+    if (hyper.spikes > 0)
+      component = spiked_component(component,
+                                   hyper.spikes / (scale.root.squaredNorm() * scale.expectation()),
+                                   group.sites.size());
+    group.members[k] = {component, scale};
   });
   if (study.options.prior && !group.runs.learns_noise) check_exact_runs(group);
   return group;

@@ -17,6 +17,39 @@ std::vector<FunctionPart> without_warps(std::vector<FunctionPart> parts) {
   return parts;
 }
 
+// (coordinates) The variance in each one's degrees from 12 on, unless those fall geometrically.
+Vector slow_tails(const Spectrum& spectrum) {
+  constexpr int first = 12;
+  const Vector masses = spectrum.masses();
+  const Vector shares =
+      spectrum.main + spectrum.interaction *
+                          interaction_mass_with_each(masses).cwiseQuotient(masses.cwiseMax(1e-300));
+  return Vector::NullaryExpr(masses.size(), [&](Index i) {
+    const auto own = spectrum.factor.segment(spectrum.layout.first(i), spectrum.layout.top(i));
+    if (own.size() < first + 4) return 0.0;
+    const double tail = own.tail(own.size() - first + 1).sum();
+    return own.tail(own.size() - first - 2).sum() > 0.15 * tail ? shares[i] * tail : 0.0;
+  });
+}
+
+std::vector<Index> rough_inputs(const GroupState& state, Index inputs) {
+  Vector votes = Vector::Zero(inputs);
+  for (const Hyperparameters& hyper : state.draws) {
+    if (hyper.spectrum.layout.inputs() != inputs || hyper.fused) return {};
+    Vector tails = slow_tails(hyper.spectrum);
+    if (hyper.ridge) {
+      const Eigen::ArrayXXd squares = hyper.ridge->directions.cwiseAbs2();
+      tails += (squares > 0.1).cast<double>().matrix() * slow_tails(hyper.ridge->spectrum);
+    }
+    votes += (tails.array() > std::max(3e-5, hyper.remainder / 2)).cast<double>().matrix();
+  }
+  std::vector<Index> found;
+  for (Index i = 0; i < inputs; ++i) {
+    if (votes[i] > 0.6 * static_cast<double>(state.draws.size())) found.push_back(i);
+  }
+  return found;
+}
+
 }  // namespace
 
 Model::Model(Study study, std::vector<Group> groups, std::vector<FunctionPart> mean_parts)
@@ -63,6 +96,7 @@ Report Model::report(Index output) const {
     if (group.runs.site_of_row[row] == group.state.draws[0].set_aside)
       report.doubted.push_back(row);
   }
+  if (!group.runs.constant[place]) report.rough = rough_inputs(group.state, study_.inputs.size());
   return report;
 }
 

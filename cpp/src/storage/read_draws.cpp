@@ -1,6 +1,7 @@
 #include "storage/read_draws.hpp"
 
 #include <algorithm>
+#include <limits>
 
 #include "support/message.hpp"
 
@@ -63,12 +64,17 @@ bool suits_fused(const Hyperparameters& hyper, const Fused& fused, const Study& 
 
 // Whether a draw describes a prior that this study can be conditioned with.
 bool suits(const Hyperparameters& hyper, const Study& study) {
-  if ((hyper.ridge || hyper.set_aside) && (hyper.fused || study.basis || !hyper.relevant.empty()))
+  const Index listed =
+      hyper.terms ? hyper.terms->size() : static_cast<Index>(hyper.relevant.size());
+  if (hyper.relevant_variances.size() != listed || (hyper.terms && hyper.ridge)) return false;
+  if ((hyper.ridge || hyper.set_aside || hyper.terms) &&
+      (hyper.fused || study.basis || !hyper.relevant.empty()))
     return false;
   if (hyper.fused) return suits_fused(hyper, *hyper.fused, study);
   const FactorLayout& layout = hyper.spectrum.layout;
   if (study.options.cheaper) return false;
   if (study.options.prior) return hyper.scale == 1 && hyper.remainder == 0;
+  if (hyper.terms) return true;
   if (!hyper.relevant.empty()) {
     std::vector<Index> sorted = hyper.relevant;
     std::sort(sorted.begin(), sorted.end());
@@ -81,6 +87,22 @@ bool suits(const Hyperparameters& hyper, const Study& study) {
 
 }  // namespace
 
+IndexSet read_terms(Reader& in, Index inputs) {
+  IndexSet terms(inputs);
+  for (const Index size = in.integer(1, std::numeric_limits<Index>::max()); terms.size() < size;) {
+    std::vector<Factor> term(in.integer(1, inputs));
+    Index least = 0;
+    for (Factor& factor : term) {
+      factor = {static_cast<int>(in.integer(least, inputs - 1)),
+                static_cast<int>(in.integer(1, IndexSet::max_degree))};
+      least = factor.input + 1;
+    }
+    terms.push_back(term);
+  }
+  terms.check_distinct();
+  return terms;
+}
+
 Hyperparameters read_hyperparameters(Reader& in, const Study& study, const MergedRuns& runs) {
   const bool learns_noise = runs.learns_noise;
   Hyperparameters hyper;
@@ -91,14 +113,16 @@ Hyperparameters read_hyperparameters(Reader& in, const Study& study, const Merge
   hyper.scale = scale == 0 ? std::nullopt : std::optional(scale);
   hyper.noise_slopes = in.vector();
   hyper.relevant = in.integers(0, study.basis ? study.basis->size() - 1 : 0);
-  hyper.relevant_variances = in.matrix(static_cast<Index>(hyper.relevant.size()), 1);
+  hyper.relevant_variances = in.vector();
   if (in.version() > 1) {
     if (in.integer(0, 1) == 1) hyper.fused = read_fused(in);
     if (in.integer(0, 1) == 1) hyper.ridge = read_ridge(in, study.inputs.size());
     if (const Index site = in.integer(0, runs.sites.size()); site > 0) hyper.set_aside = site - 1;
+    hyper.spikes = in.real();
+    if (in.integer(0, 1) == 1) hyper.terms = read_terms(in, study.inputs.size());
   }
   require(are_variances(hyper.relevant_variances) &&
-              are_variances(Vector{{hyper.remainder, hyper.noise, scale}}),
+              are_variances(Vector{{hyper.remainder, hyper.noise, hyper.spikes, scale}}),
           "a variance is negative or not finite");
   const Index slopes = hyper.noise_slopes.size();
   require((hyper.noise > 0) == learns_noise &&

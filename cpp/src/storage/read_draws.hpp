@@ -10,4 +10,6 @@ namespace bayeschaos {
 /// Throws std::invalid_argument unless the study can be conditioned with it.
 Hyperparameters read_hyperparameters(Reader& in, const Study& study, const MergedRuns& runs);
 
+IndexSet read_terms(Reader& in, Index inputs);
+
 }  // namespace bayeschaos

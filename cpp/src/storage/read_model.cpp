@@ -41,22 +41,6 @@ Inputs read_inputs(Reader& in) {
   return Inputs(std::move(laws), in.matrix());
 }
 
-IndexSet read_terms(Reader& in, Index inputs) {
-  IndexSet terms(inputs);
-  for (const Index size = in.integer(1, any); terms.size() < size;) {
-    std::vector<Factor> term(in.integer(1, inputs));
-    Index least = 0;
-    for (Factor& factor : term) {
-      factor = {static_cast<int>(in.integer(least, inputs - 1)),
-                static_cast<int>(in.integer(1, IndexSet::max_degree))};
-      least = factor.input + 1;
-    }
-    terms.push_back(term);
-  }
-  terms.check_distinct();
-  return terms;
-}
-
 Observation read_observation(Reader& in, Index inputs) {
   Observation observation;
   observation.output = in.integer(0, any);

@@ -132,6 +132,9 @@ void write_hyperparameters(Writer& out, const Hyperparameters& hyper) {
     out.matrix(hyper.ridge->directions);
   }
   out.integer(hyper.set_aside ? *hyper.set_aside + 1 : 0);
+  out.real(hyper.spikes);
+  out.integer(hyper.terms ? 1 : 0);
+  if (hyper.terms) write_terms(out, *hyper.terms);
 }
 
 void write_group(Writer& out, const GroupState& state, const FunctionPart& mean) {

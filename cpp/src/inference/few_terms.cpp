@@ -1,0 +1,186 @@
+#include "inference/few_terms.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+#include <vector>
+
+#include "gaussian/kernel_factor.hpp"
+#include "inference/levels.hpp"
+#include "support/normal.hpp"
+#include "support/order.hpp"
+
+namespace bayeschaos {
+namespace {
+
+constexpr Index most_runs = 1000;
+constexpr double most_candidates = 6000;
+constexpr Index most_chosen = 120;
+constexpr int most_degree = 16;
+
+struct Choice {
+  std::vector<Index> columns;
+  double squares = 0;  // Of the residuals.
+  double energy = HUGE_VAL;
+};
+
+// Candidates are the columns of `design`; they and y have zero mean.
+class Selection {
+ public:
+  Selection(Eigen::Ref<const Matrix> design, const Vector& y) : design_(design), y_(y) {}
+
+  Choice best() const {
+    Choice best;
+    std::vector<Index> columns = forward();
+    if (columns.empty()) return best;
+    // Then back again, by dropping the term that is missed least.
+    const Matrix chosen = design_(Eigen::indexing::all, columns);
+    Matrix factor = dense::product(chosen.transpose(), chosen);
+    if (!dense::cholesky(factor)) return best;
+    Matrix root;
+    dense::inverse_root(factor, root);
+    Matrix inverse = dense::product(root, root.transpose());
+    Vector coefficients = inverse * (chosen.transpose() * y_);
+    coefficients += inverse * (chosen.transpose() * (y_ - chosen * coefficients));
+    double squares = (y_ - chosen * coefficients).squaredNorm();
+    double log_determinant = dense::log_determinant(factor);
+    std::vector<Index> kept = natural_order(chosen.cols());
+    while (!kept.empty()) {
+      const auto size = static_cast<Index>(kept.size());
+      if (const double value = energy(size, squares, log_determinant); value < best.energy) {
+        best = {kept, squares, value};
+        for (Index& place : best.columns) place = columns[place];
+      }
+      const auto loss = [&](Index j) { return coefficients[j] * coefficients[j] / inverse(j, j); };
+      const auto least = std::min_element(kept.begin(), kept.end(),
+                                          [&](Index a, Index b) { return loss(a) < loss(b); });
+      const Vector column = inverse.col(*least);
+      const double pivot = column[*least];
+      if (!(pivot > 0)) break;
+      squares += loss(*least);
+      log_determinant += std::log(pivot);
+      coefficients -= coefficients[*least] / pivot * column;
+      inverse.noalias() -= column * column.transpose() / pivot;
+      kept.erase(least);
+    }
+    return best;
+  }
+
+  double remainder(Index size, double squares) const {
+    return std::max(squares / static_cast<double>(runs() - 1 - size), floor());
+  }
+  double floor() const { return 5 * rounding_floor(runs()); }
+
+  // The coefficients have variance 1 / size, and all sets of one size are equally likely.
+  double energy(Index size, double squares, double log_determinant) const {
+    const auto m = static_cast<double>(runs());
+    const auto k = static_cast<double>(size);
+    const auto n = static_cast<double>(design_.cols());
+    double log_sets = 2 * std::log(k + 1);
+    for (Index j = 0; j < std::min(size, design_.cols() - size); ++j)
+      log_sets += std::log((n - static_cast<double>(j)) / static_cast<double>(j + 1));
+    return log_sets + ((m - 1 - k) * std::log(remainder(size, squares)) + log_determinant -
+                       k * std::log(std::max(k, 1.0)) + std::log(4 * m) + m * std::log(m + 1)) /
+                          2;
+  }
+
+ private:
+  Index runs() const { return y_.size(); }
+
+  // Orthogonal least squares: each step takes the term that lowers the residual most.
+  std::vector<Index> forward() const {
+    const Index longest = design_.cols() < runs() - 2
+                              ? design_.cols()
+                              : std::min({most_chosen, 2 * runs() / 3, design_.cols()});
+    const Eigen::ArrayXd whole = design_.colwise().squaredNorm().transpose();
+    Eigen::ArrayXd left = whole;
+    const auto projected = [&](const Vector& v) -> Eigen::ArrayXd {
+      return design_.transpose() * v;
+    };
+    Eigen::ArrayXd agreements = projected(y_);
+    Vector residual = y_;
+    Matrix basis(runs(), longest);
+    std::vector<Index> columns;
+    for (Index k = 0; k < longest && residual.squaredNorm() > floor(); ++k) {
+      Index next = 0;
+      if (!((left > 1e-6 * whole).select(agreements.square() / left, 0).maxCoeff(&next) > 0)) break;
+      Vector direction = design_.col(next);
+      for (int pass = 0; pass < 2; ++pass)
+        direction -= basis.leftCols(k) * Vector(basis.leftCols(k).transpose() * direction);
+      basis.col(k) = direction /= direction.norm();
+      const Eigen::ArrayXd along = projected(direction);
+      const double step = direction.dot(residual);
+      left -= along.square();
+      agreements -= step * along;
+      residual -= step * direction;
+      columns.push_back(next);
+    }
+    return columns;
+  }
+
+  Eigen::Ref<const Matrix> design_;
+  const Vector& y_;
+};
+
+// The sizes of the sets of each total degree from 1, while they can be searched.
+std::vector<Index> set_sizes(Index inputs, Index runs) {
+  std::vector<Index> sizes;
+  const double most = std::min(most_candidates, 120.0 * static_cast<double>(runs));
+  double size = 1;
+  for (int degree = 1; degree <= most_degree; ++degree) {
+    size *= static_cast<double>(inputs + degree) / degree;
+    if (degree > 1 && size > most) break;
+    sizes.push_back(std::lround(size));
+  }
+  return sizes;
+}
+
+}  // namespace
+
+Learned FewTerms::learned(Index count) const {
+  Learned all;
+  for (Index k = 0; k < count; ++k) {
+    Hyperparameters& hyper = all.draws.emplace_back();
+    hyper.terms = terms;
+    hyper.relevant_variances =
+        Vector::Constant(terms.size(), 1.0 / static_cast<double>(terms.size() - 1));
+    hyper.relevant_variances[0] = Spectrum::constant_variance;
+    hyper.scale = std::nullopt;
+    const double z = normal_quantile((static_cast<double>(k) + 0.5) / static_cast<double>(count));
+    hyper.remainder =
+        exact ? 0 : remainder * std::exp(z * std::sqrt(2.0 / static_cast<double>(freedom)));
+  }
+  return all;
+}
+
+std::optional<FewTerms> few_terms(const Inputs& inputs, Sites sites, const Execution& execution) {
+  make_canonical(sites);
+  sites = sites.subset(thin(sites.size(), most_runs));
+  const Levels levels(inputs, sites.x);
+  if (sites.size() < 5 || levels.hides_terms() || levels.one_at_a_time()) return std::nullopt;
+  const std::vector<Index> sizes = set_sizes(inputs.size(), sites.size());
+  const IndexSet all =
+      IndexSet::total_degree(inputs.size(), static_cast<int>(sizes.size())).within(inputs);
+  Matrix design = Basis(inputs, all).design(sites.x, execution).rightCols(all.size() - 1);
+  design.rowwise() -= design.colwise().mean();
+  const Vector y = sites.y.array() - sites.y.mean();
+  const Eigen::VectorXi degrees = all.degrees().rowwise().sum();
+  std::optional<FewTerms> best;
+  for (int degree = 1; degree <= degrees.maxCoeff() && !(best && best->exact); ++degree) {
+    execution.check();
+    const Selection selection(design.leftCols((degrees.array() <= degree).count() - 1), y);
+    const Choice choice = selection.best();
+    const double energy = choice.energy + std::log(degree * (degree + 1));
+    if (!(energy < (best ? best->energy : HUGE_VAL))) continue;
+    IndexSet terms(inputs.size());
+    for (const Index column : choice.columns) terms.push_back(all[column + 1]);
+    const Index size = terms.size() - 1;
+    const double remainder = selection.remainder(size, choice.squares);
+    const bool exact = choice.squares < 1e-16 * static_cast<double>(y.size() - 1 - size) &&
+                       energy < selection.energy(0, y.squaredNorm(), 0) - 5;
+    best = {std::move(terms), remainder, y.size() - 1 - size, energy, exact};
+  }
+  return best;
+}
+
+}  // namespace bayeschaos

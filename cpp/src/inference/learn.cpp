@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "gaussian/kernel_factor.hpp"
+#include "inference/polish.hpp"
 #include "inference/ridge_search.hpp"
 #include "support/random.hpp"
 
@@ -11,21 +12,36 @@ namespace bayeschaos {
 namespace {
 
 // Past about a thousand runs the hyperparameters are pinned down, and more only cost time.
-void keep_enough_runs(Problem& problem, Seed seed) {
+Index enough_runs(const Problem& problem) {
   const Index terms = problem.basis ? problem.basis->size() : 0;
-  const Index enough = terms > 2000 ? 1000 : std::max<Index>(1000, terms * 3 / 2);
-  if (problem.sites.size() <= enough) return;
+  return terms > 2000 ? 1000 : std::max<Index>(1000, terms * 3 / 2);
+}
+
+// How many of those the sampler sees.
+Index sampled_runs(const Problem& problem) {
+  const Index few = std::max<Index>(200, 3 * problem.inputs.size());
+  const bool reducible = !problem.basis && !Levels(problem.inputs, problem.sites.x).one_at_a_time();
+  return reducible && 4 * problem.sites.size() > 5 * few ? few : problem.sites.size();
+}
+
+Problem with_runs(Problem problem, Index count, Seed seed) {
+  if (problem.sites.size() <= count) return problem;
   std::vector<Index> chosen = Random(seed, Stream::subset).permutation(problem.sites.size());
-  chosen.resize(enough);
+  chosen.resize(count);
   problem.sites = problem.sites.subset(chosen);
+  return problem;
 }
 
 template <class Space>
-Learned draws_from(const Search<Space>& search, Index count, const Learner& learner) {
+Learned draws_from(const Search<Space>& search, const Problem& whole, Index count,
+                   const Learner& learner) {
   const Samples samples = sample_from(search, learner);
+  Matrix points = samples.points(Eigen::indexing::all, thin(samples.points.cols(), count));
+  const Space space = search.space.rows() < whole.sites.size()
+                          ? polish(search, search.space.on(whole), !whole.basis, points, learner)
+                          : search.space;
   Learned learned{{}, samples.convergence};
-  for (const Index draw : thin(samples.points.cols(), count))
-    learned.draws.push_back(search.space.decode(samples.points.col(draw)));
+  for (const auto& point : points.colwise()) learned.draws.push_back(space.decode(point));
   return learned;
 }
 
@@ -35,7 +51,7 @@ Learned learn_hyperparameters(Problem problem, Unknowns unknowns, Index count, b
                               const Learner& learner) {
   make_canonical(problem.sites);
   const Index runs = problem.sites.size();
-  keep_enough_runs(problem, learner.seed);
+  problem = with_runs(problem, enough_runs(problem), learner.seed);
   const Levels levels(problem.inputs, problem.sites.x);
   const std::vector<int> degrees = first_degrees(problem);
   unknowns.interactions = !levels.one_at_a_time();
@@ -47,14 +63,15 @@ Learned learn_hyperparameters(Problem problem, Unknowns unknowns, Index count, b
         problem.sites.known_variance.cwiseMax(100 * rounding_floor(problem.sites.size()));
     unknowns.scale = true;
   }
+  const Problem few = with_runs(problem, sampled_runs(problem), learner.seed);
   const Search<PlainSpace> plain =
-      settle(PlainSpace{&problem, {FactorLayout(degrees), unknowns}}, !problem.basis, learner);
+      settle(PlainSpace{&few, {FactorLayout(degrees), unknowns}}, !problem.basis, learner);
   const std::optional<RidgeFound> ridge =
       may_turn && !problem.basis ? search_ridge(plain, learner) : std::nullopt;
   // Each member's directions are evaluated apart, so there are fewer of those.
-  Learned learned = ridge ? draws_from(ridge->search, std::min<Index>(count, 24), learner)
-                          : draws_from(plain, count, learner);
-  if (problem.sites.size() == runs) learned.energy = ridge ? ridge->energy : plain.modes[0].energy;
+  Learned learned = ridge ? draws_from(ridge->search, problem, std::min<Index>(count, 24), learner)
+                          : draws_from(plain, problem, count, learner);
+  if (few.sites.size() == runs) learned.energy = ridge ? ridge->energy : plain.modes[0].energy;
   Random random(learner.seed, Stream::unseen);
   for (std::size_t k = 0; k < learned.draws.size(); ++k)
     levels.add_unseen(learned.draws[k].spectrum, !problem.basis, k, learned.draws.size(), random);

@@ -20,6 +20,7 @@ struct PlainSpace {
   const Problem* problem;
   Hyperprior hyperprior;
 
+  PlainSpace on(const Problem& other) const { return {&other, hyperprior}; }
   Hyperparameters decode(const Vector& z) const { return hyperprior.decode(z); }
   /// Whether about as many terms as runs leave nothing of the variance. Such a fit has its
   /// statistics from its coefficients, to more digits than any other form would give.

@@ -17,6 +17,9 @@ class RidgeSpace {
 
   Index directions() const { return ridge_.layout().inputs(); }
   const PlainSpace& plain() const { return plain_; }
+  RidgeSpace on(const Problem& other) const {
+    return {plain_.on(other), ridge_.layout().top_degrees()};
+  }
   Hyperparameters decode(const Vector& z) const;
   /// With the plain coordinates that z begins with, and these (inputs, directions).
   Vector start_at(const Vector& z, const Matrix& directions) const;

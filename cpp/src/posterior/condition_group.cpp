@@ -11,7 +11,7 @@ namespace {
 
 // Past this many runs the kernel is too large to keep, and the leading terms stand in for it.
 constexpr Index kernel_runs = 3000;
-constexpr Index standing_terms = 1500;
+constexpr Index standing_terms = 2400;
 
 std::shared_ptr<const Component> make_component(const Study& study, const Hyperparameters& hyper,
                                                 const Sites& sites, const Execution& execution) {

@@ -38,6 +38,17 @@ Eigen::ArrayXXd extra_slopes(const Matrix& means) {
   return slopes;
 }
 
+// A warp is chosen for the bulk of the runs. In a tail it may be off for all points alike, which
+// unlike the prior's errors does not average out. This is the shape of that error in each tail, in
+// units of the typical error; its size is from trials.
+Matrix tail_shapes(const Vector& means) {
+  Eigen::ArrayXd z = means.array() - means.mean();
+  if (const double length = dense::length(z); length > 0) z *= std::sqrt(z.size()) / length;
+  Matrix shapes(z.size(), 2);
+  shapes << (z - 0.5).max(0.0).min(4.0).square(), (-z - 0.5).max(0.0).min(4.0).square();
+  return 0.6 * shapes;
+}
+
 // Some draws of one member, without the many terms that are small beside their error.
 struct Batch {
   Batch(const Member& member, Random& random)
@@ -84,7 +95,8 @@ void draw_group(const Group& group, const Member& member, const Probe& probe, co
   const Index columns = map.loadings.rows();
   const Batch all(member, random);
   const double beyond = member.component->beyond_listed();
-  const Matrix means = probe.stretched ? fitted_means(Eigen::indexing::all, map.outputs) : Matrix();
+  const Matrix means = fitted_means(Eigen::indexing::all, map.outputs);
+  const Matrix tails = probe.stretched || map.warp.identity() ? Matrix() : tail_shapes(means);
   const Eigen::ArrayXXd slopes = probe.stretched ? extra_slopes(means) : Eigen::ArrayXXd();
   // A design matrix is shared by as many draws as keep the values small.
   const Index batch = std::clamp<Index>(128 / columns, 1, draws_a_set);
@@ -108,6 +120,10 @@ void draw_group(const Group& group, const Member& member, const Probe& probe, co
       // How far that holds is unknown, so draws go from not at all to twice as much.
       if (probe.stretched)
         values.array() += 2 * random.uniform() * slopes * (values - means).array();
+      if (tails.size() > 0) {
+        const double error = std::sqrt((values - means).cwiseAbs2().mean() + variances[0]);
+        values += error * tails.lazyProduct(random.normals(2, 1));
+      }
       if (probe.remainder || map.warp.identity()) {
         map.warp.to_physical(values.col(0));
       } else {
@@ -197,8 +213,12 @@ Probed run_probe(const Model& model, const Probe& probe, const Execution& execut
   // the relations between the statistic's entries.
   const Matrix departures =
       (anchors.rowwise() - across_sets.value().transpose()) / std::sqrt(count * (count - 1));
-  out.draws += dense::product(Random(seed, Stream::points, sets).normals(out.draws.rows(), count),
-                              departures);
+  Random random(seed, Stream::points, sets);
+  Matrix weights = random.normals(out.draws.rows(), count);
+  // A few sets show the spread only roughly, and less still for a skewed output.
+  const double freedom = static_cast<double>(count) / 2 - 1;
+  for (auto row : weights.rowwise()) row *= std::sqrt(freedom / random.chi_squared(freedom));
+  out.draws += dense::product(weights, departures);
   for (Index set = 0; set < sets; ++set)
     out.draws.middleRows(set * draws_a_set, draws_a_set).rowwise() += out.anchor - of_mean.row(set);
   return out;

@@ -1,4 +1,4 @@
-"""Other tools' surrogates, as a skilled user would set them up. Needs openturns and scikit-learn."""
+"""Other tools, as a skilled user would set them up. Needs openturns and scikit-learn."""
 
 import warnings
 from collections.abc import Callable

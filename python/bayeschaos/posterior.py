@@ -194,7 +194,7 @@ class Posterior(Decisions):
         return Posterior(core, self._layout)
 
     def polynomial(self, output: str | int | None = None) -> Polynomial:
-        """The posterior mean of one output; from a second fit, if this one has a scale or directions."""
+        """The posterior mean of one output; from a second fit, if this one is transformed."""
         position, core = self._layout.position(output), self._core
         if core.report(position).warp.size or core.report(position).directions:
             core = core.untransformed(self._layout.threads)

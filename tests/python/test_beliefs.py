@@ -91,7 +91,7 @@ def test_the_angle_s_interval_holds_the_true_direction():
 def test_a_ridge_needs_few_runs(directions):
     post = fitted(ridge, SIX, 25, prior=bc.Ridge(directions))
     error, coverage = scored(post, ridge)
-    assert error < scored(fitted(ridge, SIX, 25), ridge)[0] / 50
+    assert error < scored(fitted(ridge, SIX, 25, transform=False), ridge)[0] / 50
     assert coverage > 0.9
     assert angle(post.active_directions(1).directions.value[0]) < 0.5
     assert_allclose(pickle.loads(pickle.dumps(post))(post.X), post(post.X))

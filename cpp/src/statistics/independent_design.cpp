@@ -3,6 +3,8 @@
 // Take two independent points, and let y[u] be the output at the first with the inputs u taken from
 // the second. The covariance of y[u] with the second's output is the variance that u explains, and
 // half the mean square of y[u] - y[none] is all that u takes part in.
+#include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "statistics/lattice.hpp"
@@ -15,10 +17,21 @@ namespace {
 using Array = Eigen::ArrayXd;
 using Kind = Question::Kind;
 
+// The moments of a skewed output lie far out in its unbounded inputs. Points that are spread more
+// widely, and weighted, find them. In many inputs the weights would cost more than that gains.
+Vector widths_for(const Inputs& inputs) {
+  const Vector open = Vector::NullaryExpr(inputs.size(), [&](Index i) {
+    const Range range = inputs.law(i).support();
+    return std::isinf(range.highest - range.lowest) ? 1.0 : 0.0;
+  });
+  return 1 + open.array() * (open.sum() > 12 ? 0 : 0.6 / std::sqrt(std::max(open.sum(), 1.0)));
+}
+
 class IndependentDesign final : public ShareDesign {
  public:
-  IndependentDesign(const Inputs& inputs, const Question& question, Index points)
+  IndependentDesign(const Inputs& inputs, const Question& question, Index points, bool skewed)
       : inputs_(inputs),
+        widths_(skewed ? widths_for(inputs) : Vector::Ones(inputs.size())),
         question_(question),
         plain_(points, inputs.size()),
         lattice_(4 * points / static_cast<Index>(swaps(natural_order(inputs.size())).size()),
@@ -36,8 +49,15 @@ class IndependentDesign final : public ShareDesign {
       for (const Index i : blocks[b])
         x.col(i).segment(static_cast<Index>(b) * first.rows(), first.rows()) = second.col(i);
     }
-    return {dense::stacked(x, place_in_order(inputs_, natural_order(size), plain_.normals(random))),
-            [this, order](const Vector& values, Index) { return reduce(order, values); }};
+    const Matrix narrow = plain_.normals(random);
+    const Matrix wide = narrow * widths_.asDiagonal();
+    Array weights = ((dense::row_squares(narrow) - dense::row_squares(wide)) / 2).array().exp();
+    weights /= weights.sum();
+    return {dense::stacked(
+                x, place_in_order(inputs_, natural_order(size), wide.cwiseMax(-8).cwiseMin(8))),
+            [this, order, weights](const Vector& values, Index) {
+              return reduce(order, weights, values);
+            }};
   }
 
  private:
@@ -59,7 +79,7 @@ class IndependentDesign final : public ShareDesign {
     return blocks;
   }
 
-  Vector reduce(const std::vector<Index>& order, const Vector& values) const {
+  Vector reduce(const std::vector<Index>& order, const Array& weights, const Vector& values) const {
     const Eigen::ArrayXXd y = values.head(values.size() - plain_.size())
                                   .reshaped(lattice_.size(), Eigen::AutoSize)
                                   .array() -
@@ -73,7 +93,8 @@ class IndependentDesign final : public ShareDesign {
     const Index size = inputs_.size();
     Vector out(3 + question_.slots);
     const Array plain = values.tail(plain_.size()).array() - values[0];
-    out.head(3) << values[0] + plain.mean(), (plain - plain.mean()).square().mean(), involved[1];
+    const double shift = (weights * plain).sum();
+    out.head(3) << values[0] + shift, (weights * (plain - shift).square()).sum(), involved[1];
     auto slots = out.tail(question_.slots);
     if (question_.kind == Kind::group) slots << alone[2], involved[2];
     if (question_.kind == Kind::each_input) {
@@ -90,6 +111,7 @@ class IndependentDesign final : public ShareDesign {
   }
 
   const Inputs& inputs_;
+  Vector widths_;
   const Question& question_;
   Lattice plain_;  // For the moments, after the blocks.
   Lattice lattice_;
@@ -98,11 +120,11 @@ class IndependentDesign final : public ShareDesign {
 }  // namespace
 
 std::unique_ptr<ShareDesign> independent_design(const Inputs& inputs, const Question& question,
-                                                Index points) {
+                                                Index points, bool skewed) {
   require(question.kind != Kind::each_pair || inputs.size() <= 30,
           "a model along combinations of more than 30 inputs has too many pairs to sample; ask for "
           "groups");
-  return std::make_unique<IndependentDesign>(inputs, question, points);
+  return std::make_unique<IndependentDesign>(inputs, question, points, skewed);
 }
 
 }  // namespace bayeschaos

@@ -7,10 +7,13 @@ namespace bayeschaos {
 
 Shares sampled_shares(const Model& model, const Question& question, const Execution& execution) {
   const Inputs& inputs = model.study().inputs;
-  const auto design_of = inputs.dependent() ? dependent_design : independent_design;
+  const auto design_of = [&](Index points, bool skewed) {
+    return inputs.dependent() ? dependent_design(inputs, question, points)
+                              : independent_design(inputs, question, points, skewed);
+  };
   const Index points = affordable_points(model);
-  const auto fine = design_of(inputs, question, points);
-  const auto coarse = design_of(inputs, question, points / 8);
+  const auto fine = design_of(points, model.warped());
+  const auto coarse = design_of(points / 8, false);
   const Probed probed = run_probe(model,
                                   {3 + question.slots,
                                    [&](Random& random) { return coarse->point_set(random); },

@@ -19,6 +19,6 @@ class ShareDesign {
 std::unique_ptr<ShareDesign> dependent_design(const Inputs& inputs, const Question& question,
                                               Index points);
 std::unique_ptr<ShareDesign> independent_design(const Inputs& inputs, const Question& question,
-                                                Index points);
+                                                Index points, bool skewed);
 
 }  // namespace bayeschaos

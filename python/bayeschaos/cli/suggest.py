@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from bayeschaos import Inputs, RowError
-from bayeschaos._arrays import Array
 from bayeschaos.cli import from_tables
 from bayeschaos.cli.goal_names import GOALS, goal_of
 from bayeschaos.cli.outfiles import refuse_existing, write_table
@@ -62,7 +61,7 @@ def run(options: argparse.Namespace) -> None:
     posterior, _ = from_tables.fitted(options)
     inputs = posterior.inputs
     extra = [options.cost_column] if options.cost_column else []
-        given: dict[str, Any] = {"seed": options.seed}
+    given: dict[str, Any] = {"seed": options.seed}
     if options.pending:
         given["pending"] = _points(options.pending, inputs, [], options.decimal).values
     cost = None
@@ -70,7 +69,7 @@ def run(options: argparse.Namespace) -> None:
         candidates = _points(options.candidates, inputs, extra, options.decimal)
         given["candidates"] = candidates.values[:, : len(inputs)]
         cost = candidates.values[:, -1] if extra else None
-columns: dict[str, Any] = dict.fromkeys(posterior.outputs, np.nan)
+    columns: dict[str, Any] = dict.fromkeys(posterior.outputs, np.nan)
     if options.costs:
         x, levels = posterior.suggest_levels(options.count, options.costs, goal, **given)
         columns["level"] = levels + 1

@@ -113,6 +113,7 @@ class Report:
     directions: int
     doubted: list[int]
     rough: list[int]
+    limited: bool
     failed: list[int]
     distinct_runs: int
     gradients: int

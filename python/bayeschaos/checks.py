@@ -55,6 +55,8 @@ class Diagnostics:
     """What was fitted: "y", or such as "log(y)" or "y^0.5". Results are of y all the same."""
     directions: int
     """How many weighted sums of the inputs the evidence added terms in."""
+    limited: bool
+    """Whether the fit is held level in a tail, where its polynomials would explode."""
     doubted: tuple[int, ...]
     """The rows of a run that may have diverged. The posterior allows for both cases."""
     rough: tuple[str, ...]

@@ -106,7 +106,9 @@ def findings(posterior: "Posterior", rows: Sequence[int] | None = None) -> Findi
         if diagnostics.doubted:
             notes.append(_doubt_note([rows[row] for row in diagnostics.doubted]))
         elif not diagnostics.constant:
-            notes += _rough_notes(posterior, diagnostics.rough, residuals[:, k])
+            notes += _rough_notes(
+                posterior, diagnostics.rough, residuals[:, k] ** 2 / variances[:, k]
+            )
             notes += _trust_notes(diagnostics, relative, float(coverages[k]), len(used))
             notes += _surprises(residuals[used, k], variances[used, k], [rows[row] for row in used])
         outputs.append(
@@ -204,6 +206,8 @@ def _run_notes(diagnostics: Diagnostics, failed: list[int], runs: int) -> Iterat
     if diagnostics.directions:
         sums = "one weighted sum" if diagnostics.directions == 1 else "two weighted sums"
         yield f"The output varies along {sums} of the inputs, and the fit makes use of that."
+    if diagnostics.limited:
+        yield "The runs do not show how the output goes on beyond them, so it is held level there."
     if diagnostics.constant:
         yield "Every run gave the same value."
 
@@ -216,15 +220,15 @@ def _doubt_note(rows: Sequence[int]) -> str:
     )
 
 
-def _rough_notes(posterior: "Posterior", names: Sequence[str], residuals: Array) -> Iterator[str]:
+def _rough_notes(posterior: "Posterior", names: Sequence[str], squares: Array) -> Iterator[str]:
     if not names:
         return
     place = ""
     if len(names) == 1:
-        # The median of where the squared errors lie.
+        # The median of where the squared errors lie, in units of their variances.
         column = posterior.X[:, posterior.inputs.names.index(names[0])]
         order = np.argsort(column)
-        sums = np.nancumsum(residuals[order] ** 2)
+        sums = np.nancumsum(squares[order])
         place = f", perhaps near {column[order][np.searchsorted(sums, sums[-1] / 2)]:.3g}"
     yield (
         f"The output seems to have a kink, a jump or a sharp peak in {listed(names)}{place}. The "

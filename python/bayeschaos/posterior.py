@@ -154,6 +154,7 @@ class Posterior(Decisions):
             report.repeats_disagree,
             _scale_name(report.warp),
             report.directions,
+            report.limited,
             tuple(report.doubted),
             tuple(self.inputs.names[i] for i in report.rough),
             sampler.draws,
@@ -196,7 +197,8 @@ class Posterior(Decisions):
     def polynomial(self, output: str | int | None = None) -> Polynomial:
         """The posterior mean of one output; from a second fit, if this one is transformed."""
         position, core = self._layout.position(output), self._core
-        if core.report(position).warp.size or core.report(position).directions:
+        report = core.report(position)
+        if report.warp.size or report.directions or report.limited:
             core = core.untransformed(self._layout.threads)
         return Polynomial(core.mean_function.polynomial(position), self.inputs)
 

@@ -38,6 +38,7 @@ void bind_results(py::module_& module) {
       .def_readonly("directions", &Report::directions)
       .def_readonly("doubted", &Report::doubted)
       .def_readonly("rough", &Report::rough)
+      .def_readonly("limited", &Report::limited)
       .def_readonly("constant", &Report::constant)
       .def_readonly("repeats_disagree", &Report::repeats_disagree)
       .def_readonly("convergence", &Report::convergence);

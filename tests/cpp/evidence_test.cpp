@@ -64,8 +64,10 @@ TEST(ProductKernel, ComponentMatchesTheExplicitBasis) {
   const Inputs inputs = mixed_inputs();
   const Spectrum spectrum = some_spectrum();
   const Sites sites = some_sites(15, 2);
+  Hyperparameters hyper;
+  hyper.spectrum = spectrum;
   const Vector diagonal = Vector::Constant(15, 1e-3);
-  const auto kernel = kernel_component(inputs, spectrum, 1e-3, sites, diagonal, {});
+  const auto kernel = kernel_component({inputs, hyper}, 1e-3, sites, diagonal, {});
   const Basis basis(inputs, IndexSet::tensor(tops()));
   const auto listed =
       listed_component(basis, spectrum.variances(basis.terms()), 1e-3, sites, diagonal, {});

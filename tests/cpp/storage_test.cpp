@@ -20,7 +20,7 @@ class Storage : public ::testing::TestWithParam<const char*> {
 INSTANTIATE_TEST_SUITE_P(Saved, Storage,
                          ::testing::Values("v1-plain", "v1-field", "v2-laws", "v2-plain",
                                            "v2-sparse", "v2-field", "v2-levels", "v2-joint",
-                                           "v2-ridge"));
+                                           "v2-ridge", "v2-forms"));
 
 TEST_P(Storage, WritesBackWhatItRead) {
   const std::string newest = to_bytes(posterior_from_bytes(bytes));

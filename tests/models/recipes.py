@@ -63,6 +63,15 @@ def fused_models():
     yield "ridge", bc.fit(inputs, x, np.sin(x.sum(1)) + 0.01 * y, prior=bc.Ridge(1))
 
 
+def chosen_forms():
+    """Forms that the default fit may choose."""
+    inputs = bc.Inputs({"a": bc.Uniform(-1, 1), "b": bc.Normal(0, 1), "c": bc.Uniform(0, 2)})
+    x = inputs.sample(26)
+    stray = 50 * (np.arange(26) == 9)
+    outputs = {"along": np.tanh(x.sum(1) - 1), "few": x[:, 0] * x[:, 1] ** 2 + x[:, 2] + stray}
+    yield "forms", bc.fit(inputs, x, outputs)
+
+
 def answers(post):
     points = (post.X[:3] + post.X[3:6]) / 2
     return {
@@ -75,7 +84,7 @@ def answers(post):
 
 
 if __name__ == "__main__":
-    for name, post in [*models(), *fused_models()]:
+    for name, post in [*models(), *fused_models(), *chosen_forms()]:
         path = Path(__file__).with_name(f"v{sys.argv[1]}-{name}.bcm")
         with path.with_suffix(".json").open("x") as file:
             json.dump(answers(post), file)

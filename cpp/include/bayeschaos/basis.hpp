@@ -23,9 +23,12 @@ struct Combination {
   Vector weights;  ///< (inputs)
   /// Whether the sum is of the inputs' standard variables, and not of their physical values.
   bool standard;
+  /// Beyond these the sum is held at them.
+  Range limits = {};
 
   bool operator==(const Combination& other) const {
-    return standard == other.standard && weights == other.weights && law == other.law;
+    return standard == other.standard && weights == other.weights && law == other.law &&
+           limits.lowest == other.limits.lowest && limits.highest == other.limits.highest;
   }
 };
 

@@ -34,7 +34,8 @@ struct FitOptions {
   bool sparse = false;
   /// Whether the evidence may choose to fit an output's logarithm, or a power of it. It never does
   /// with noise, observations, a field, or a basis or a prior that is stated for the output itself.
-  /// And whether it may add terms along one or two directions, in a fit of runs alone.
+  /// And whether it may add terms along one or two directions, and hold a tail level, in a fit of
+  /// runs alone.
   bool transform = true;
   std::optional<Cheaper> cheaper;
   /// In place of the default prior's spectrum.

@@ -37,6 +37,8 @@ struct Report {
   std::vector<Index> doubted = {};
   /// The inputs in which terms of high degree stay large, as at a kink or a jump.
   std::vector<Index> rough = {};
+  /// Whether the fit is held level in a tail, where its polynomials would explode.
+  bool limited = false;
 };
 
 struct Labels {
@@ -76,8 +78,8 @@ class Posterior {
   const Matrix& y() const;
   Report report(Index output = 0) const;
 
-  /// This, or if the evidence chose a warp or directions, the same runs fitted with neither. That
-  /// fit is made on first use.
+  /// This, or if the evidence chose a warp, directions or limits, the same runs fitted with none.
+  /// That fit is made on first use.
   Posterior untransformed(const Execution& execution = {}) const;
 
   /// Under a warp this is the posterior median, as are predictions' values.

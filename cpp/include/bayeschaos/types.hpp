@@ -21,6 +21,10 @@ using PointsRef = Eigen::Ref<const Points>;
 struct Range {
   double lowest = -std::numeric_limits<double>::infinity();
   double highest = std::numeric_limits<double>::infinity();
+
+  /// At either end.
+  bool bounded() const { return lowest > Range().lowest || highest < Range().highest; }
+  bool holds(double value) const { return value >= lowest && value <= highest; }
 };
 
 inline constexpr Range not_negative{0, std::numeric_limits<double>::infinity()};

@@ -21,11 +21,23 @@ struct Coordinates {
   }
 };
 
-/// A combination's value at x, whose standard variables are t. It is kept to what its law admits.
+/// A combination's sum at x, whose standard variables are t.
+inline double sum_of(const Combination& combination, const double* x, const double* t) {
+  const Eigen::Map<const Vector> parts(combination.standard ? t : x, combination.weights.size());
+  return combination.weights.dot(parts);
+}
+
+/// The same, kept to its limits and to what its law admits.
 inline double combined(const Combination& combination, const double* x, const double* t) {
   const Range admitted = combination.law.shape().admitted();
-  const Eigen::Map<const Vector> parts(combination.standard ? t : x, combination.weights.size());
-  return std::clamp(combination.weights.dot(parts), admitted.lowest, admitted.highest);
+  const double held =
+      std::clamp(sum_of(combination, x, t), combination.limits.lowest, combination.limits.highest);
+  return std::clamp(held, admitted.lowest, admitted.highest);
+}
+
+/// Whether it is beyond its limits there, and so has no slope.
+inline bool is_held(const Combination& combination, const double* x, const double* t) {
+  return combination.limits.bounded() && !combination.limits.holds(sum_of(combination, x, t));
 }
 
 /// Along a direction of length 1 in the standard variables, whose sum is close to normal.

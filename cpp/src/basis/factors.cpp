@@ -73,7 +73,8 @@ void Factors::differentiate(Index row, const double* x, double* values, double* 
     const int first = layout_.first(i);
     t[i] = law.standardise(value);
     recurrences_[i].evaluate(t[i], values + first, slopes + first);
-    Eigen::Map<Vector>(slopes + first, layout_.top(i)) *= law.standard_slope(value);
+    const bool held = i >= size && is_held(coordinates_.combinations[i - size], x, t);
+    Eigen::Map<Vector>(slopes + first, layout_.top(i)) *= held ? 0 : law.standard_slope(value);
   }
 }
 

@@ -60,7 +60,9 @@ std::vector<Atoms::Draft> Atoms::through_combinations(const Functional::Part& pa
       const std::size_t count = drafts.size();
       for (Index k = 0; k < coordinates_.size() - inputs.size(); ++k) {
         const Combination& combination = coordinates_.combinations[k];
-        if (combination.weights[i] == 0 || !is_used_[inputs.size() + k]) continue;
+        if (combination.weights[i] == 0 || !is_used_[inputs.size() + k] ||
+            is_held(combination, x.data(), t.data()))
+          continue;
         require(order == 1 || !combination.standard || stretch_of(inputs.law(i)) == Stretch::linear,
                 "a ridge model has only first derivatives in '", inputs.name(i),
                 "', which it takes in its logarithm or its normal score");

@@ -22,6 +22,7 @@ struct Choice {
   std::vector<Index> columns;
   double squares = 0;  // Of the residuals.
   double energy = HUGE_VAL;
+  double magnification = 0;  // Of the remainder, in the fit's error over the inputs' law.
 };
 
 // Candidates are the columns of `design`; they and y have zero mean.
@@ -48,7 +49,7 @@ class Selection {
     while (!kept.empty()) {
       const auto size = static_cast<Index>(kept.size());
       if (const double value = energy(size, squares, log_determinant); value < best.energy) {
-        best = {kept, squares, value};
+        best = {kept, squares, value, inverse.diagonal()(kept).sum()};
         for (Index& place : best.columns) place = columns[place];
       }
       const auto loss = [&](Index j) { return coefficients[j] * coefficients[j] / inverse(j, j); };
@@ -178,6 +179,8 @@ std::optional<FewTerms> few_terms(const Inputs& inputs, Sites sites, const Execu
     const double remainder = selection.remainder(size, choice.squares);
     const bool exact = choice.squares < 1e-16 * static_cast<double>(y.size() - 1 - size) &&
                        energy < selection.energy(0, y.squaredNorm(), 0) - 5;
+    // Such terms are large only where there is no run.
+    if (!exact && choice.magnification > 5) continue;
     best = {std::move(terms), remainder, y.size() - 1 - size, energy, exact};
   }
   return best;

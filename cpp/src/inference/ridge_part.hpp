@@ -9,6 +9,10 @@ namespace bayeschaos {
 struct RidgePart {
   static constexpr Index max_directions = 2;
 
+  /// Of the normal law that its polynomials are orthonormal under. The sums have 1, and wider
+  /// polynomials grow less in their tails.
+  static constexpr double width = 1.8;
+
   Matrix directions;  ///< (inputs, directions) Each of length 1.
   Spectrum spectrum;  ///< Over the directions. It has no constant term.
 };

@@ -4,6 +4,7 @@
 
 #include "posterior/equation.hpp"
 #include "posterior/family.hpp"
+#include "posterior/limits.hpp"
 #include "posterior/model.hpp"
 #include "support/message.hpp"
 #include "support/order.hpp"
@@ -38,6 +39,7 @@ bool can_hold(const Study& study, const Group& group, bool fused) {
     return false;
   const Warp& warp = group.state.warp;
   if (!warp.identity() && !(study.may_warp() && warp.covers(runs.sites.y))) return false;
+  if (!within_limits(study.inputs, runs.sites.x, group.state.draws[0])) return false;
   if (fused) return (runs.sites.slopes.size() > 0) == (group.sites.slopes.size() > 0);
   return study.options.prior || runs.constant == group.runs.constant;
 }
@@ -90,6 +92,21 @@ std::vector<Group> in_order(std::map<std::size_t, Group> groups) {
   return all;
 }
 
+// A cheaper simulator's ridge part is in its inputs' standard variables, which ours must then be.
+bool carries_over(const Inputs& inputs, const Cheaper& cheaper) {
+  const std::vector<Group>& groups = cheaper.posterior.model().groups();
+  if (std::none_of(groups.begin(), groups.end(),
+                   [](const Group& group) { return group.state.directions() > 0; }))
+    return true;
+  const Inputs& theirs = cheaper.posterior.inputs();
+  Index twins = 0;
+  for (Index k = 0; k < theirs.size(); ++k) {
+    for (Index i = 0; i < inputs.size(); ++i)
+      twins += inputs.name(i) == theirs.name(k) && inputs.law(i) == theirs.law(k) ? 1 : 0;
+  }
+  return twins == theirs.size() && cheaper.subspace.size() == 0;
+}
+
 // A ridge's directions are sought from those of a fit without it.
 std::optional<Function> guide_of(const Study& study, const Execution& execution) {
   if (!study.options.ridge || study.options.ridge->learned == 0) return std::nullopt;
@@ -123,8 +140,10 @@ std::vector<Group> condition_groups(const Study& study, std::vector<GroupState> 
 std::shared_ptr<const Model> build_model(Study study, const Model* before,
                                          const Execution& execution, double progress_share) {
   const std::vector<std::vector<Index>> sets = partition(study);
-  if (const std::optional<Cheaper>& cheaper = study.options.cheaper;
-      cheaper && !study.untransformed_cheaper && cheaper->posterior.model().warped())
+  std::optional<Cheaper>& cheaper = study.options.cheaper;
+  if (cheaper && !carries_over(study.inputs, *cheaper))
+    cheaper->posterior = cheaper->posterior.untransformed(execution);
+  if (cheaper && !study.untransformed_cheaper && cheaper->posterior.model().warped())
     study.untransformed_cheaper = cheaper->posterior.untransformed(execution);
   if (before != nullptr && before->partition() != sets) before = nullptr;
   std::vector<Task> tasks = tasks_of(

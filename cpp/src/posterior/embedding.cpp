@@ -67,7 +67,8 @@ Basis Embedding::of(const Basis& basis) const {
               "', which is fixed; leave that input out of it");
       weights[k] = 0;
     }
-    targets.push_back(add({combination.law, weights_ * weights, combination.standard}));
+    targets.push_back(
+        add({combination.law, weights_ * weights, combination.standard, combination.limits}));
   }
   const Index size = ours_.size() + static_cast<Index>(combinations.size());
   return {ours_, renumbered(basis.terms(), targets, size), std::move(combinations)};

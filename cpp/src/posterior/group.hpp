@@ -23,6 +23,8 @@ struct GroupState {
   Warp warp = {};
 
   bool fused() const { return draws[0].fused.has_value(); }
+  /// Whether the evidence has put its terms in anything but the inputs themselves.
+  bool combines() const { return draws[0].ridge || !draws[0].limits.empty(); }
   Index directions() const {
     const std::optional<RidgePart>& ridge = draws[0].ridge;
     return ridge ? ridge->directions.cols() : 0;

@@ -6,9 +6,11 @@
 #include <utility>
 
 #include "inference/few_terms.hpp"
+#include "inference/levels.hpp"
 #include "inference/relevance.hpp"
 #include "inference/stray_run.hpp"
 #include "inference/warp_search.hpp"
+#include "posterior/limits.hpp"
 #include "support/order.hpp"
 
 namespace bayeschaos {
@@ -91,12 +93,25 @@ Learned learn_one(const Study& study, const MergedRuns& runs, const std::optiona
     state.warp = best_warp(study.inputs, runs.sites, learner);
   standardise(state, runs);
   Learned learned = learn_standardised(study, runs, state, learner);
-  if (!few || !learned.energy ||
-      !(few->energy + log_stretch(runs.sites, own) + few_terms_margin <
-        *learned.energy + log_stretch(runs.sites, state)))
-    return learned;
-  state = own;
-  return few->learned(count);
+  // The warp was chosen without the ridge, and may only have stood in for it.
+  if (learned.draws[0].ridge && learned.energy && !state.warp.identity()) {
+    Learned other = learn_standardised(study, runs, own, learner);
+    if (other.energy && *other.energy + log_stretch(runs.sites, own) <
+                            *learned.energy + log_stretch(runs.sites, state) + warp_margin) {
+      learned = std::move(other);
+      state = own;
+    }
+  }
+  if (few && learned.energy &&
+      few->energy + log_stretch(runs.sites, own) + few_terms_margin <
+          *learned.energy + log_stretch(runs.sites, state)) {
+    state = own;
+    return few->learned(count);
+  }
+  // A grid's unseen degrees are meant to be open, in the tails too.
+  if (study.options.transform && !Levels(study.inputs, runs.sites.x).hides_terms())
+    set_limits(study.inputs, standardised(runs.sites, state), learned.draws);
+  return learned;
 }
 
 }  // namespace

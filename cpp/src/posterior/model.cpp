@@ -41,7 +41,7 @@ std::vector<Index> rough_inputs(const GroupState& state, Index inputs) {
       const Eigen::ArrayXXd squares = hyper.ridge->directions.cwiseAbs2();
       tails += (squares > 0.1).cast<double>().matrix() * slow_tails(hyper.ridge->spectrum);
     }
-    votes += (tails.array() > std::max(3e-5, hyper.remainder / 2)).cast<double>().matrix();
+    votes += (tails.array() > std::max(3e-5, hyper.remainder / 6)).cast<double>().matrix();
   }
   std::vector<Index> found;
   for (Index i = 0; i < inputs; ++i) {
@@ -96,6 +96,7 @@ Report Model::report(Index output) const {
     if (group.runs.site_of_row[row] == group.state.draws[0].set_aside)
       report.doubted.push_back(row);
   }
+  report.limited = !group.state.draws[0].limits.empty();
   if (!group.runs.constant[place]) report.rough = rough_inputs(group.state, study_.inputs.size());
   return report;
 }
@@ -117,7 +118,7 @@ bool Model::warped() const {
 
 bool Model::transformed() const {
   return warped() || std::any_of(groups_.begin(), groups_.end(),
-                                 [](const Group& group) { return group.state.directions() > 0; });
+                                 [](const Group& group) { return group.state.combines(); });
 }
 
 std::shared_ptr<const Model> Model::untransformed(const Execution& execution) const {

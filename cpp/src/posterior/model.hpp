@@ -37,9 +37,9 @@ class Model {
   bool orthonormal(const Group& group) const;
   /// Whether any output is.
   bool warped() const;
-  /// Whether the evidence chose a warp or a ridge part for any.
+  /// Whether the evidence chose a warp, a ridge part or limits for any.
   bool transformed() const;
-  /// A fit of the same study with neither, made on first use.
+  /// A fit of the same study with none of those, made on first use.
   std::shared_ptr<const Model> untransformed(const Execution& execution) const;
   /// The one Gaussian that a group is under the user's prior with nothing to learn, if it is small
   /// enough for its covariance to be formed; otherwise null.

@@ -9,15 +9,34 @@
 namespace bayeschaos {
 
 PriorKernel::PriorKernel(const Inputs& inputs, const Hyperparameters& hyper)
-    : spectrum_(hyper.spectrum), ridge_(hyper.ridge), factors_(inputs, spectrum_.layout) {}
+    : spectrum_(hyper.spectrum),
+      ridge_(hyper.ridge),
+      limits_(hyper.limits),
+      factors_(inputs, spectrum_.layout) {
+  limits_.resize(inputs.size() + (ridge_ ? ridge_->directions.cols() : 0));
+}
 
 PriorKernel::Tables PriorKernel::tabulate(const PointsRef& x) const {
-  Tables tables{factors_.tabulate(x), {}};
-  if (ridge_)
-    tables.ridge =
-        ridge_table(ridge_->spectrum.layout,
-                    dense::product(standard_variables(factors_.inputs(), x), ridge_->directions));
+  Points held = x;
+  for (Index i = 0; i < x.cols(); ++i) {
+    if (limits_[i].bounded())
+      held.col(i) = x.col(i).cwiseMax(limits_[i].lowest).cwiseMin(limits_[i].highest);
+  }
+  Tables tables{factors_.tabulate(held), {}};
+  if (!ridge_) return tables;
+  Matrix sums = dense::product(standard_variables(factors_.inputs(), x), ridge_->directions);
+  for (Index k = 0; k < sums.cols(); ++k)
+    sums.col(k) =
+        sums.col(k).cwiseMax(limits_[x.cols() + k].lowest).cwiseMin(limits_[x.cols() + k].highest);
+  tables.ridge = ridge_table(ridge_->spectrum.layout, sums);
   return tables;
+}
+
+void PriorKernel::move_along(Index direction, const Vector& sums, Tables& tables) const {
+  if (!ridge_) return;
+  const FactorLayout& layout = ridge_->spectrum.layout;
+  tables.ridge.middleCols(layout.first(direction), layout.top(direction)) =
+      ridge_table(FactorLayout({layout.top(direction)}), sums);
 }
 
 Matrix PriorKernel::among(const Tables& tables, const Vector& diagonal,
@@ -50,17 +69,26 @@ Vector PriorKernel::variances(const Tables& tables) const {
 
 ListedTerms PriorKernel::listed(Index count, double least) const {
   const Inputs& inputs = factors_.inputs();
+  // An input with limits gives way to a combination of itself alone.
+  std::vector<Combination> combinations;
+  std::vector<Index> places = natural_order(static_cast<Index>(limits_.size()));
+  for (Index k = 0; k < static_cast<Index>(limits_.size()); ++k) {
+    if (k < inputs.size() && !limits_[k].bounded()) continue;
+    places[k] = inputs.size() + static_cast<Index>(combinations.size());
+    if (k < inputs.size()) {
+      combinations.push_back({inputs.law(k), Vector::Unit(inputs.size(), k), false, limits_[k]});
+    } else if (ridge_) {
+      combinations.push_back({Law::normal(0, RidgePart::width),
+                              ridge_->directions.col(k - inputs.size()), true, limits_[k]});
+    }
+  }
+  const Index size = inputs.size() + static_cast<Index>(combinations.size());
+  const auto split = places.begin() + inputs.size();
   IndexSet terms = spectrum_.leading_terms(count, least);
   Vector variances = spectrum_.variances(terms);
   double total = spectrum_.total();
-  std::vector<Combination> combinations;
+  if (!combinations.empty()) terms = renumbered(terms, {places.begin(), split}, size);
   if (ridge_) {
-    for (const auto& direction : ridge_->directions.colwise())
-      combinations.push_back(along(direction));
-    const Index size = inputs.size() + ridge_->directions.cols();
-    const std::vector<Index> places = natural_order(size);
-    const auto split = places.begin() + inputs.size();
-    terms = renumbered(terms, {places.begin(), split}, size);
     const IndexSet own = ridge_->spectrum.leading_terms(std::min<Index>(count, 300), least);
     const IndexSet moved = renumbered(own, {split, places.end()}, size);
     for (Index j = 1; j < moved.size(); ++j) terms.push_back(moved[j]);

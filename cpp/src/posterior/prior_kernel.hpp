@@ -26,6 +26,8 @@ class PriorKernel {
 
   const Spectrum& spectrum() const { return spectrum_; }
   Tables tabulate(const PointsRef& x) const;
+  /// Gives one of the ridge's sums these values, whatever the inputs are.
+  void move_along(Index direction, const Vector& sums, Tables& tables) const;
   /// The lower triangle, with `diagonal` added.
   Matrix among(const Tables& tables, const Vector& diagonal, const Execution& execution) const;
   Matrix between(const Tables& left, const Tables& right) const;
@@ -36,6 +38,7 @@ class PriorKernel {
  private:
   Spectrum spectrum_;
   std::optional<RidgePart> ridge_;
+  std::vector<Range> limits_;
   Factors factors_;
 };
 

@@ -62,7 +62,7 @@ Vector rotate(const Matrix& matrix, const Vector& tensor) {
 }  // namespace
 
 struct Grid::Plan {
-  Plan(const Inputs& given, const Inputs& independent, Family family, Combination combination)
+  Plan(const Inputs& given, const Inputs& independent, Family family, TensorSum combination)
       : inputs(given), summands(std::move(combination.summands)) {
     for (Index i = 0; i < inputs.size(); ++i)
       ladders.emplace_back(independent.law(i), family, combination.sizes[i]);

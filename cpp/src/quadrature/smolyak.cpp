@@ -35,7 +35,7 @@ std::vector<int> level_sizes(const Law& law, Family family, double top_level) {
 }
 
 // Calls `visit` with every set of levels within the budget.
-void for_each_levels(const Combination& combination, const Vector& costs, double budget,
+void for_each_levels(const TensorSum& combination, const Vector& costs, double budget,
                      const std::function<void(const std::vector<Factor>&)>& visit) {
   std::vector<Factor> levels;
   const std::function<void(int, double)> extend = [&](int first, double left) {
@@ -69,10 +69,10 @@ void add_differences(const std::vector<Factor>& levels,
 
 }  // namespace
 
-Combination tensor_combination(const Inputs& inputs, const std::vector<int>& sizes) {
+TensorSum tensor_combination(const Inputs& inputs, const std::vector<int>& sizes) {
   require(static_cast<Index>(sizes.size()) == inputs.size(), "there are ", sizes.size(),
           " sizes for ", inputs.size(), " inputs");
-  Combination combination{{}, {{{}, 1}}};
+  TensorSum combination{{}, {{{}, 1}}};
   double nodes = 1;
   for (int input = 0; input < inputs.size(); ++input) {
     require(sizes[input] > 0, "a rule needs 1 or more nodes, not ", sizes[input]);
@@ -84,8 +84,8 @@ Combination tensor_combination(const Inputs& inputs, const std::vector<int>& siz
   return combination;
 }
 
-Combination smolyak_combination(const Inputs& inputs, int level, Family family,
-                                const Vector& importance) {
+TensorSum smolyak_combination(const Inputs& inputs, int level, Family family,
+                              const Vector& importance) {
   require(level >= 0 && level <= 100, "the level must be from 0 to 100, not ", level);
   const Vector given = importance.size() > 0 ? importance : Vector::Ones(inputs.size());
   require(given.size() == inputs.size() && given.allFinite() && given.minCoeff() >= 0 &&
@@ -93,7 +93,7 @@ Combination smolyak_combination(const Inputs& inputs, int level, Family family,
           "importance needs a number for each input, none negative and not all zero");
   const Vector costs = given.maxCoeff() * given.cwiseInverse();
   const double budget = level * (1 + 1e-12);
-  Combination combination;
+  TensorSum combination;
   for (Index i = 0; i < inputs.size(); ++i)
     combination.sizes.push_back(level_sizes(inputs.law(i), family, budget / costs[i]));
 

@@ -13,15 +13,15 @@ struct Summand {
   double coefficient;
 };
 
-struct Combination {
+struct TensorSum {
   /// For each input, the number of nodes at each level.
   std::vector<std::vector<int>> sizes;
   std::vector<Summand> summands;
 };
 
 /// Both refuse a grid that is too large, having only counted it.
-Combination tensor_combination(const Inputs& inputs, const std::vector<int>& sizes);
-Combination smolyak_combination(const Inputs& inputs, int level, Family family,
-                                const Vector& importance);
+TensorSum tensor_combination(const Inputs& inputs, const std::vector<int>& sizes);
+TensorSum smolyak_combination(const Inputs& inputs, int level, Family family,
+                              const Vector& importance);
 
 }  // namespace bayeschaos::quadrature

@@ -38,9 +38,9 @@ Eigen::ArrayXXd extra_slopes(const Matrix& means) {
   return slopes;
 }
 
-// A warp is chosen for the bulk of the runs. In a tail it may be off for all points alike, which
-// unlike the prior's errors does not average out. This is the shape of that error in each tail, in
-// units of the typical error; its size is from trials.
+// A warp is chosen for the bulk of the runs, and a limit is a guess. In a tail they may be off for
+// all points alike, which unlike the prior's errors does not average out. This is the shape of that
+// error in each tail, in units of the typical error; its size is from trials.
 Matrix tail_shapes(const Vector& means) {
   Eigen::ArrayXd z = means.array() - means.mean();
   if (const double length = dense::length(z); length > 0) z *= std::sqrt(z.size()) / length;
@@ -96,8 +96,16 @@ void draw_group(const Group& group, const Member& member, const Probe& probe, co
   const Batch all(member, random);
   const double beyond = member.component->beyond_listed();
   const Matrix means = fitted_means(Eigen::indexing::all, map.outputs);
-  const Matrix tails = probe.stretched || map.warp.identity() ? Matrix() : tail_shapes(means);
+  const Matrix tails =
+      probe.stretched || (map.warp.identity() && group.state.draws[0].limits.empty())
+          ? Matrix()
+          : tail_shapes(means);
   const Eigen::ArrayXXd slopes = probe.stretched ? extra_slopes(means) : Eigen::ArrayXXd();
+  // About one point in as many as there are runs lies beyond a limit, and is somewhat off.
+  const double held =
+      group.state.draws[0].limits.empty()
+          ? 0
+          : std::pow(0.05 * map.loadings(0, 0), 2) / static_cast<double>(group.sites.size());
   // A design matrix is shared by as many draws as keep the values small.
   const Index batch = std::clamp<Index>(128 / columns, 1, draws_a_set);
   for (Index start = 0; start < draws_a_set; start += batch) {
@@ -121,7 +129,7 @@ void draw_group(const Group& group, const Member& member, const Probe& probe, co
       if (probe.stretched)
         values.array() += 2 * random.uniform() * slopes * (values - means).array();
       if (tails.size() > 0) {
-        const double error = std::sqrt((values - means).cwiseAbs2().mean() + variances[0]);
+        const double error = std::sqrt((values - means).cwiseAbs2().mean() + variances[0] + held);
         values += error * tails.lazyProduct(random.normals(2, 1));
       }
       if (probe.remainder || map.warp.identity()) {

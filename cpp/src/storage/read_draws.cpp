@@ -67,7 +67,7 @@ bool suits(const Hyperparameters& hyper, const Study& study) {
   const Index listed =
       hyper.terms ? hyper.terms->size() : static_cast<Index>(hyper.relevant.size());
   if (hyper.relevant_variances.size() != listed || (hyper.terms && hyper.ridge)) return false;
-  if ((hyper.ridge || hyper.set_aside || hyper.terms) &&
+  if ((hyper.ridge || hyper.set_aside || hyper.terms || !hyper.limits.empty()) &&
       (hyper.fused || study.basis || !hyper.relevant.empty()))
     return false;
   if (hyper.fused) return suits_fused(hyper, *hyper.fused, study);
@@ -86,6 +86,13 @@ bool suits(const Hyperparameters& hyper, const Study& study) {
 }
 
 }  // namespace
+
+Range read_range(Reader& in) {
+  const double lowest = in.real();
+  const Range range{lowest, in.real()};
+  require(range.lowest < range.highest, "a range is empty");
+  return range;
+}
 
 IndexSet read_terms(Reader& in, Index inputs) {
   IndexSet terms(inputs);
@@ -119,6 +126,11 @@ Hyperparameters read_hyperparameters(Reader& in, const Study& study, const Merge
     if (in.integer(0, 1) == 1) hyper.ridge = read_ridge(in, study.inputs.size());
     if (const Index site = in.integer(0, runs.sites.size()); site > 0) hyper.set_aside = site - 1;
     hyper.spikes = in.real();
+    const Index coordinates =
+        study.inputs.size() + (hyper.ridge ? hyper.ridge->directions.cols() : 0);
+    const Index count = in.integer(0, coordinates);
+    require(count == 0 || count == coordinates, "some coordinates have no limits");
+    for (Index k = 0; k < count; ++k) hyper.limits.push_back(read_range(in));
     if (in.integer(0, 1) == 1) hyper.terms = read_terms(in, study.inputs.size());
   }
   require(are_variances(hyper.relevant_variances) &&

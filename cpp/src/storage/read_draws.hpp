@@ -10,6 +10,7 @@ namespace bayeschaos {
 /// Throws std::invalid_argument unless the study can be conditioned with it.
 Hyperparameters read_hyperparameters(Reader& in, const Study& study, const MergedRuns& runs);
 
+Range read_range(Reader& in);
 IndexSet read_terms(Reader& in, Index inputs);
 
 }  // namespace bayeschaos

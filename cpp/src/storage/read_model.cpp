@@ -88,7 +88,7 @@ std::optional<Posterior> read_knowledge(Reader& in, Index inputs, const Context&
 Basis read_basis(Reader& in, const Inputs& inputs) {
   std::vector<Combination> combinations;
   for (Index left = in.version() > 1 ? in.integer(0, any) : 0; left > 0; --left)
-    combinations.push_back({read_law(in), in.vector(), read_flag(in)});
+    combinations.push_back({read_law(in), in.vector(), read_flag(in), read_range(in)});
   IndexSet terms = read_terms(in, inputs.size() + static_cast<Index>(combinations.size()));
   return {inputs, std::move(terms), std::move(combinations)};
 }
@@ -146,6 +146,7 @@ std::pair<GroupState, FunctionPart> read_group(Reader& in, const Study& study) {
   const Index earlier = fused_of(state.draws[0]).loadings.size();
   for (const Hyperparameters& hyper : state.draws) {
     require(hyper.ridge.has_value() == (state.directions() > 0) &&
+                hyper.limits.size() == state.draws[0].limits.size() &&
                 hyper.fused.has_value() == state.fused() &&
                 fused_of(hyper).loadings.size() == earlier,
             "a group's draws are of different kinds");

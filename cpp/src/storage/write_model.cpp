@@ -8,6 +8,11 @@ namespace {
 
 void write_model(Writer& out, const Model& model);
 
+void write_range(Writer& out, Range range) {
+  out.real(range.lowest);
+  out.real(range.highest);
+}
+
 void write_law(Writer& out, const LawDefinition& law) {
   out.integer(static_cast<Index>(law.kind));
   out.matrix(law.points);
@@ -133,6 +138,8 @@ void write_hyperparameters(Writer& out, const Hyperparameters& hyper) {
   }
   out.integer(hyper.set_aside ? *hyper.set_aside + 1 : 0);
   out.real(hyper.spikes);
+  out.integer(static_cast<Index>(hyper.limits.size()));
+  for (const Range limits : hyper.limits) write_range(out, limits);
   out.integer(hyper.terms ? 1 : 0);
   if (hyper.terms) write_terms(out, *hyper.terms);
 }
@@ -147,6 +154,7 @@ void write_group(Writer& out, const GroupState& state, const FunctionPart& mean)
     write_law(out, combination.law.definition());
     out.matrix(combination.weights);
     out.integer(combination.standard ? 1 : 0);
+    write_range(out, combination.limits);
   }
   write_terms(out, mean.basis.terms());
   out.matrix(mean.coefficients);

@@ -17,14 +17,27 @@ Calibration calibrate(const Posterior& posterior, const Matrix& measured,
           "the samples must be a multiple of ", chains,
           " from 400 to a million, and at most 100 million values, not ", options.samples);
   const Measurements measurements(posterior, measured, options);
+  // Taken as exact, the surrogate shows cheaply where the measurements are met.
+  CalibrateOptions exact = options;
+  exact.surrogate_error = false;
+  const Measurements plain(posterior, measured, exact);
   const Index each = options.samples / chains;
   Matrix z(options.samples, measurements.dimension());
   Vector evidences(chains);
   std::atomic<int> finished{0};
   parallel_for(chains, execution, [&](Index chain) {
+    const auto run = [&](const Measurements& given, const StartLaw& start, Index count, int stages,
+                         Index stream) {
+      return temper([&](const Matrix& at) { return given.at(at).log_likelihood; }, start, count,
+                    stages, Random(options.seed, Stream::chain, stream), execution);
+    };
+    const Index inputs = posterior.inputs().size();
+    const Population pilot =
+        run(plain, StartLaw(z.cols()), 200, 6 + 2 * static_cast<int>(inputs), chains + chain);
     const Population population =
-        temper([&](const Matrix& at) { return measurements.at(at).log_likelihood; }, each, z.cols(),
-               Random(options.seed, Stream::chain, chain), execution);
+        run(measurements, {z.cols(), pilot.points.topLeftCorner(48, inputs)}, each, 400, chain);
+    if (population.power < 1)
+      throw NumericalError("the measurements pin the inputs too tightly to sample");
     z.middleRows(chain * each, each) = population.points;
     evidences[chain] = population.log_evidence;
     execution.report(static_cast<double>(++finished) / chains);

@@ -58,12 +58,6 @@ Measurements::Measurements(Posterior posterior, const Matrix& measured,
       given.isNaN().select(0, given.rowwise() - means.array().transpose()).square().colwise().sum();
   spreads_ = spreads_of(posterior_);
   error_ = std::make_unique<SurrogateError>(posterior_, outputs_, means, !options.surrogate_error);
-  constexpr Index count = 32;
-  const Points covariances =
-      error_->at(inputs_at(Random(0, Stream::points).normals(count, noise_))).covariance;
-  typical_.setZero(means.size(), means.size());
-  for (Index k = 0; k < count; ++k)
-    typical_ += covariances.middleRows(k * means.size(), means.size()) / count;
   if (options.positions.size() > 0)
     distances_ = squared_distances(options.positions(outputs_, Eigen::indexing::all));
 }
@@ -120,8 +114,8 @@ Matrix Measurements::discrepancy_at(const Matrix& z) const {
   return options_.discrepancy.transpose().replicate(z.rows(), 1);
 }
 
-// Where the surrogate is surer, the determinant favours a point once for each output. But errors
-// fill only about as many directions as there are inputs, so it counts only for that many.
+// Next to a run the surrogate is surer, and the determinant favours that once for each output. But
+// errors fill only about as many directions as there are inputs, so it counts only for that many.
 void Measurements::fill(const Matrix& z, Index first, Fit& fit) const {
   const Index size = repeats_.size();
   const double share = error_->widened()
@@ -139,7 +133,7 @@ void Measurements::fill(const Matrix& z, Index first, Fit& fit) const {
                (-distances_.array() / (0.3 * std::exp(2 * z(row, length_)))).exp();
     others.diagonal().array() += variances / repeats_.array();
     Matrix covariance = others + misses.covariance.middleRows(row * size, size);
-    others += typical_;
+    others += (error_->widened() ? misses.usual : misses.covariance).middleRows(row * size, size);
     covariance.diagonal() *= 1 + 1e-12;
     others.diagonal() *= 1 + 1e-12;
     fit.log_likelihood[first + row] = -1e200;
@@ -162,8 +156,8 @@ void Measurements::fill(const Matrix& z, Index first, Fit& fit) const {
 
 Measurements::Fit Measurements::at(const Matrix& z) const {
   Fit fit{Vector(z.rows()), Vector(z.rows())};
-  const Index block =
-      std::clamp<Index>(1'000'000 / (typical_.size() + posterior_.outputs()), 16, 256);
+  const Index block = std::clamp<Index>(
+      1'000'000 / (repeats_.size() * repeats_.size() + posterior_.outputs()), 16, 256);
   for (Index first = 0; first < z.rows(); first += block)
     fill(z.middleRows(first, std::min(block, z.rows() - first)), first, fit);
   return fit;

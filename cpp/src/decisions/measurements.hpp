@@ -39,7 +39,6 @@ class Measurements {
   // Of the outputs that are measured.
   std::vector<Index> outputs_;
   std::unique_ptr<SurrogateError> error_;
-  Matrix typical_;  // The mean of its covariance over the prior.
   Vector repeats_;
   Vector scatter_;    // The sum of squares about the mean.
   Matrix distances_;  // Squared, in units of the positions' ranges.

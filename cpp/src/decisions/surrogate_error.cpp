@@ -33,6 +33,13 @@ SurrogateError::SurrogateError(Posterior posterior, std::vector<Index> outputs, 
     if (scores.row(row).isFinite().any()) rows.push_back(row);
   }
   left_out_ = scores.isFinite().select(scores, 0)(rows, Eigen::indexing::all);
+  constexpr Index count = 32;
+  const Index size = measured_.size();
+  const Points each = output_covariance(posterior_.model(), outputs_,
+                                        posterior_.inputs().sample(count), member_count, {1})
+                          .covariance;
+  usual_.setZero(size, size);
+  for (Index k = 0; k < count; ++k) usual_ += each.middleRows(k * size, size) / count;
   runs_ =
       standard_variables(posterior_.inputs(), Points(posterior_.x()(rows, Eigen::indexing::all)));
 }
@@ -65,6 +72,7 @@ SurrogateError::Misses SurrogateError::at(const Points& x) const {
                              Points::Zero(x.rows() * size, size)}
           : output_covariance(posterior_.model(), outputs_, x, member_count, {1});
   const Matrix shapes = widened() ? local_shapes(x) : Matrix();
+  Points usual = usual_.replicate(x.rows(), 1);
   Vector slopes(size);
   for (Index row = 0; row < x.rows(); ++row) {
     auto covariance = fitted.covariance.middleRows(row * size, size);
@@ -77,13 +85,18 @@ SurrogateError::Misses SurrogateError::at(const Points& x) const {
           z + std::clamp((warps_[q].fitted(measured_[q]) - z) / 2, -2 * stds[q], 2 * stds[q]));
       fitted.mean(row, q) = measured_[q] - warps_[q].physical(z);
     }
-    if (widened()) {
-      covariance += stds.asDiagonal() * shapes.middleRows(row * size, size) * stds.asDiagonal();
-      covariance.diagonal() *= 1 + own_share;
-    }
-    covariance.array() *= slopes.lazyProduct(slopes.transpose()).array();
+    const auto finish = [&](Eigen::Ref<Points> matrix) {
+      if (widened()) {
+        const Vector own = matrix.diagonal().cwiseSqrt();
+        matrix += own.asDiagonal() * shapes.middleRows(row * size, size) * own.asDiagonal();
+        matrix.diagonal() *= 1 + own_share;
+      }
+      matrix.array() *= slopes.lazyProduct(slopes.transpose()).array();
+    };
+    finish(covariance);
+    if (widened()) finish(usual.middleRows(row * size, size));
   }
-  return {std::move(fitted.mean), std::move(fitted.covariance)};
+  return {std::move(fitted.mean), std::move(fitted.covariance), std::move(usual)};
 }
 
 }  // namespace bayeschaos

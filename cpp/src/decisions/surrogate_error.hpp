@@ -20,6 +20,8 @@ class SurrogateError {
   struct Misses {
     Points residuals;   ///< (points, outputs) Measured less predicted.
     Points covariance;  ///< (points * outputs, outputs)
+    /// The same, were the runs at their usual distance. Empty unless it is widened.
+    Points usual;
   };
   Misses at(const Points& x) const;
   /// Whether the covariance is widened in that way.
@@ -33,6 +35,7 @@ class SurrogateError {
   Vector measured_;
   bool exact_;
   std::vector<Warp> warps_;
+  Matrix usual_;     // The fit's covariance, averaged over the inputs.
   Matrix runs_;      // In the standard variables.
   Matrix left_out_;  // (runs, outputs) In standard deviations.
 };

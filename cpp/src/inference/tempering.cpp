@@ -45,7 +45,7 @@ void resample(Population& population, const Eigen::ArrayXd& weights, Random& ran
 }
 
 // A whole difference carries a particle from one mode to another. Returns the share that moved.
-double move(Population& population, const std::function<Vector(const Matrix&)>& log_likelihood,
+double move(Population& population, const LogLikelihood& log_likelihood, const StartLaw& start,
             double power, double reach, Random& random) {
   Matrix& points = population.points;
   const Index count = points.rows();
@@ -59,8 +59,10 @@ double move(Population& population, const std::function<Vector(const Matrix&)>& 
         length * (difference + 0.02 * difference.cwiseProduct(random.normals(1, points.cols()))) +
         1e-12 * random.normals(1, points.cols());
   }
-  const Vector values = log_likelihood(proposals);
-  const Vector odds = power * (values - population.log_likelihoods) +
+  const Vector ratios = start.log_ratio(proposals);
+  const Vector values = log_likelihood(proposals) - ratios;
+  const Vector odds = power * (values - population.log_likelihoods) + ratios -
+                      start.log_ratio(points) +
                       (dense::row_squares(points) - dense::row_squares(proposals)) / 2;
   double moved = 0;
   for (Index k = 0; k < count; ++k) {
@@ -83,14 +85,15 @@ double memory(const Matrix& before, const Matrix& now) {
 
 }  // namespace
 
-Population temper(const std::function<Vector(const Matrix&)>& log_likelihood, Index particles,
-                  Index dimension, Random random, const Execution& execution) {
-  Population population{random.normals(particles, dimension), {}};
-  population.log_likelihoods = log_likelihood(population.points);
+Population temper(const LogLikelihood& log_likelihood, const StartLaw& start, Index particles,
+                  int stages, Random random, const Execution& execution) {
+  Population population{start.draw(particles, random), {}};
+  population.log_likelihoods =
+      log_likelihood(population.points) - start.log_ratio(population.points);
+  const Index dimension = population.points.cols();
   double reach = 1.7 / std::sqrt(dimension);
-  int stage = 0;
-  for (double power = 0; power < 1; ++stage) {
-    if (stage == 400) throw NumericalError("the measurements pin the inputs too tightly to sample");
+  double& power = population.power;
+  for (int stage = 0; power < 1 && stage < stages; ++stage) {
     const double step = next_step(population.log_likelihoods, 1 - power);
     power = step == 1 - power ? 1 : power + step;
     const Eigen::ArrayXd weights = weights_for(population.log_likelihoods, step);
@@ -104,7 +107,7 @@ Population temper(const std::function<Vector(const Matrix&)>& log_likelihood, In
          round < 10 * wanted && (moves < wanted || memory(before, population.points) > 0.4);
          ++round) {
       execution.check();
-      const double moved = move(population, log_likelihood, power, reach, random);
+      const double moved = move(population, log_likelihood, start, power, reach, random);
       reach = std::min(reach * std::exp(2 * (moved - 0.3)), 1.5);
       moves += moved;
     }

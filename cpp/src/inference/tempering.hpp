@@ -7,18 +7,21 @@
 #include <functional>
 
 #include "bayeschaos/execution.hpp"
-#include "support/random.hpp"
+#include "inference/start_law.hpp"
 
 namespace bayeschaos {
 
+/// At the points in the rows.
+using LogLikelihood = std::function<Vector(const Matrix&)>;
+
 struct Population {
-  Matrix points;  ///< (particles, dimension)
-  Vector log_likelihoods;
+  Matrix points;
+  Vector log_likelihoods;  ///< Less the start's log ratio.
   double log_evidence = 0;
+  double power = 0;  ///< 1, unless the stages ran out.
 };
 
-/// `log_likelihood` takes many rows at once.
-Population temper(const std::function<Vector(const Matrix&)>& log_likelihood, Index particles,
-                  Index dimension, Random random, const Execution& execution);
+Population temper(const LogLikelihood& log_likelihood, const StartLaw& start, Index particles,
+                  int stages, Random random, const Execution& execution);
 
 }  // namespace bayeschaos

@@ -21,6 +21,8 @@ class Criterion {
   virtual void plan(const std::vector<Moments>& at, const std::vector<Conditioning>& changes) = 0;
   /// Points that are likely to be near good runs.
   virtual Points hints() const { return {}; }
+  /// Has improvement count from this far behind the best run.
+  virtual void set_handicap(double /*handicap*/) {}
 };
 
 /// These refer to the processes.

@@ -30,7 +30,7 @@ class ExpectedImprovement final : public Criterion {
     Vector by_variance(variances.size());
     for (Index k = 0; k < gains.size(); ++k) {
       const double std = std::sqrt(variances[k]);
-      const Shortfall shortfall(std::clamp((best_ - at[0].mean[k]) / std, -1e8, 1e8));
+      const Shortfall shortfall(std::clamp((best_ + handicap_ - at[0].mean[k]) / std, -1e8, 1e8));
       const double whole = variances[k] + unshared;
       const double share = std::sqrt(unshared / whole);
       gains[k] = std::log(std) + shortfall.log + std::log(variances[k] / whole / (1 + share));
@@ -45,10 +45,12 @@ class ExpectedImprovement final : public Criterion {
     best_ = std::min(best_, at[0].mean[0]);
   }
   Points hints() const override { return hints_; }
+  void set_handicap(double handicap) override { handicap_ = handicap; }
 
  private:
   const Process& process_;
   double best_;
+  double handicap_ = 0;
   Points hints_;
 };
 

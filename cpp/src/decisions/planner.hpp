@@ -22,6 +22,10 @@ class Planner {
   bool noisy() const { return processes_[0].noise > 0; }
   Points hints() const { return criterion_->hints(); }
 
+  /// Of the first process.
+  Vector means(const PointsRef& x) const { return processes_[0].mean(x, {1}); }
+  void set_handicap(double handicap) { criterion_->set_handicap(handicap); }
+
   std::vector<Moments> moments(const PointsRef& x, const Execution& execution = {1}) const;
   Vector log_gain(const std::vector<Moments>& at) const {
     return criterion_->log_gain(at, nullptr);

@@ -3,6 +3,7 @@
 #include <tuple>
 #include <utility>
 
+#include "decisions/descent.hpp"
 #include "decisions/levels.hpp"
 #include "decisions/planner.hpp"
 #include "support/message.hpp"
@@ -100,8 +101,11 @@ class Batch {
 
   // Appends the best run, and takes it as done.
   void choose(Suggestions& out) {
+    near_ = descent_.at(planner_.posterior().x().rows() + options_.pending.rows() + out.x.rows());
+    planner_.set_handicap(near_ ? near_->handicap : 0);
     const Vector gains = planner_.log_gain(at_) - log_costs(x_);
     Vector worths = gains + taken_.log_novelty(x_);
+    if (near_) worths -= near_->wall(box_);
     worths = worths.array().isNaN().select(-HUGE_VAL, worths);
     Index best = 0;
     double most = worths.maxCoeff(&best);
@@ -136,6 +140,12 @@ class Batch {
     box_ = region_.spread(1000 + 2 * count, random);
     if (const Points hints = planner_.hints(); hints.rows() > 0)
       box_ = dense::stacked(box_, region_.around(region_.box(hints), 400, random));
+    if (options_.goal.kind == Goal::Kind::improvement) {
+      const Points runs = planner_.posterior().x()(
+          finished_rows(planner_.posterior(), {planner_.output()}), Eigen::indexing::all);
+      descent_ = {region_.box(runs), planner_.means(runs)};
+      box_ = descent_.with_candidates(std::move(box_), random);
+    }
     x_ = region_.place(box_);
   }
 
@@ -174,7 +184,8 @@ class Batch {
       return -gain;
     };
     const auto price = [&](const Points& x) -> Vector {
-      return log_costs(x) - taken_.log_novelty(x);
+      const Vector sum = log_costs(x) - taken_.log_novelty(x);
+      return near_ ? Vector(sum + near_->wall(region_.box(x))) : sum;
     };
     const Method method =
         options_.goal.kind == Goal::Kind::information ? Method::slsqp_in_box : Method::lbfgs_in_box;
@@ -200,6 +211,8 @@ class Batch {
   Points x_;
   Points box_;
   std::vector<Moments> at_;
+  Descent descent_;
+  std::optional<Neighbourhood> near_;  // Of the run that is being chosen.
 };
 
 }  // namespace

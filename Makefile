@@ -75,7 +75,7 @@ lint: install .venv/linters build/sanitized/build.ninja
 
 bench: install build/release/build.ninja
 	"$(BIN)/cmake" --build build/release --parallel $(JOBS)
-	"$(BIN)/python" bench/speed.py --compiled build/release/bench/speed
+	"$(BIN)/python" bench/speed.py --compiled build/release/bench/kernels
 
 clean:
 	rm -rf .venv build dist

@@ -1,2 +1,3 @@
-add_executable(speed speed.cpp)
-target_link_libraries(speed PRIVATE bayeschaos)
+add_executable(kernels kernels.cpp)
+target_include_directories(kernels PRIVATE ${PROJECT_SOURCE_DIR}/cpp/src)
+target_link_libraries(kernels PRIVATE bayeschaos)

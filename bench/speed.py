@@ -1,89 +1,133 @@
-"""Time bayeschaos beside NumPy on one thread, and print the ratios."""
+"""Installs the peers, each in an environment of its own, and races them on the same data."""
 
 import argparse
 import os
-import runpy
+import statistics
 import subprocess
-from collections.abc import Callable
+import sys
+import time
+import venv
+from dataclasses import dataclass
 from pathlib import Path
-from types import SimpleNamespace
-from typing import Any
-
-# Before NumPy loads. A forced OpenBLAS core type would slow the peer unfairly.
-os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
-os.environ.pop("OPENBLAS_CORETYPE", None)
-os.environ.pop("OPENBLAS_L2_SIZE", None)
 
 import numpy as np
-from numpy.typing import NDArray
 
 import bayeschaos as bc
-from common import BOREHOLE, REPEATS, Array, borehole, race
+from common import BOREHOLE, Array, borehole, rms
+
+HERE = Path(__file__).parent
+FOLDER = HERE.parent / "build" / "peers"
+PACKAGES = {
+    "numpy": ["numpy", "scipy"],
+    "pytuq": ["pytuq"],
+    "chaospy": ["chaospy", "numpy<2.3"],
+    "openturns": ["openturns", "numpy"],
+    "sklearn": ["scikit-learn"],
+}
 
 
-def mean_by_hand(degrees: NDArray[np.intc], coefficients: Array) -> Callable[[Array], Array]:
-    """Good NumPy: each term is its parent times one factor, in blocks that fit the cache."""
-    rows = {tuple(term): row for row, term in enumerate(degrees)}
-    recipe = []
-    for term in degrees[1:]:
-        last = np.flatnonzero(term)[-1]
-        recipe.append((rows[tuple(term * (np.arange(len(term)) != last))], last, term[last]))
-    norms = np.sqrt(2 * np.arange(degrees.max() + 1) + 1)
-
-    def mean(x: Array) -> Array:
-        values, design = np.empty(len(x)), np.ones((len(degrees), 2500))
-        for start in range(0, len(x), 2500):
-            table = np.polynomial.legendre.legvander(x[start : start + 2500].T, len(norms) - 1)
-            factors = np.ascontiguousarray((table * norms).transpose(0, 2, 1))
-            for row, (parent, last, degree) in enumerate(recipe, 1):
-                np.multiply(design[parent], factors[last, degree], out=design[row])
-            values[start : start + 2500] = coefficients @ design
-        return values
-
-    return mean
+@dataclass(frozen=True)
+class Race:
+    job: str
+    title: str
+    peers: tuple[str, ...]
+    tolerance: float
+    """Of the difference between two answers, as a share of their size."""
 
 
-def time_mean() -> list[float]:
-    inputs = bc.Inputs({f"x{k}": bc.Uniform(-1, 1) for k in range(10)})
-    x, points, terms = inputs.sample(1500), inputs.sample(100_000, 1), bc.Terms.total_degree(10, 4)
-    post = bc.fit(inputs, x, np.sin(x.sum(1)), terms=terms, prior=bc.GaussianPrior(), noise=0.01)
-    by_hand = mean_by_hand(terms.degrees, np.linalg.lstsq(terms.design(inputs, x), post(x))[0])
-    np.testing.assert_allclose(by_hand(points), post(points), atol=1e-8)
-    return race(lambda _: post(points), lambda _: by_hand(points))
+RACES = [
+    Race("mean", "1,001 terms at 100,000 points", ("numpy", "pytuq", "chaospy", "openturns"), 1e-9),
+    Race("design", "Their design matrix at 10,000 points", ("numpy", "pytuq"), 1e-12),
+    Race("fixed_fit", "Fixed prior and indices, 3,000 runs", ("numpy", "pytuq", "openturns"), 1e-3),
+    Race("default_fit", "Default fit and all intervals, 100 borehole runs", ("openturns",), 0.03),
+    Race("fit_alone", "That fit alone", ("sklearn",), 0.03),
+    Race("grid", "Sparse Gauss grid, 10 inputs, level 4", ("openturns",), 1e-9),
+]
 
 
-def time_fit(peer: Any) -> list[float]:
-    def fitter(library: Any) -> Callable[[int], object]:
-        inputs = library.Inputs({name: library.Uniform(*ends) for name, ends in BOREHOLE.items()})
-        return lambda seed: library.fit(inputs, designs[seed], borehole(designs[seed]), seed=seed)
+def write_data() -> None:
+    random = np.random.default_rng(0)
+    x = random.uniform(-1, 1, (3000, 10))
+    cube = bc.Inputs({name: bc.Uniform(-1, 1) for name in BOREHOLE})
+    lower, upper = np.transpose(list(BOREHOLE.values()))
+    np.savez(
+        FOLDER / "data.npz",
+        degrees=bc.Terms.total_degree(10, 4).degrees,
+        coefficients=random.normal(size=1001),
+        points=random.uniform(-1, 1, (100_000, 10)),
+        x=x,
+        y=(1 + np.sin(x + 0.3) / np.arange(2, 12)).prod(axis=1) + x[:, 0] * np.cos(x[:, 1]),
+        borehole_x=cube.sample(100),
+        borehole_y=borehole(lower + (upper - lower) * (cube.sample(100) + 1) / 2),
+        test=cube.sample(200, 1),
+    )
 
-    ours = bc.Inputs({name: bc.Uniform(*ends) for name, ends in BOREHOLE.items()})
-    designs = [ours.sample(100, seed) for seed in range(REPEATS)]
-    return race(*(fitter(library) for library in (bc, peer) if library))
+
+def python_of(library: str) -> Path:
+    if library not in PACKAGES:
+        return Path(sys.executable)
+    python, done = FOLDER / library / "bin" / "python", FOLDER / library / "installed"
+    if not done.exists():
+        venv.create(FOLDER / library, with_pip=True)
+        subprocess.run([python, "-m", "pip", "install", "-q", *PACKAGES[library]], check=True)
+        done.touch()
+    return python
+
+
+def environment(threads: int) -> dict[str, str]:
+    # A forced OpenBLAS core type would slow the peers unfairly.
+    kept = {key: value for key, value in os.environ.items() if not key.startswith("OPENBLAS")}
+    return kept | {"OMP_NUM_THREADS": str(threads), "OPENBLAS_NUM_THREADS": "1"}
+
+
+def lap(library: str, job: str, threads: int = 1) -> tuple[float, Array]:
+    script, result = HERE / "racers" / f"with_{library}.py", FOLDER / "result.npz"
+    command = [python_of(library), script, job, FOLDER / "data.npz", result]
+    subprocess.run(command, env=environment(threads), check=True)
+    with np.load(result) as found:
+        return float(found["seconds"]), found["answer"]
+
+
+def import_time(library: str) -> float:
+    seconds = []
+    for _ in range(7):
+        start = time.perf_counter()
+        subprocess.run([python_of(library), "-c", f"import {library}"], env=environment(1), check=True)
+        seconds.append(time.perf_counter() - start)
+    return statistics.median(seconds)
+
+
+def show(title: str, ours: float, others: dict[str, float]) -> None:
+    parts = [f"{name} {seconds:.3g} s ({seconds / ours:.2f}x)" for name, seconds in others.items()]
+    print(f"{title}: {ours:.3g} s; {', '.join(parts)}", flush=True)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--compiled", type=Path, help="the program built from speed.cpp")
-    parser.add_argument(
-        "--peer", help="a Python file with Inputs, Uniform and fit, to race the fit"
-    )
+    parser.add_argument("jobs", nargs="*", help="such as mean, grid, update, threads or import")
+    parser.add_argument("--compiled", type=Path, help="the program built from kernels.cpp")
     options = parser.parse_args()
-    peer = SimpleNamespace(**runpy.run_path(options.peer)) if options.peer else None
-    compiled = {}
+    FOLDER.mkdir(parents=True, exist_ok=True)
+    write_data()
+    jobs = options.jobs or [*(race.job for race in RACES), "update", "threads", "import"]
+    print(f"One thread, {bc.vector_instructions()}; medians, and each peer's time over ours")
+    for race in (race for race in RACES if race.job in jobs):
+        laps = {peer: lap(peer, race.job) for peer in race.peers}
+        seconds, answer = lap("bayeschaos", race.job)
+        for peer, (_, theirs) in laps.items():
+            if not rms(theirs - answer) <= race.tolerance * rms(answer):
+                sys.exit(f"{race.title}: {peer}'s answer differs by {rms(theirs - answer):.2g}")
+        show(race.title, seconds, {peer: found[0] for peer, found in laps.items()})
+    if "update" in jobs:
+        held, again = (lap("bayeschaos", job)[0] for job in ("add_run", "refit"))
+        show("One more run after 500, hyperparameters held", held, {"a refit": again})
+    for job in ("mean", "predict", "default_fit") if "threads" in jobs else ():
+        one, two = (lap("bayeschaos", job, threads)[0] for threads in (1, 2))
+        show(f"Two threads on {job}", two, {"one": one})
+    if "import" in jobs:
+        show("Starting and importing", import_time("bayeschaos"), {"openturns": import_time("openturns")})
     if options.compiled:
-        lines = subprocess.check_output([options.compiled], text=True).splitlines()
-        compiled = {name: float(seconds) for name, seconds in map(str.split, lines)}
-
-    print(f"One thread, {bc.vector_instructions()}; medians of {REPEATS}")
-    for key, label, (ours, *theirs) in (
-        ("mean", "post(X), 1,001 terms at 100,000 points", time_mean()),
-        ("fit", "default fit of 100 borehole runs", time_fit(peer)),
-    ):
-        parts = [f"Python {ours:.4f} s"]
-        parts += [f"C++ {compiled[key]:.4f} s"] if compiled else []
-        parts += [f"NumPy {other:.4f} s, {other / ours:.1f} times ours" for other in theirs]
-        print(f"{label}: {'; '.join(parts)}")
+        subprocess.run([options.compiled], check=True)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """Bayesian polynomial chaos: statistics with error bars from a few dozen simulator runs."""
 
-from bayeschaos import linear, observe, quadrature
+from bayeschaos import linear, observe, plot, quadrature
 from bayeschaos._core import vector_instructions
 from bayeschaos._errors import FailedRunsWarning, NumericalError, RowError
 from bayeschaos.beliefs import Cheaper, Matern, Periodic, PriorMean, Ridge, SquaredExponential
@@ -88,6 +88,7 @@ __all__ = [
     "load",
     "minimize",
     "observe",
+    "plot",
     "quadrature",
     "read_inputs",
     "stack",

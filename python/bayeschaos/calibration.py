@@ -8,6 +8,8 @@ from numpy.typing import ArrayLike
 
 from bayeschaos import _core
 from bayeschaos._arrays import Array, floats, frozen, seed_of, whole
+from bayeschaos._frames import Frame, html_table
+from bayeschaos._html import bullets
 from bayeschaos._layout import Layout
 from bayeschaos._names import listed
 from bayeschaos.estimate import Estimate
@@ -70,6 +72,15 @@ class Calibration:
         own = tree.query(tree.data, [rank + 1])[0].ravel()
         theirs = tree.query(points / scales, [rank])[0]
         return (own < theirs).mean(axis=1).reshape(shape)[()]
+
+    def to_frame(self) -> Frame:
+        """The samples, with a column for each input."""
+        import pandas as pd  # slow to import
+
+        return pd.DataFrame(self.samples.copy(), columns=list(self._layout.inputs))
+
+    def _repr_html_(self) -> str:
+        return html_table(self.x.to_frame()) + bullets(self._notes())
 
     def to_arviz(self) -> Any:
         """As InferenceData; needs the extra `bayeschaos[arviz]`."""

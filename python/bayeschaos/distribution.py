@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -20,6 +21,10 @@ class Curve(Estimate):
 
     __slots__ = ("x",)
     x: Array
+
+    def _labels(self) -> list[list[Any]]:
+        labels = super()._labels()
+        return [self.x.tolist(), *labels[1:]] if self.x.ndim == 1 else labels
 
 
 class Distribution:

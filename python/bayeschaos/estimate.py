@@ -8,9 +8,10 @@ from numpy.typing import NDArray
 
 from bayeschaos import _core
 from bayeschaos._arrays import Array, frozen, number
+from bayeschaos._frames import Frame, Tabular
 
 
-class Estimate:
+class Estimate(Tabular):
     """A posterior: `.value`, `.std` and `.interval()`, each shaped like the quantity.
 
     Index it like an array, or by the name of an input or output.
@@ -58,6 +59,23 @@ class Estimate:
         """(low, high) that hold the quantity with this probability."""
         low, high = self._core.interval(number(level, "level"))
         return self._pick(low), self._pick(high)
+
+    def to_frame(self, level: float = 0.95) -> Frame:
+        """A row for each entry, with its value, std, low and high."""
+        import pandas as pd  # slow to import
+
+        parts = map(np.ravel, (self.value, self.std, *self.interval(level)))
+        frame = pd.DataFrame(dict(zip(("value", "std", "low", "high"), parts, strict=True)))
+        if labels := self._labels():
+            frame.index = (
+                pd.MultiIndex.from_product(labels) if len(labels) > 1 else pd.Index(labels[0])
+            )
+        return frame
+
+    def _labels(self) -> list[list[Any]]:
+        return [
+            list(names or range(size)) for names, size in zip(self._names, self.shape, strict=True)
+        ]
 
     def __getitem__(self, key: Any) -> "Estimate":
         parts = list(key) if isinstance(key, tuple) else [key]

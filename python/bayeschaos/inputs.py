@@ -8,13 +8,15 @@ import numpy as np
 from bayeschaos import _core
 from bayeschaos._arrays import Array, floats, number, seed_of, whole
 from bayeschaos._names import listed, match_columns
+from bayeschaos._salib import is_problem, laws_of
 from bayeschaos.laws import Law, as_law, restored
 
 
 class Inputs(Mapping[str, Law]):
     """Inputs by name. Their order is that of the columns of every array.
 
-    laws: each a Law, any distribution of scipy.stats, or a number for a fixed value.
+    laws: each a Law, any distribution of scipy.stats, or a number for a fixed value. Or a problem
+        definition of SALib's.
     correlation: of a Gaussian copula, as a matrix or as {("a", "b"): 0.5}. It is the correlation
         of the inputs' normal scores, and so of the inputs themselves if they are normal.
     """
@@ -22,6 +24,8 @@ class Inputs(Mapping[str, Law]):
     def __init__(self, laws: Mapping[str, Any], correlation: Any = None) -> None:
         if not isinstance(laws, Mapping):
             raise ValueError("inputs are a mapping of names to laws, as {'x': Uniform(0, 1)}")
+        if is_problem(laws):
+            laws = laws_of(laws)
         self._laws: dict[str, Law] = {}
         tabulated: dict[int, Law] = {}  # one SciPy law is often given to many inputs
         for name, law in list(laws.items()):

@@ -8,9 +8,10 @@ from numpy.typing import ArrayLike
 
 from bayeschaos import _core
 from bayeschaos._arrays import Array, floats, frozen, seed_of, whole
+from bayeschaos._frames import Frame, Tabular
 from bayeschaos.estimate import Estimate
-from bayeschaos.findings import quantities
-from bayeschaos.goals import Minimum
+from bayeschaos.findings import Quantity, quantities
+from bayeschaos.goals import Maximum, Minimum
 from bayeschaos.summary import estimates_table, notes_section
 
 if TYPE_CHECKING:
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, eq=False)
-class Optimum:
+class Optimum(Tabular):
     x: Array
     """The best run, if there is no noise and no average; otherwise the best point of the fit.
     An input that is averaged over is NaN."""
@@ -29,14 +30,28 @@ class Optimum:
     extreme: Estimate
     """The value of the true optimum."""
     posterior: "Posterior" = field(repr=False)
+    output: str
+    maximised: bool
+
+    def to_frame(self) -> Frame:
+        """A row for each input and for the output: the best so far, and the true optimum."""
+        import pandas as pd  # slow to import
+
+        frame = pd.concat(
+            [self.location.to_frame(), self.extreme.to_frame().set_axis([self.output])]
+        )
+        frame.insert(0, "best so far", [*self.x, self.value])
+        return frame
+
+    def _locations(self) -> dict[str, Quantity]:
+        """Of the inputs that are not averaged over."""
+        places = zip(self.posterior.inputs, quantities(self.location), strict=True)
+        return {name: place for name, place in places if not np.isnan(place.value)}
 
     def __str__(self) -> str:
-        inputs = zip(self.posterior.inputs, self.x, quantities(self.location), strict=True)
-        chosen = [(name, x, spread) for name, x, spread in inputs if not np.isnan(x)]
-        best = ", ".join(f"{name} = {x:.6g}" for name, x, _ in chosen)
-        rows = {name: spread for name, _, spread in chosen} | {
-            "its value": quantities(self.extreme)[0]
-        }
+        x, places = dict(zip(self.posterior.inputs, self.x, strict=True)), self._locations()
+        best = ", ".join(f"{name} = {x[name]:.6g}" for name in places)
+        rows = places | {"its value": quantities(self.extreme)[0]}
         lines = [f"Best so far: {self.value:.8g} at {best}", "", "The true optimum"]
         failed = np.isnan(self.posterior.y.reshape(len(self.posterior.y), -1)).all(axis=1).sum()
         notes = [f"{failed} runs failed. Points nearer to them than to any other run are left out."]
@@ -52,10 +67,16 @@ class Front:
 
 
 @dataclass(frozen=True, eq=False)
-class Pareto(Front):
+class Pareto(Front, Tabular):
     """The front of the runs, with every output minimised."""
 
     posterior: "Posterior" = field(repr=False)
+
+    def to_frame(self) -> Frame:
+        import pandas as pd  # slow to import
+
+        names = [*self.posterior.inputs, *self.posterior.outputs]
+        return pd.DataFrame(np.hstack([self.x, self.value]), columns=names)
 
     def draw(self, count: int = 50, seed: int = 0) -> list[Front]:
         """Fronts that the simulator could have."""
@@ -70,7 +91,10 @@ def optimum_of(posterior: "Posterior", goal: Minimum, output: str | int | None) 
         posterior._core, goal._target(layout), layout.position(output), layout.threads
     )
     location = Estimate._shaped(core.location, (len(layout.inputs),), (layout.inputs.names,))
-    return Optimum(core.x, core.value, location, Estimate._shaped(core.extreme, ()), posterior)
+    extreme, name = Estimate._shaped(core.extreme, ()), layout.outputs[layout.position(output)]
+    return Optimum(
+        core.x, core.value, location, extreme, posterior, name, isinstance(goal, Maximum)
+    )
 
 
 def pareto_of(posterior: "Posterior") -> Pareto:

@@ -3,14 +3,16 @@
 from collections.abc import Callable, Iterable
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from bayeschaos import _core
 from bayeschaos._arrays import Array, frozen, threads_of, whole
+from bayeschaos._frames import Frame, html_table, joined
 from bayeschaos._gradients import gradients_of
+from bayeschaos._html import bullets
 from bayeschaos._layout import Layout
 from bayeschaos._runs import check_alignment, noise_of, runs_of, warn_of_failures
 from bayeschaos.checks import Diagnostics, LeaveOneOut
@@ -23,10 +25,7 @@ from bayeschaos.insights import ActiveDirections, CheaperCheck
 from bayeschaos.linear import Functional
 from bayeschaos.observe import Observation, cores_of
 from bayeschaos.sobol import Sobol
-from bayeschaos.summary import render
-
-if TYPE_CHECKING:
-    import pandas as pd
+from bayeschaos.summary import MOST_OUTPUTS, grouped_notes, render
 
 
 class Posterior(Decisions):
@@ -202,7 +201,7 @@ class Posterior(Decisions):
             core = core.untransformed(self._layout.threads)
         return Polynomial(core.mean_function.polynomial(position), self.inputs)
 
-    def coefficients(self) -> "pd.DataFrame":
+    def coefficients(self) -> Frame:
         """The mean's terms, one a row: `degree_INPUT` and `coefficient_OUTPUT` columns."""
         import pandas as pd  # slow to import
 
@@ -217,6 +216,26 @@ class Posterior(Decisions):
             index = pd.MultiIndex.from_arrays(list(polynomial.terms.degrees.T), names=degrees)
             columns[f"coefficient_{name}"] = pd.Series(polynomial.coefficients, index)
         return pd.concat(columns, axis=1, sort=False).fillna(0).copy().reset_index()
+
+    def to_frame(self) -> Frame:
+        """A row for each output's mean, standard deviation and variance."""
+        found = {"mean": self.mean(), "std": self.std(), "variance": self.variance()}
+        frames = {
+            key: estimate.to_frame().set_axis(list(self.outputs)) for key, estimate in found.items()
+        }
+        return joined(frames, 0).swaplevel().loc[list(self.outputs)]
+
+    def report(self, path: str | PathLike[str]) -> None:
+        """Write one self-contained HTML page, for a reader who does not know the method."""
+        from bayeschaos.report import write_report  # which draws on this class
+
+        write_report(self, path)
+
+    def _repr_html_(self) -> str:
+        indices = self.sobol().aggregated if len(self.outputs) > MOST_OUTPUTS else self.sobol()
+        notes = bullets(grouped_notes(findings(self).outputs)[:10])
+        tables = html_table(self.to_frame()) + html_table(indices.to_frame())
+        return f'<div class="tex2jax_ignore mathjax_ignore">{tables}{notes}</div>'
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write one file, in one step, that `load` and the C++ library can read."""

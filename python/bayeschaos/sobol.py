@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from bayeschaos import _core
+from bayeschaos._frames import Frame, Tabular, joined
 from bayeschaos._layout import Layout
 from bayeschaos.estimate import Estimate
 
@@ -18,7 +19,7 @@ class GroupIndices:
     """The share that any of them takes part in."""
 
 
-class Sobol:
+class Sobol(Tabular):
     """Indices, with outputs first if there are several. They are NaN for a constant output.
 
     With dependent inputs, `first` includes what an input explains through its correlations, and
@@ -68,6 +69,12 @@ class Sobol:
             Estimate._shaped(part, layout.shape, layout.names) for part in (core.first, core.total)
         )
         return GroupIndices(first, total)
+
+    def to_frame(self) -> Frame:
+        """A row for each input, with its first-order and total index and its Shapley effect."""
+        return joined(
+            {kind: getattr(self, kind).to_frame() for kind in ("first", "total", "shapley")}, 1
+        )
 
     def __repr__(self) -> str:
         return f"Sobol(first={self.first!r}, total={self.total!r})"

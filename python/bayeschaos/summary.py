@@ -10,12 +10,12 @@ from bayeschaos._names import listed
 from bayeschaos.findings import Findings, Help, Influence, Output, Quantity
 
 _MOST_INPUTS = 12
-_MOST_OUTPUTS = 6
+MOST_OUTPUTS = 6
 _MOST_NOTES = 10
 
 
 def render(findings: Findings) -> str:
-    if len(findings.outputs) <= _MOST_OUTPUTS:
+    if len(findings.outputs) <= MOST_OUTPUTS:
         return "\n\n".join(_one_output(output, findings.dependent) for output in findings.outputs)
     return _many_outputs(findings)
 
@@ -33,7 +33,7 @@ def _printable(name: str) -> str:
     return name if name.isprintable() else repr(name)
 
 
-def _figures(quantity: Quantity) -> tuple[str, str]:
+def figures(quantity: Quantity) -> tuple[str, str]:
     """The value and the interval, to as many digits as tell the interval's ends apart."""
     size, width = max(abs(quantity.low), abs(quantity.high)), quantity.high - quantity.low
     form = ".10g"
@@ -48,7 +48,7 @@ def _figures(quantity: Quantity) -> tuple[str, str]:
 
 
 def estimates_table(found: Mapping[str, Quantity]) -> list[str]:
-    rows = [(_printable(label), *_figures(quantity)) for label, quantity in found.items()]
+    rows = [(_printable(label), *figures(quantity)) for label, quantity in found.items()]
     return _table([("", "estimate", "95% interval"), *rows])
 
 
@@ -56,7 +56,7 @@ def _share(quantity: Quantity) -> tuple[str, str]:
     return f"{quantity.value:.3f}", f"{quantity.low:.3f} to {quantity.high:.3f}"
 
 
-def _percent(share: float) -> str:
+def percent(share: float) -> str:
     return f"{share:.0%}" if share >= 0.095 else f"{100 * share:.2g}%"
 
 
@@ -74,7 +74,7 @@ def _heading(name: str, output: Output) -> str:
 
 
 def _cheaper(cheaper: Help) -> list[str]:
-    scale, interval = _figures(cheaper.scale)
+    scale, interval = figures(cheaper.scale)
     known = f"{scale} ({interval})" if cheaper.scale.std > 0 else f"{scale}, as given"
     alone = ", and the runs are too few for a fit without it"
     if cheaper.error_alone > 0:
@@ -85,25 +85,27 @@ def _cheaper(cheaper: Help) -> list[str]:
     return [
         "",
         "The cheaper model",
-        f"  scale {known}; it leaves {_percent(cheaper.discrepancy)} of the variance unexplained",
+        f"  scale {known}; it leaves {percent(cheaper.discrepancy)} of the variance unexplained",
         f"  expected error of a prediction {cheaper.error:.3g}{alone}",
     ]
 
 
-def _one_output(output: Output, dependent: bool) -> str:
+def moments_of(output: Output) -> dict[str, Quantity]:
     moments = {"mean": output.mean, "standard deviation": output.std, "variance": output.variance}
     if output.noise:
         moments["noise (std)"] = output.noise
     if output.gradient_error:
         moments["gradients' relative error"] = output.gradient_error
+    return moments
+
+
+def _one_output(output: Output, dependent: bool) -> str:
     relative = output.relative_error
-    share = (
-        "" if math.isnan(relative) else f", {_percent(relative)} of the runs' standard deviation"
-    )
+    share = "" if math.isnan(relative) else f", {percent(relative)} of the runs' standard deviation"
     lines = [
         _heading(_printable(output.name), output),
         "",
-        *estimates_table(moments),
+        *estimates_table(moments_of(output)),
         "",
         *_influence(output.influence, dependent, "the variance"),
         *(_cheaper(output.cheaper) if output.cheaper else []),
@@ -154,7 +156,7 @@ def _many_outputs(findings: Findings) -> str:
     outputs = findings.outputs
     places = np.unique(np.linspace(0, len(outputs) - 1, 16).round().astype(int)).tolist()
     rows = [
-        (_printable(o.name), *_figures(o.mean), *_figures(o.std))
+        (_printable(o.name), *figures(o.mean), *figures(o.std))
         for o in (outputs[k] for k in places)
     ]
     lines = [
@@ -175,8 +177,8 @@ def _many_outputs(findings: Findings) -> str:
         lines += [
             "",
             "Each run left out, and predicted from the others",
-            f"  typical error {_percent(median)} of the runs' standard deviation as a median,",
-            f"  and {_percent(worst.relative_error)} for the worst, {_printable(worst.name)}",
+            f"  typical error {percent(median)} of the runs' standard deviation as a median,",
+            f"  and {percent(worst.relative_error)} for the worst, {_printable(worst.name)}",
             f"  {np.mean([output.coverage for output in varying]):.0%} inside their 95% intervals",
         ]
     if gains := [
@@ -188,12 +190,16 @@ def _many_outputs(findings: Findings) -> str:
             "",
             f"The cheaper model helped {_times(float(np.median(gains)))} times, as a median.",
         ]
+    return "\n".join(lines + notes_section(grouped_notes(outputs)))
+
+
+def grouped_notes(outputs: Sequence[Output]) -> list[str]:
+    """Each once, the commonest first, with the outputs that it is about."""
     owners = defaultdict(list)
     for output in outputs:
         for note in output.notes:
             owners[note].append(output.name)
-    notes = [
+    return [
         note if len(names) == len(outputs) else f"{listed(names, 3)}: {note}"
         for note, names in sorted(owners.items(), key=lambda item: -len(item[1]))
     ]
-    return "\n".join(lines + notes_section(notes))

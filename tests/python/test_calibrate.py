@@ -119,3 +119,11 @@ def test_arviz_gets_the_chains():
 def test_bad_calibrations_are_explained(measured, options, cause):
     with pytest.raises(ValueError, match=cause):
         bc.calibrate(doubled(0), measured, **options)
+
+
+def test_plain_mistakes_are_noted():
+    x = alike(bc.Uniform(-1, 1), 2).sample(15)
+    post = bc.fit(alike(bc.Uniform(-1, 1), 2), x, {"u": x.sum(1), "v": np.exp(x[:, 0])})
+    scattered = bc.calibrate(post, {"u": [0.5, 1.5, -0.5], "v": 1.15}, noise=0.01, samples=400)
+    assert "Repeated measurements differ" in str(scattered)
+    assert "Check their units" in str(bc.calibrate(post, [500, 1150], samples=400))

@@ -90,3 +90,19 @@ def test_mistakes_cost_no_runs():
         bc.minimize(pytest.fail, SQUARE, 10, average_over="z")
     with pytest.raises(ValueError, match="it takes rows"):
         bc.minimize(lambda x: x.sum(), SQUARE, 10)
+
+
+def test_the_optimum_is_not_where_runs_fail():
+    def fails_low(x):
+        return np.where(x.sum(1) < 0.5, np.nan, (x**2).sum(1))
+
+    found = bc.minimize(fails_low, alike(bc.Uniform(0, 1), 2), 20)
+    assert found.location.value.sum() > 0.35
+    assert "runs failed" in str(found)
+
+
+def test_a_narrow_well_in_six_inputs_is_descended():
+    def well(x):
+        return -np.exp(-2 * ((x - 0.3) ** 2).sum(1)) - 0.2 * np.exp(-((x + 0.5) ** 2).sum(1))
+
+    assert bc.minimize(well, alike(bc.Uniform(-1, 1), 6), 60, initial=30).value < -0.9

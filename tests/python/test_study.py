@@ -266,8 +266,9 @@ def test_a_function_in_a_file_is_minimised(tmp_path, capsys):
     text = path.read_text().replace(
         'command = ["sh", "job.sh"]\ntemplates = ["job.sh"]', 'function = "model.py:f"'
     )
-    path.write_text(text.replace("workers = 2", 'goal = "minimum"'))
-    assert main([*arguments, "--json"]) == 0
+    path.write_text(text)
+    assert main(["minimize", arguments[1], "--json", "--report", str(tmp_path / "out.html")]) == 0
+    assert "least y" in (tmp_path / "out.html").read_text(encoding="utf-8")
     assert json.loads(capsys.readouterr().out)["optimum"]["x"] == approx(
         {"a": 0.3, "b": 0.3}, abs=0.02
     )

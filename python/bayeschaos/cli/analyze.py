@@ -8,6 +8,7 @@ from bayeschaos.cli import from_tables
 from bayeschaos.cli.outfiles import refuse_existing, write_table
 from bayeschaos.cli.report_json import to_json
 from bayeschaos.findings import findings
+from bayeschaos.report import write_report
 from bayeschaos.summary import render
 
 
@@ -18,13 +19,18 @@ def add_to(commands: Any) -> None:
     from_tables.add_arguments(parser)
     add = parser.add_argument
     add("--json", action="store_true", help="print JSON instead of the summary")
+    add("--report", type=Path, metavar="FILE", help="also write an HTML page for colleagues")
     add("--save", type=Path, metavar="FILE", help="also save the model")
     add("--coefficients", type=Path, metavar="FILE", help="also write its terms as CSV or xlsx")
     add("--force", action="store_true", help="replace those files if they exist")
 
 
 def run(options: argparse.Namespace) -> None:
-    refuse_existing([options.save, options.coefficients], options.force)
+    refuse_existing(
+        [options.save, options.coefficients, options.report],
+        options.force,
+        [*options.runs, options.inputs],
+    )
     posterior, rows = from_tables.fitted(options)
     found = findings(posterior, rows)
     terms = posterior.coefficients() if options.coefficients else None
@@ -32,4 +38,6 @@ def run(options: argparse.Namespace) -> None:
         posterior.save(options.save)
     if terms is not None:
         write_table(terms, options.coefficients)
+    if options.report:
+        write_report(posterior, options.report, found)
     print(to_json(found) if options.json else render(found))

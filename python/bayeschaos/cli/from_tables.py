@@ -27,7 +27,7 @@ def add_arguments(parser: Any) -> None:
         help="an output's column; may repeat, and may be a pattern such as 'cell*'",
     )
     noise = parser.add_mutually_exclusive_group().add_argument
-    noise("--noise", type=_noise, metavar="STD", help="the runs' scatter, or 'learn'")
+    noise("--noise", type=std_or_learn, metavar="STD", help="the runs' scatter, or 'learn'")
     noise("--noise-column", metavar="NAME", help="the column with each run's standard deviation")
     add("--no-gradients", action="store_true", help="ignore columns such as dOUTPUT/dINPUT")
     add("--degree", type=int, help="fix the total degree (default: it follows the evidence)")
@@ -37,7 +37,7 @@ def add_arguments(parser: Any) -> None:
     add("--sheet", metavar="NAME", help="if several sheets of a workbook hold runs")
 
 
-def _noise(text: str) -> float | str:
+def std_or_learn(text: str) -> float | str:
     try:
         return text if text == "learn" else float(text)
     except ValueError:

@@ -5,9 +5,15 @@ from pathlib import Path
 from typing import Any
 
 
-def refuse_existing(paths: Iterable[Path | None], force: bool) -> None:
+def refuse_existing(paths: Iterable[Path | None], force: bool, read: Iterable[Path] = ()) -> None:
     """Before any work: the file in the way may hold runs that took days."""
+    taken = {path.resolve() for path in read}
     for path in filter(None, paths):
+        if path.resolve() in taken:
+            raise ValueError(
+                f"{path} is also read or written by this command; write to another file"
+            )
+        taken.add(path.resolve())
         if path.exists() and not force:
             raise ValueError(f"{path} exists; give another name, or --force to replace it")
         if not path.parent.is_dir():

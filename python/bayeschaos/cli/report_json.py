@@ -25,6 +25,7 @@ def _output(found: dict[str, Any]) -> dict[str, Any]:
             for key in ("mean", "variance", "std", "noise", "gradient_error", "cheaper")
         },
         "scale": found["diagnostics"]["scale"],
+        "directions": found["diagnostics"]["directions"],
         "sobol": found["influence"],
         "runs": {
             "used": found["runs"],

@@ -52,9 +52,7 @@ def _points(path: Path, inputs: Inputs, others: list[str], decimal: str | None) 
 def run(options: argparse.Namespace) -> None:
     import pandas as pd  # slow to import, and --help needs none of it
 
-    if options.out and options.out.resolve() in {path.resolve() for path in options.runs}:
-        raise ValueError(f"{options.out} holds the runs; write the new ones to another file")
-    refuse_existing([options.out], options.force)
+    refuse_existing([options.out], options.force, [*options.runs, options.inputs])
     if options.cost_column and not options.candidates:
         raise ValueError("--cost-column is a column of --candidates")
     goal = goal_of(options.goal, options.threshold, options.average_over)

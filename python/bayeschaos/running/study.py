@@ -15,6 +15,7 @@ from typing import Any, Literal
 import numpy as np
 
 from bayeschaos._arrays import Array, number, seed_of, whole
+from bayeschaos._frames import Frame, Tabular
 from bayeschaos._runs import Column
 from bayeschaos.goals import Goal
 from bayeschaos.inputs import Inputs, as_inputs
@@ -30,12 +31,19 @@ _HOPELESS = 8  # failures with no success
 
 
 @dataclass(frozen=True)
-class Study:
+class Study(Tabular):
     posterior: Posterior
     runs: list[Run]
     """Each with its .id, .x, .y, .state, .failure and .seconds."""
     reached: bool
     """Whether it ended because the interval was narrow enough."""
+
+    def to_frame(self) -> Frame:
+        """A row for each run: its number, inputs and outputs."""
+        import pandas as pd  # slow to import
+
+        names = ["run", *self.posterior.inputs, *self.posterior.outputs]
+        return pd.DataFrame([[run.id, *run.x, *run.y] for run in self.runs], columns=names)
 
 
 def study(

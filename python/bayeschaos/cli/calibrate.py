@@ -1,0 +1,72 @@
+"""`bayeschaos calibrate`: from a table of runs and one of measurements to the inputs."""
+
+import argparse
+import json
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from bayeschaos import calibrate
+from bayeschaos.cli import from_tables
+from bayeschaos.cli.outfiles import refuse_existing, write_table
+from bayeschaos.cli.progress import progress_bar
+from bayeschaos.findings import quantities
+
+
+def add_to(commands: Any) -> None:
+    about = "Fit a table of runs, and find the inputs that could have given some measurements."
+    parser = commands.add_parser("calibrate", help=about, description=about)
+    parser.set_defaults(run=run)
+    from_tables.add_arguments(parser)
+    add = parser.add_argument
+    add(
+        "--measured",
+        type=Path,
+        required=True,
+        metavar="TABLE",
+        help="a column an output, and a row a repeat",
+    )
+    spread: dict[str, Any] = {"type": from_tables.std_or_learn, "nargs": "+", "metavar": "STD"}
+    add(
+        "--measurement-noise",
+        default=["learn"],
+        help="one, one an output, or 'learn' (default)",
+        **spread,
+    )
+    add("--discrepancy", help="the same for the simulator's own error (default: none)", **spread)
+    add("--samples", type=int, default=4000)
+    add("--json", action="store_true", help="print JSON instead of the summary")
+    add("--out", type=Path, metavar="FILE", help="also write the samples as CSV or xlsx")
+    add("--force", action="store_true", help="replace that file if it exists")
+
+
+def _one_or_each(given: list[Any] | None) -> Any:
+    return given[0] if given and len(given) == 1 else given
+
+
+def run(options: argparse.Namespace) -> None:
+    from bayeschaos.tables import read_table  # pandas is slow to import, and --help needs none
+
+    refuse_existing([options.out], options.force, [*options.runs, options.measured, options.inputs])
+    options.measured.stat()  # a missing file should not wait for the fit
+    posterior, _ = from_tables.fitted(options)
+    measured = read_table(options.measured, posterior.outputs, decimal=options.decimal)
+    with progress_bar("calibrating") as progress:
+        found = calibrate(
+            posterior,
+            measured.values,
+            noise=_one_or_each(options.measurement_noise),
+            discrepancy=_one_or_each(options.discrepancy),
+            samples=options.samples,
+            seed=options.seed,
+            progress=progress,
+        )
+    if options.out:
+        write_table(found.to_frame(), options.out)
+    document = {
+        "inputs": dict(zip(posterior.inputs, map(asdict, quantities(found.x)), strict=True)),
+        "noise": dict(zip(posterior.outputs, map(asdict, quantities(found.noise)), strict=True)),
+        **{key: getattr(found, key) for key in ("r_hat", "effective_size", "log_evidence")},
+        "notes": found._notes(),
+    }
+    print(json.dumps(document, indent=2) if options.json else found)

@@ -92,7 +92,9 @@ def import_time(library: str) -> float:
     seconds = []
     for _ in range(7):
         start = time.perf_counter()
-        subprocess.run([python_of(library), "-c", f"import {library}"], env=environment(1), check=True)
+        subprocess.run(
+            [python_of(library), "-c", f"import {library}"], env=environment(1), check=True
+        )
         seconds.append(time.perf_counter() - start)
     return statistics.median(seconds)
 
@@ -125,7 +127,11 @@ def main() -> None:
         one, two = (lap("bayeschaos", job, threads)[0] for threads in (1, 2))
         show(f"Two threads on {job}", two, {"one": one})
     if "import" in jobs:
-        show("Starting and importing", import_time("bayeschaos"), {"openturns": import_time("openturns")})
+        show(
+            "Starting and importing",
+            import_time("bayeschaos"),
+            {"openturns": import_time("openturns")},
+        )
     if options.compiled:
         subprocess.run([options.compiled], check=True)
 

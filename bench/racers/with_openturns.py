@@ -22,7 +22,10 @@ def least_squares(x: np.ndarray, y: np.ndarray) -> Any:
 def mean(data: Data) -> Work:
     basis = legendre(10)
     terms = [basis.build(basis.getEnumerateFunction().inverse(t)) for t in data["degrees"].tolist()]
-    model, points = ot.LinearCombinationFunction(terms, data["coefficients"]), ot.Sample(data["points"])
+    model, points = (
+        ot.LinearCombinationFunction(terms, data["coefficients"]),
+        ot.Sample(data["points"]),
+    )
     return lambda: np.ravel(model(points))
 
 
@@ -57,7 +60,9 @@ def grid(data: Data) -> Work:
     rules = [ot.GaussProductExperiment(ot.Uniform(-1, 1))] * 10
 
     def work() -> Work:
-        nodes, weights = ot.SmolyakExperiment(rules, 5).generateWithWeights()  # its levels are from 1
+        nodes, weights = ot.SmolyakExperiment(
+            rules, 5
+        ).generateWithWeights()  # its levels are from 1
         return lambda: integrals(np.array(nodes), np.array(weights))
 
     return work

@@ -60,7 +60,7 @@ def test_degree_zero():
 
 @pytest.mark.parametrize(("error", "shown"), [(1.1, "110%"), (0.5, "50%"), (0.0017, "0.17%")])
 def test_percentages(error, shown):
-    assert bc.summary._percent(error) == shown
+    assert bc.summary.percent(error) == shown
 
 
 def test_a_rare_value_is_run_or_named():

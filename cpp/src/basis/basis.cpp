@@ -71,12 +71,14 @@ struct Basis::Plan {
                                  dense::target(design));
   }
 
-  // From one block's table. A design matrix pays for itself only over several polynomials.
+  // Into zeros, from one block's table. A design matrix pays for itself only over several
+  // polynomials.
   void combine(const Matrix& table, const Matrix& coefficients, dense::MatrixRef values) const {
     if (coefficients.cols() > 4) {
       Matrix design(values.rows(), terms.size());
       multiply_out(table, design);
-      values = dense::product(design, coefficients);
+      simd::kernels().add_product(dense::target(values), 1, dense::View(design).strided,
+                                  dense::View(coefficients).strided, terms.size(), false);
       return;
     }
     Matrix work(block_points, top_order + 1);
@@ -164,8 +166,8 @@ const IndexSet& Basis::terms() const { return plan_->terms; }
 
 Matrix Basis::design(const PointsRef& x, const Execution& execution) const {
   inputs().check_shape(x);
-  Matrix design(x.rows(), size());
-  parallel_ranges(x.rows(), 512, execution, [&](Index first, Index count) {
+  Matrix design = dense::fresh(x.rows(), size());
+  parallel_ranges(x.rows(), 1024, execution, [&](Index first, Index count) {
     Matrix table(count, plan_->factors.layout().size());
     plan_->factors.tabulate(x, first, table);
     plan_->multiply_out(table, design.middleRows(first, count));
@@ -176,7 +178,7 @@ Matrix Basis::design(const PointsRef& x, const Execution& execution) const {
 Matrix Basis::evaluate(const Matrix& coefficients, const PointsRef& x,
                        const Execution& execution) const {
   plan_->check(coefficients.rows(), x);
-  Matrix values(x.rows(), coefficients.cols());
+  Matrix values = Matrix::Zero(x.rows(), coefficients.cols());
   parallel_ranges(x.rows(), grain(coefficients.size()), execution, [&](Index first, Index count) {
     Matrix table = Matrix::Zero(block_points, plan_->factors.layout().size());
     for (Index start = first; start < first + count; start += block_points) {

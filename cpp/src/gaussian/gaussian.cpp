@@ -68,7 +68,9 @@ GaussianPrior GaussianPrior::correlated(Vector mean, const Matrix& covariance) {
 
 Matrix GaussianPrior::whiten(const Matrix& rows) const {
   if (root_.cols() > 1) return dense::product(rows, root_);
-  return rows * root_.col(0).asDiagonal();
+  Matrix scaled = dense::fresh(rows.rows(), rows.cols());
+  scaled.noalias() = rows * root_.col(0).asDiagonal();
+  return scaled;
 }
 
 Matrix GaussianPrior::colour(const Matrix& columns) const {

@@ -158,7 +158,8 @@ class PrecisionForm final : public Factorisation {
 
 std::shared_ptr<const Factorisation> precision_form(Observations data, const Execution& execution) {
   const Vector weights = row_weights(data);
-  const Matrix weighted = weights.asDiagonal() * data.rows;
+  Matrix weighted = dense::fresh(data.rows.rows(), data.rows.cols());
+  weighted.noalias() = weights.asDiagonal() * data.rows;
   const Matrix values = weights.asDiagonal() * data.values;
   const Index size = weighted.cols();
   Matrix factor = Matrix::Identity(size, size);

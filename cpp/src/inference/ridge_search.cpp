@@ -55,9 +55,10 @@ double occam(const Search<RidgeSpace>& search) {
   return (1 + std::exp(1.0) * curvatures.array().max(0.0)).log().sum() / 2;
 }
 
-// `z` begins with the plain coordinates.
+// `z` begins with the plain coordinates. `rival` is the energy to beat.
 Search<RidgeSpace> add_direction(const PlainSpace& plain, const Vector& z, const Matrix& found,
-                                 const std::vector<Vector>& guesses, const Learner& learner) {
+                                 const std::vector<Vector>& guesses, double rival,
+                                 const Learner& learner) {
   const RidgeSpace space(plain, std::vector<int>(found.cols() + 1, first_ridge_degree));
   std::vector<Vector> starts;
   for (const Vector& guess : guesses) {
@@ -66,7 +67,9 @@ Search<RidgeSpace> add_direction(const PlainSpace& plain, const Vector& z, const
     directions.rightCols(1) = guess.norm() > 0 ? guess : Vector::Ones(guess.size());
     starts.push_back(space.start_at(z, directions));
   }
-  const Search<RidgeSpace> rough(space, starts, learner, {35, 0.05});
+  Search<RidgeSpace> rough(space, starts, learner, {35, 0.05});
+  // Most outputs have no ridge, and their searches should end soon.
+  if (rough.modes[0].energy + occam(rough) > rival + 2 * hopeless) return rough;
   return {space, {rough.modes[0].point}, learner};
 }
 
@@ -97,7 +100,7 @@ std::optional<RidgeFound> search_ridge(const Search<PlainSpace>& plain, const Le
   for (Index count = 0; count < most; ++count) {
     std::vector<Vector> guesses = moment_guesses(t, left);
     guesses.emplace_back(fitted.col(count));
-    Search<RidgeSpace> trial = add_direction(base, z, found, guesses, learner);
+    Search<RidgeSpace> trial = add_direction(base, z, found, guesses, least, learner);
     if (!std::isfinite(trial.modes[0].energy)) break;
     if (trial.modes[0].energy + occam(trial) < least + hopeless) trial.climb(learner);
     const double cost = occam(trial);

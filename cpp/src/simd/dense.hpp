@@ -138,4 +138,18 @@ inline bool cholesky(Target a) {
   return cholesky(corner);
 }
 
+inline double spin(Size rounds) {
+  constexpr Size count = lanes == 8 ? 24 : 12;
+  Vec sums[count];
+  for (Size k = 0; k < count; ++k) sums[k] = splat(static_cast<double>(k));
+  const Vec factor = splat(1 / static_cast<double>(rounds));
+  for (Size round = 0; round < rounds; ++round) {
+#pragma GCC unroll 24
+    for (Vec& value : sums) value = value * factor + factor;
+  }
+  double total = 0;
+  for (const Vec value : sums) total += sum(value);
+  return total > 0 ? static_cast<double>(rounds * count * lanes) : 0;
+}
+
 }  // namespace bayeschaos::simd::BAYESCHAOS_ISA

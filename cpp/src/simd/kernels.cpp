@@ -8,7 +8,7 @@ namespace bayeschaos::simd::BAYESCHAOS_ISA {
 
 extern const Kernels table;
 const Kernels table = {
-    BAYESCHAOS_ISA_NAME, add_product,      solve_right, cholesky,     recur, multiply_out, horner,
-    product_kernel,      product_gradient, atom_kernel, atom_gradient};
+    BAYESCHAOS_ISA_NAME, add_product,      solve_right, cholesky,      recur, multiply_out, horner,
+    product_kernel,      product_gradient, atom_kernel, atom_gradient, spin};
 
 }  // namespace bayeschaos::simd::BAYESCHAOS_ISA

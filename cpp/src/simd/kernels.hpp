@@ -95,6 +95,8 @@ struct Kernels {
   /// of `main` and of `interaction`. The adjoint is zero past the reach.
   void (*atom_gradient)(const AtomKernel& kernel, Size reach, Target adjoint, Target by_left,
                         double* by_weights, double* scratch);
+  /// Multiply-adds in registers alone, for measuring the peak. Returns how many it did.
+  double (*spin)(Size rounds);
 };
 
 const Kernels& kernels();

@@ -7,6 +7,7 @@
 #include <cmath>
 #include <utility>
 
+#include "laws/shape.hpp"
 #include "statistics/lattice.hpp"
 #include "statistics/share_designs.hpp"
 #include "support/message.hpp"
@@ -41,21 +42,33 @@ class IndependentDesign final : public ShareDesign {
     const Index size = inputs_.size();
     const std::vector<Index> order = random.permutation(size);
     const std::vector<std::vector<Index>> blocks = swaps(order);
-    const Matrix normals = lattice_.normals(random);
-    const Points first = place_in_order(inputs_, natural_order(size), normals.leftCols(size));
-    const Points second = place_in_order(inputs_, natural_order(size), normals.rightCols(size));
-    Points x = first.replicate(static_cast<Index>(blocks.size()), 1);
-    for (std::size_t b = 0; b < blocks.size(); ++b) {
-      for (const Index i : blocks[b])
-        x.col(i).segment(static_cast<Index>(b) * first.rows(), first.rows()) = second.col(i);
+    const Index each = lattice_.size();
+    const auto count = static_cast<Index>(blocks.size());
+    Points x(count * each + plain_.size(), size);
+    Matrix pairs = lattice_.uniforms(random);
+    for (Index k = 0; k < 2 * size; ++k)
+      pairs.col(k) = place_one(inputs_.law(k % size), pairs.col(k));
+    for (Index b = 0; b < count; ++b) {
+      std::vector<Index> columns = natural_order(size);
+      for (const Index i : blocks[b]) columns[i] += size;
+      x.middleRows(b * each, each) = pairs(Eigen::indexing::all, columns);
     }
-    const Matrix narrow = plain_.normals(random);
-    const Matrix wide = narrow * widths_.asDiagonal();
-    Array weights = ((dense::row_squares(narrow) - dense::row_squares(wide)) / 2).array().exp();
+    const Matrix uniforms = plain_.uniforms(random);
+    Array weights = Array::Ones(plain_.size());
+    for (Index i = 0; i < size; ++i) {
+      const Law& law = inputs_.law(i);
+      if (widths_[i] == 1) {
+        x.col(i).tail(plain_.size()) = place_one(law, uniforms.col(i));
+        continue;
+      }
+      const Array z = uniforms.col(i).unaryExpr([](double u) { return normal_quantile(u); });
+      weights *= ((1 - widths_[i] * widths_[i]) / 2 * z.square()).exp();
+      x.col(i).tail(plain_.size()) = z.unaryExpr([&](double score) {
+        return law.shape().sample_at(std::clamp(widths_[i] * score, -8.0, 8.0));
+      });
+    }
     weights /= weights.sum();
-    return {dense::stacked(
-                x, place_in_order(inputs_, natural_order(size), wide.cwiseMax(-8).cwiseMin(8))),
-            [this, order, weights](const Vector& values, Index) {
+    return {std::move(x), [this, order, weights](const Vector& values, Index) {
               return reduce(order, weights, values);
             }};
   }

@@ -43,18 +43,29 @@ Lattice::Lattice(Index points, Index dimension) {
 }
 
 // Folding the unit interval in two makes a smooth integrand periodic.
-Matrix Lattice::normals(Random& random) const {
+Matrix Lattice::uniforms(Random& random) const {
   Matrix values(size_, static_cast<Index>(generator_.size()));
   for (Index i = 0; i < values.cols(); ++i) {
-    const Index start = random.below(size_);
+    Index place = random.below(size_);
     const double shift = random.uniform();
-    for (Index k = 0; k < size_; ++k) {
-      const double u = (static_cast<double>((start + k * generator_[i]) % size_) + shift) /
-                       static_cast<double>(size_);
-      values(k, i) = normal_quantile(std::clamp(std::abs(2 * u - 1), 1e-15, 1 - 1e-15));
+    for (Index k = 0; k < size_;
+         ++k, place += generator_[i] - (place + generator_[i] < size_ ? 0 : size_)) {
+      const double u = (static_cast<double>(place) + shift) / static_cast<double>(size_);
+      values(k, i) = std::clamp(std::abs(2 * u - 1), 1e-15, 1 - 1e-15);
     }
   }
   return values;
+}
+
+Matrix Lattice::normals(Random& random) const {
+  return uniforms(random).unaryExpr([](double u) { return normal_quantile(u); });
+}
+
+Vector place_one(const Law& law, const Vector& uniforms) {
+  const Shape& shape = law.shape();
+  if (law.definition().kind <= LawDefinition::Kind::log_uniform)
+    return uniforms.unaryExpr([&](double u) { return shape.quantile({u, 1 - u}); });
+  return uniforms.unaryExpr([&](double u) { return shape.sample_at(normal_quantile(u)); });
 }
 
 Points place_in_order(const Inputs& inputs, const std::vector<Index>& order,

@@ -18,6 +18,8 @@ class Lattice {
   Index size() const { return size_; }
   /// (size, dimension) Standard normal values.
   Matrix normals(Random& random) const;
+  /// The same, uniform between 0 and 1.
+  Matrix uniforms(Random& random) const;
 
  private:
   Index size_ = 61;
@@ -27,5 +29,8 @@ class Lattice {
 /// Inputs from independent standard normal values. Column k of those decides input order[k], given
 /// the ones before it; so two rows that begin alike have the same first inputs.
 Points place_in_order(const Inputs& inputs, const std::vector<Index>& order, const Matrix& normals);
+
+/// Values of one law. A uniform one needs no detour through normal scores.
+Vector place_one(const Law& law, const Vector& uniforms);
 
 }  // namespace bayeschaos

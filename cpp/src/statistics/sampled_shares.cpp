@@ -13,7 +13,7 @@ Shares sampled_shares(const Model& model, const Question& question, const Execut
   };
   const Index points = affordable_points(model);
   const auto fine = design_of(points, model.warped());
-  const auto coarse = design_of(points / 8, false);
+  const auto coarse = design_of(points / 16, false);
   const Probed probed = run_probe(model,
                                   {3 + question.slots,
                                    [&](Random& random) { return coarse->point_set(random); },

@@ -103,7 +103,10 @@ void fill_member(const Group& group, const Member& member, const Question& quest
 
 Shares draw_shares(const Model& model, const Question& question, const Execution& execution) {
   const Index outputs = model.outputs();
-  const Index count = outputs > 16 ? 384 : 1536;
+  // A draw from one large Gaussian costs the square of its terms.
+  const Study& study = model.study();
+  const bool dear = study.options.prior && study.options.prior->size() > 600;
+  const Index count = outputs > 16 || dear ? 384 : 1536;
   require(count * outputs * question.slots <= max_values, outputs * question.slots,
           " indices are too many to draw at once; ask for groups, or for fewer outputs");
   const auto exact = [&](const Group& group) { return model.orthonormal(group); };

@@ -1,7 +1,10 @@
 #include "support/dense.hpp"
 
+#include <sys/mman.h>
+
 #include <Eigen/Eigenvalues>
 #include <algorithm>
+#include <memory>
 
 #include "support/parallel.hpp"
 
@@ -17,7 +20,27 @@ simd::Strided from_row(simd::Strided m, Index row) {
 
 simd::Strided transposed(simd::Strided m) { return {m.data, m.column_stride, m.row_stride}; }
 
+// Of a view whose columns lie whole in memory.
+Eigen::Map<const Matrix, 0, Eigen::OuterStride<>> whole(View m) {
+  return {m.strided.data, m.rows, m.columns, Eigen::OuterStride<>(m.strided.column_stride)};
+}
+
+Eigen::Map<const Matrix, 0, Eigen::Stride<Eigen::Dynamic, Eigen::Dynamic>> strided(View m) {
+  return {m.strided.data, m.rows, m.columns, {m.strided.column_stride, m.strided.row_stride}};
+}
+
 }  // namespace
+
+Matrix fresh(Index rows, Index columns) {
+  Matrix matrix(rows, columns);
+#ifdef MADV_HUGEPAGE
+  void* start = matrix.data();
+  std::size_t bytes = matrix.size() * sizeof(double);
+  if (bytes > (std::size_t{4} << 20U) && std::align(4096, 1, start, bytes) != nullptr)
+    madvise(start, bytes, MADV_HUGEPAGE);
+#endif
+  return matrix;
+}
 
 double length(const Vector& v) {
   const double largest = v.size() > 0 ? v.cwiseAbs().maxCoeff() : 0;
@@ -31,7 +54,13 @@ Vector row_squares(const Matrix& m) {
 }
 
 Matrix product(View a, View b) {
-  Matrix c = Matrix::Zero(a.rows, b.columns);
+  // A tile of sums would be nearly empty.
+  if (b.columns == 1 && a.strided.row_stride == 1 && a.rows > 200)
+    return whole(a) * Vector(strided(b));
+  if (a.rows == 1 && b.strided.row_stride == 1 && b.rows > 200)
+    return Vector(whole(b).transpose() * Vector(strided(a).transpose())).transpose();
+  Matrix c = fresh(a.rows, b.columns);
+  c.setZero();
   simd::kernels().add_product(target(c), 1, a.strided, b.strided, a.columns, false);
   return c;
 }

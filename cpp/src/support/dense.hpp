@@ -33,6 +33,9 @@ Plain stacked(const Plain& top, const Plain& bottom) {
   return both;
 }
 
+/// Not filled in. A large one asks for large pages, or faults would cost more than filling it.
+Matrix fresh(Index rows, Index columns);
+
 /// The Euclidean norm, safe from overflow and underflow. Eigen 3.4's stableNorm misaligns its
 /// blocks when arrays are aligned beyond the vector width.
 double length(const Vector& v);

@@ -52,7 +52,9 @@ def coverage(posterior: Posterior, output: Output = None, *, ax: "Axes | None" =
 
     left_out, levels = posterior.leave_one_out(), np.linspace(0.01, 0.99, 99)
     shares = of_output(np.array([left_out.coverage(level) for level in levels]), posterior, output)
-    runs = max(int(np.count_nonzero(~np.isnan(of_output(left_out.residuals, posterior, output)))), 1)
+    runs = max(
+        int(np.count_nonzero(~np.isnan(of_output(left_out.residuals, posterior, output)))), 1
+    )
     ax = axes(ax, "level of the intervals", "share of runs inside")
     chance = np.array(binom.interval(0.95, runs, levels)) / runs
     ax.fill_between(levels, *chance, color=GREY, alpha=0.15, linewidth=0, label="as chance allows")

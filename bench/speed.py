@@ -39,8 +39,9 @@ RACES = [
     Race("mean", "1,001 terms at 100,000 points", ("numpy", "pytuq", "chaospy", "openturns"), 1e-9),
     Race("design", "Their design matrix at 10,000 points", ("numpy", "pytuq"), 1e-12),
     Race("fixed_fit", "Fixed prior and indices, 3,000 runs", ("numpy", "pytuq", "openturns"), 1e-3),
-    Race("default_fit", "Default fit and all intervals, 100 borehole runs", ("openturns",), 0.03),
-    Race("fit_alone", "That fit alone", ("sklearn",), 0.03),
+    Race("default_fit", "Default fit and intervals, 5 x 100 borehole runs", ("openturns",), 0.03),
+    Race("searched_fit", "The same, beside a search over two norms", ("openturns",), 0.03),
+    Race("fit_alone", "Those fits alone", ("sklearn",), 0.03),
     Race("grid", "Sparse Gauss grid, 10 inputs, level 4", ("openturns",), 1e-9),
 ]
 
@@ -50,6 +51,7 @@ def write_data() -> None:
     x = random.uniform(-1, 1, (3000, 10))
     cube = bc.Inputs({name: bc.Uniform(-1, 1) for name in BOREHOLE})
     lower, upper = np.transpose(list(BOREHOLE.values()))
+    designs = [cube.sample(100, seed) for seed in range(5)]
     np.savez(
         FOLDER / "data.npz",
         degrees=bc.Terms.total_degree(10, 4).degrees,
@@ -57,9 +59,9 @@ def write_data() -> None:
         points=random.uniform(-1, 1, (100_000, 10)),
         x=x,
         y=(1 + np.sin(x + 0.3) / np.arange(2, 12)).prod(axis=1) + x[:, 0] * np.cos(x[:, 1]),
-        borehole_x=cube.sample(100),
-        borehole_y=borehole(lower + (upper - lower) * (cube.sample(100) + 1) / 2),
-        test=cube.sample(200, 1),
+        borehole_x=designs,
+        borehole_y=[borehole(lower + (upper - lower) * (t + 1) / 2) for t in designs],
+        test=cube.sample(200, 99),
     )
 
 
@@ -80,9 +82,9 @@ def environment(threads: int) -> dict[str, str]:
     return kept | {"OMP_NUM_THREADS": str(threads), "OPENBLAS_NUM_THREADS": "1"}
 
 
-def lap(library: str, job: str, threads: int = 1) -> tuple[float, Array]:
+def lap(library: str, job: str, *more: Path, threads: int = 1) -> tuple[float, Array]:
     script, result = HERE / "racers" / f"with_{library}.py", FOLDER / "result.npz"
-    command = [python_of(library), script, job, FOLDER / "data.npz", result]
+    command = [python_of(library), script, job, FOLDER / "data.npz", result, *more]
     subprocess.run(command, env=environment(threads), check=True)
     with np.load(result) as found:
         return float(found["seconds"]), found["answer"]
@@ -108,6 +110,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("jobs", nargs="*", help="such as mean, grid, update, threads or import")
     parser.add_argument("--compiled", type=Path, help="the program built from kernels.cpp")
+    parser.add_argument(
+        "--peer", type=Path, help="a module with our interface, to race in fit_alone"
+    )
     options = parser.parse_args()
     FOLDER.mkdir(parents=True, exist_ok=True)
     write_data()
@@ -115,6 +120,8 @@ def main() -> None:
     print(f"One thread, {bc.vector_instructions()}; medians, and each peer's time over ours")
     for race in (race for race in RACES if race.job in jobs):
         laps = {peer: lap(peer, race.job) for peer in race.peers}
+        if options.peer and race.job == "fit_alone":
+            laps[options.peer.stem] = lap("module", race.job, options.peer)
         seconds, answer = lap("bayeschaos", race.job)
         for peer, (_, theirs) in laps.items():
             if not rms(theirs - answer) <= race.tolerance * rms(answer):
@@ -124,7 +131,7 @@ def main() -> None:
         held, again = (lap("bayeschaos", job)[0] for job in ("add_run", "refit"))
         show("One more run after 500, hyperparameters held", held, {"a refit": again})
     for job in ("mean", "predict", "default_fit") if "threads" in jobs else ():
-        one, two = (lap("bayeschaos", job, threads)[0] for threads in (1, 2))
+        one, two = (lap("bayeschaos", job, threads=count)[0] for count in (1, 2))
         show(f"Two threads on {job}", two, {"one": one})
     if "import" in jobs:
         show(

@@ -14,7 +14,7 @@ Work = Callable[[], Any]
 
 def serve(*jobs: Callable[[Data], Work]) -> None:
     """A job prepares from the data, and returns the work to time, which gives the answer."""
-    name, data, result = sys.argv[1:]
+    name, data, result = sys.argv[1:4]
     work = {job.__name__: job for job in jobs}[name](dict(np.load(data)))
     seconds: list[float] = []
     while len(seconds) < 3 or (sum(seconds) < 1.5 and len(seconds) < 25):
@@ -24,6 +24,11 @@ def serve(*jobs: Callable[[Data], Work]) -> None:
     # A function is the answer put off, so that checking it is not timed.
     answer = np.ravel(answer() if callable(answer) else answer)
     np.savez(result, seconds=statistics.median(seconds), answer=answer)
+
+
+def borehole_runs(data: Data) -> list[tuple[Any, Any]]:
+    """Several designs, since a fit's time depends on them. The first one's answer is checked."""
+    return list(zip(data["borehole_x"], data["borehole_y"], strict=True))
 
 
 def norms(degrees: Any) -> Any:

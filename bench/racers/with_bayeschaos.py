@@ -1,7 +1,7 @@
 from functools import partial
 
 import numpy as np
-from lap import Data, Work, integrals, serve
+from lap import Data, Work, borehole_runs, integrals, serve
 
 import bayeschaos as bc
 
@@ -28,18 +28,26 @@ def fixed_fit(data: Data) -> Work:
     return lambda: plain_fit(data, data["y"], 0.01).sobol().total.value
 
 
+def borehole_fits(data: Data) -> list[bc.Posterior]:
+    return [bc.fit(cube(8), *runs) for runs in borehole_runs(data)]
+
+
 def fit_alone(data: Data) -> Work:
-    return lambda: partial(bc.fit(cube(8), data["borehole_x"], data["borehole_y"]), data["test"])
+    return lambda: partial(borehole_fits(data)[0], data["test"])
 
 
 def default_fit(data: Data) -> Work:
     def work() -> Work:
-        post = bc.fit(cube(8), data["borehole_x"], data["borehole_y"])
-        for estimate in post.mean(), post.variance(), post.sobol().first, post.sobol().total:
-            estimate.interval()
-        return partial(post, data["test"])
+        for post in (fits := borehole_fits(data)):
+            for estimate in post.mean(), post.variance(), post.sobol().first, post.sobol().total:
+                estimate.interval()
+        return partial(fits[0], data["test"])
 
     return work
+
+
+def searched_fit(data: Data) -> Work:
+    return default_fit(data)
 
 
 def _added(data: Data, refit: bool) -> Work:
@@ -57,7 +65,7 @@ def refit(data: Data) -> Work:
 
 
 def predict(data: Data) -> Work:
-    post = bc.fit(cube(8), data["borehole_x"], data["borehole_y"])
+    post = borehole_fits(data)[0]
     return lambda: post.predict(data["points"][:20_000, :8]).std
 
 
@@ -66,4 +74,4 @@ def grid(data: Data) -> Work:
     return lambda: partial(integrals, *bc.quadrature.sparse(inputs, 4, "gauss"))
 
 
-serve(mean, design, fixed_fit, fit_alone, default_fit, add_run, refit, predict, grid)
+serve(mean, design, fixed_fit, fit_alone, default_fit, searched_fit, add_run, refit, predict, grid)

@@ -2,7 +2,7 @@ from typing import Any
 
 import numpy as np
 import openturns as ot
-from lap import Data, Work, integrals, serve
+from lap import Data, Work, borehole_runs, integrals, serve
 
 ot.TBB.Disable()
 ot.Log.Show(ot.Log.NONE)
@@ -37,35 +37,47 @@ def fixed_fit(data: Data) -> Work:
     return work
 
 
+def lars(x: np.ndarray, y: np.ndarray, norm: float, degree: int) -> Any:
+    order = ot.HyperbolicAnisotropicEnumerateFunction(8, norm)
+    basis = ot.OrthogonalProductPolynomialFactory([ot.LegendreFactory()] * 8, order)
+    selection = ot.LeastSquaresMetaModelSelectionFactory(ot.LARS(), ot.CorrectedLeaveOneOut())
+    search = ot.FunctionalChaosAlgorithm(
+        x,
+        y[:, None],
+        basis.getMeasure(),
+        ot.FixedStrategy(basis, order.getBasisSizeFromTotalDegree(degree)),
+        ot.LeastSquaresStrategy(selection),
+    )
+    search.run()
+    return search.getResult()
+
+
+def best_lars(data: Data, tops: dict[float, int]) -> Work:
+    """Of least corrected leave-one-out error, up to a top degree for each hyperbolic norm."""
+    best = []
+    for x, y in borehole_runs(data):
+        fits = [lars(x, y, norm, degree + 1) for norm, top in tops.items() for degree in range(top)]
+        best.append(min(fits, key=lambda result: min(result.getErrorHistory())))
+    return lambda: np.ravel(best[0].getMetaModel()(data["test"]))
+
+
 def default_fit(data: Data) -> Work:
-    """LARS, with the degree from 1 to 5 of least corrected leave-one-out error."""
-    x, y, basis = data["borehole_x"], data["borehole_y"][:, None], legendre(8)
+    return lambda: best_lars(data, {1: 5})
 
-    def of_degree(degree: int) -> Any:
-        size = basis.getEnumerateFunction().getBasisSizeFromTotalDegree(degree)
-        selection = ot.LeastSquaresMetaModelSelectionFactory(ot.LARS(), ot.CorrectedLeaveOneOut())
-        strategies = ot.FixedStrategy(basis, size), ot.LeastSquaresStrategy(selection)
-        search = ot.FunctionalChaosAlgorithm(x, y, basis.getMeasure(), *strategies)
-        search.run()
-        return search.getResult()
 
-    def work() -> Work:
-        best = min(map(of_degree, range(1, 6)), key=lambda result: min(result.getErrorHistory()))
-        return lambda: np.ravel(best.getMetaModel()(data["test"]))
-
-    return work
+def searched_fit(data: Data) -> Work:
+    return lambda: best_lars(data, {1: 5, 0.7: 8})
 
 
 def grid(data: Data) -> Work:
     rules = [ot.GaussProductExperiment(ot.Uniform(-1, 1))] * 10
 
     def work() -> Work:
-        nodes, weights = ot.SmolyakExperiment(
-            rules, 5
-        ).generateWithWeights()  # its levels are from 1
+        # Its levels are from 1.
+        nodes, weights = ot.SmolyakExperiment(rules, 5).generateWithWeights()
         return lambda: integrals(np.array(nodes), np.array(weights))
 
     return work
 
 
-serve(mean, fixed_fit, default_fit, grid)
+serve(mean, fixed_fit, default_fit, searched_fit, grid)

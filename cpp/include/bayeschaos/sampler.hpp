@@ -17,7 +17,7 @@ struct SamplerOptions {
   int warmup = 30;      ///< Trajectories a chain, discarded.
   int length = 64;      ///< Trajectories a chain, kept.
   int leaps = 8;        ///< Steps a trajectory.
-  int retries = 2;      ///< While chains disagree, their draws become warm-up for twice as many.
+  int retries = 2;      ///< While chains disagree they double, after the first time from afresh.
   Index monitored = 1;  ///< The diagnostics watch this many leading coordinates, and the misfit.
   /// If not empty, the pace of each coordinate. Below 1 suits those that may meet a steep wall.
   Vector pace;

@@ -64,21 +64,19 @@ Points likely_optima(const Process& process, const Region& region, const Points&
   return box;
 }
 
-Optimum optimum(const Posterior& given, const Target& target, Index output,
+Optimum optimum(const Posterior& posterior, const Target& target, Index output,
                 const Execution& execution) {
-  const Posterior posterior = posterior_for(given, target, execution);
-  const Minimiser& minimiser = posterior.model().study().options.minimiser;
-  const Process process =
-      Process(posterior, output, {draw_count, 3000, 1e-7}, posterior.seed(), execution)
-          .turned(target)
-          .averaged(target);
-  const Region region(posterior.inputs());
-  const std::vector<Index> rows = finished_rows(posterior, {output});
-  Random random(posterior.seed(), Stream::points);
-  const Points box =
-      likely_optima(process, region, posterior.x()(rows, Eigen::indexing::all), random);
+  const Posterior aimed = posterior_for(posterior, target, execution);
+  const Minimiser& minimiser = aimed.model().study().options.minimiser;
+  const Process process = Process(aimed, output, {draw_count, 3000, 1e-7}, aimed.seed(), execution)
+                              .turned(target)
+                              .averaged(target);
+  const Region region(aimed.inputs());
+  const std::vector<Index> rows = finished_rows(aimed, {output});
+  Random random(aimed.seed(), Stream::points);
+  const Points box = likely_optima(process, region, aimed.x()(rows, Eigen::indexing::all), random);
   const Moments at = process.at(region.place(box), execution);
-  const Workable workable(posterior, output, rows);
+  const Workable workable(aimed, output, rows);
   const Eigen::ArrayX<bool> allowed = workable.at(region.place(box));
   // The last one is the mean itself.
   Points places(draw_count + 1, box.cols());
@@ -102,11 +100,11 @@ Optimum optimum(const Posterior& given, const Target& target, Index output,
   Points x = region.place(places);
   if (process.noise == 0 && target.averaged.empty() && !rows.empty()) {
     Index best = 0;
-    const double least = (sign * posterior.y()(rows, output)).minCoeff(&best);
+    const double least = (sign * aimed.y()(rows, output)).minCoeff(&best);
     // No optimum is worse than a run.
     values = sign * (sign * values).cwiseMin(least);
     values[draw_count] = sign * least;
-    x.row(draw_count) = posterior.x().row(rows[best]);
+    x.row(draw_count) = aimed.x().row(rows[best]);
   }
   for (const Index input : target.averaged) x.col(input).setConstant(std::nan(""));
   return {x.row(draw_count), values[draw_count], Estimate(x.topRows(draw_count)),

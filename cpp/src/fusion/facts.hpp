@@ -47,7 +47,7 @@ struct Inherited {
 struct Facts {
   /// The sites and the observations are standardised, by `unit`. Averages over the inputs that are
   /// `entangled` become quadrature rules.
-  Facts(const Inputs& inputs, Sites sites, const std::vector<Observation>& observations,
+  Facts(const Inputs& inputs, Sites given, const std::vector<Observation>& observations,
         const std::vector<bool>& entangled, const Inherited* inherited, double unit,
         const Execution& execution);
 

@@ -12,7 +12,7 @@ namespace bayeschaos {
 
 struct JointProblem {
   /// `source` is null if the outputs are all inherited.
-  JointProblem(const Source* source, std::vector<Facts> facts);
+  JointProblem(const Source* source, std::vector<Facts> all);
 
   Index rows() const { return starts.back(); }
 

@@ -34,9 +34,9 @@ Matrix padded(const Matrix& top, Index zeros) {
 class PrecisionForm final : public Factorisation {
  public:
   // The precision is factor factor', and the mean solves factor' mean = projected'.
-  PrecisionForm(Observations observed, Matrix factor, Matrix projected)
+  PrecisionForm(Observations observed, Vector weights, Matrix factor, Matrix projected)
       : Factorisation(std::move(observed)),
-        weights_(row_weights(data())),
+        weights_(std::move(weights)),
         factor_(std::move(factor)),
         projected_(std::move(projected)) {
     Matrix rows = projected_;
@@ -117,7 +117,7 @@ class PrecisionForm final : public Factorisation {
         }
       }
     }
-    return std::make_shared<PrecisionForm>(all, joined.topRows(size),
+    return std::make_shared<PrecisionForm>(all, weights, joined.topRows(size),
                                            joined.bottomRows(projected_.rows()));
   }
 
@@ -184,7 +184,8 @@ std::shared_ptr<const Factorisation> precision_form(Observations data, const Exe
     const Matrix rotated = qr.householderQ().adjoint() * padded(values, size);
     projected = rotated.topRows(size).transpose() * signs.asDiagonal();
   }
-  return std::make_shared<PrecisionForm>(std::move(data), std::move(factor), std::move(projected));
+  return std::make_shared<PrecisionForm>(std::move(data), weights, std::move(factor),
+                                         std::move(projected));
 }
 
 }  // namespace bayeschaos

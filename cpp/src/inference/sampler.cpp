@@ -160,13 +160,16 @@ Samples sample(const std::vector<Chain>& chains, const SamplerOptions& options, 
   require(pace.size() == dimension, "each coordinate needs one pace");
 
   // Every stage runs with the metric that the one before it suggests.
+  Metric metric(pace);
+  const auto begin_stage = [&](double least_step) {
+    metric = learn_metric(walkers, pace);
+    for (Walker& walker : walkers) walker.begin_stage(least_step);
+  };
   double reached = 0;
-  const auto run = [&](int trajectories, double least_step, double gain, double share) {
-    const Metric metric = learn_metric(walkers, pace);
+  const auto run = [&](int trajectories, double gain, double share) {
     const auto count = static_cast<Index>(walkers.size());
     std::atomic<int> finished{0};
     parallel_for(count, execution, [&](Index chain) {
-      walkers[chain].begin_stage(least_step);
       for (int k = 0; k < trajectories; ++k) {
         execution.check();
         walkers[chain].advance(metric, options.leaps, gain);
@@ -176,9 +179,14 @@ Samples sample(const std::vector<Chain>& chains, const SamplerOptions& options, 
     });
     reached += share;
   };
-  for (const double least_step : {0.08, 0.15, 0.0}) run(options.warmup / 3, least_step, 3, 0.08);
+  for (const double least_step : {0.08, 0.15, 0.0}) {
+    begin_stage(least_step);
+    run(options.warmup / 3, 3, 0.08);
+  }
   for (int attempt = 0, length = options.length;; ++attempt, length *= 2) {
-    run(length, 0, 1, (1 - reached) / (attempt < options.retries ? 2 : 1));
+    // Short chains mostly disagree because they are short, so the first retry only goes on.
+    if (attempt != 1) begin_stage(0);
+    run(attempt == 1 ? length / 2 : length, 1, (1 - reached) / (attempt < options.retries ? 2 : 1));
     Samples samples = gather(walkers, options.monitored);
     if (samples.convergence.converged() || attempt == options.retries) return samples;
   }

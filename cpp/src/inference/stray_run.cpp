@@ -46,6 +46,11 @@ Misses left_out(const Inputs& inputs, Sites sites, Index trusted, const Warp& wa
           dual.weights.array().abs() / (dual.precision.array() * misfit / trusted).sqrt()};
 }
 
+// A miss below this is small beside the output's spread.
+double harmless(const Vector& y) {
+  return 0.3 * dense::length(y.array() - y.mean()) / std::sqrt(y.size());
+}
+
 // One that lies far outside the others, or else one that stands out from a rough fit. A closer fit
 // would bend to meet it.
 std::optional<Index> suspect(const Inputs& inputs, const Sites& sites, const Learner& learner) {
@@ -58,7 +63,8 @@ std::optional<Index> suspect(const Inputs& inputs, const Sites& sites, const Lea
   if (y.size() > most_runs) return std::nullopt;
   for (const int steps : {4, 12}) {
     Index site = 0;
-    if (left_out(inputs, sites, y.size(), {}, {steps, 0.1}, learner).scores.maxCoeff(&site) > 3)
+    const Misses misses = left_out(inputs, sites, y.size(), {}, {steps, 0.1}, learner);
+    if (misses.scores.maxCoeff(&site) > 3 && std::abs(misses.residuals[site]) > harmless(y) / 2)
       return site;
   }
   return std::nullopt;
@@ -79,10 +85,8 @@ std::optional<Stray> stray_run(const Inputs& inputs, const Sites& sites, const L
   const auto judge = [&](const Warp& warp) -> std::optional<Stray> {
     const Misses misses =
         left_out(inputs, sites.subset(chosen), last, warp, PlainSpace::stop(), learner);
-    // A miss that is small beside the output's spread does no harm.
     const double expected = warp.physical(warp.fitted(value) - misses.residuals[last]);
-    const double spread = dense::length(others.y.array() - others.y.mean()) / std::sqrt(last);
-    if (misses.scores[last] > surprising && std::abs(value - expected) > 0.3 * spread)
+    if (misses.scores[last] > surprising && std::abs(value - expected) > harmless(others.y))
       return Stray{*site, expected};
     return std::nullopt;
   };

@@ -131,6 +131,7 @@ std::vector<Group> condition_groups(const Study& study, std::vector<GroupState> 
            study, sets, [&](const FusedOutput&, std::size_t k) { return states[k].fused(); },
            execution)) {
     std::vector<GroupState> own;
+    own.reserve(task.places.size());
     for (const std::size_t k : task.places) own.push_back(std::move(states[k]));
     condition_task(study, std::move(task), std::move(own), nullptr, execution, groups);
   }

@@ -80,7 +80,7 @@ void choose_form(const Study& study, FusedOutput& output, const Learner& learner
     flipped.flip_gradients();
     if (Family(study, {flipped}).mode_energy(learner) <
         Family(study, {output}).mode_energy(learner) - 8)
-      output = flipped;
+      output = std::move(flipped);
   }
   if (study.may_warp()) choose_warp(study, output, learner);
 }

@@ -24,19 +24,18 @@ inline Size first_half(Size size) { return (size / 2 + base_size - 1) / base_siz
 
 template <Size Vectors>
 void pack(Strided a, Size rows, Size depth, Vec* strip) {
+  if (a.row_stride != 1) {  // Row by row, so that memory is read in order.
+    auto* out = reinterpret_cast<double*>(strip);
+    for (Size row = 0; row < Vectors * lanes; ++row) {
+      const double* from = a.data + least(row, rows - 1) * a.row_stride;
+      for (Size k = 0; k < depth; ++k) out[k * Vectors * lanes + row] = from[k * a.column_stride];
+    }
+    return;
+  }
   for (Size k = 0; k < depth; ++k) {
     const double* column = a.data + k * a.column_stride;
-    for (Size v = 0; v < Vectors; ++v) {
-      Vec value{};
-      if (a.row_stride == 1) {
-        value = load(column + v * lanes, rows - v * lanes);
-      } else {
-        for (Size lane = 0; lane < least(lanes, rows - v * lanes); ++lane) {
-          value[lane] = column[(v * lanes + lane) * a.row_stride];
-        }
-      }
-      strip[k * Vectors + v] = value;
-    }
+    for (Size v = 0; v < Vectors; ++v)
+      strip[k * Vectors + v] = load(column + v * lanes, rows - v * lanes);
   }
 }
 

@@ -2,7 +2,8 @@ import warnings
 from functools import partial
 
 import numpy as np
-from lap import Data, Work, serve
+from lap import Data, Work, borehole_runs, serve
+from sklearn.base import clone
 from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.gaussian_process.kernels import RBF, ConstantKernel, WhiteKernel
 
@@ -12,7 +13,12 @@ def fit_alone(data: Data) -> Work:
     warnings.simplefilter("ignore")
     kernel = ConstantKernel() * RBF(np.ones(8)) + WhiteKernel(1e-4, (1e-10, 1))
     model = GaussianProcessRegressor(kernel, normalize_y=True)
-    return lambda: partial(model.fit(data["borehole_x"], data["borehole_y"]).predict, data["test"])
+
+    def work() -> Work:
+        fits = [clone(model).fit(x, y) for x, y in borehole_runs(data)]
+        return partial(fits[0].predict, data["test"])
+
+    return work
 
 
 serve(fit_alone)

@@ -63,7 +63,7 @@ test-consumer: install build/release/build.ninja
 	"$(BIN)/cmake" -S tests/consumer -B build/consumer -G Ninja -DCMAKE_BUILD_TYPE=Release \
 		-DCMAKE_PREFIX_PATH="$(CURDIR)/build/moved"
 	"$(BIN)/cmake" --build build/consumer
-	SOLVER=build/consumer/solver "$(BIN)/python" -m pytest tests/consumer
+	CMAKE_PREFIX_PATH="$(CURDIR)/build/moved" SOLVER=build/consumer/solver "$(BIN)/python" -m pytest tests/consumer
 
 lint: install .venv/linters build/sanitized/build.ninja
 	"$(BIN)/ruff" check

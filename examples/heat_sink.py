@@ -1,6 +1,7 @@
 """How hot does a chip under a finned heat sink run, and which uncertain input decides it?
 
 The simulator here is cheap, so the answer from 40 runs can be checked against a fine grid.
+In heat_sink/, runs.csv is from it, coarse.csv from it with two cells, and measured.csv is made up.
 """
 
 from pathlib import Path

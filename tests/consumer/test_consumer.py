@@ -1,7 +1,9 @@
 """Run by `make test-consumer`, which builds the solver against a moved installation."""
 
 import os
+import re
 import subprocess
+from pathlib import Path
 
 import numpy as np
 from numpy.testing import assert_allclose
@@ -31,3 +33,17 @@ def test_a_model_saved_in_python_predicts_the_same(tmp_path):
     expected = np.column_stack([post(points), post(points), post.gradient(points)])
     assert_allclose(printed[:, :-1], expected, rtol=1e-12, atol=1e-12)
     assert_allclose(printed[:, -1], post.predict(points).std, rtol=1e-6)
+
+
+def test_the_manual_builds_and_runs(tmp_path):
+    page = (Path(__file__).parents[2] / "docs" / "cpp.md").read_text(encoding="utf-8")
+    code, linking = (
+        "".join(re.findall(f"```{kind}\n(.*?)```", page, re.DOTALL)) for kind in ("cpp", "cmake")
+    )
+    include, body = code.split("\n", 1)
+    check = "return std::abs(value - 0.3 * std::sin(-1.2)) > 0.02;"
+    (tmp_path / "main.cpp").write_text(f"{include}\nint main() {{{body}{check}}}")
+    start = "cmake_minimum_required(VERSION 3.21)\nproject(solver CXX)\n"
+    (tmp_path / "CMakeLists.txt").write_text(f"{start}add_executable(solver main.cpp)\n{linking}")
+    for command in ["cmake", "."], ["cmake", "--build", "."], ["./solver"]:
+        assert subprocess.run(command, cwd=tmp_path).returncode == 0

@@ -128,12 +128,15 @@ def _holds_number(cell: Any) -> bool:
 def _runs(sheet: Sheet, columns: dict[str, int]) -> tuple[list[tuple[int, list[Any]]], list[int]]:
     """The rows that are runs, and the numbers of those that are only text."""
     width = max(k for k, heading in enumerate(sheet.headings) if heading) + 1
-    runs, skipped = [], []
+    runs: list[tuple[int, list[Any]]] = []
+    skipped = []
     for number, row in sheet.rows:
         if all(map(_is_blank, row)):
             continue
         commented = isinstance(row[0], str) and re.match(r"\s*#\s", row[0])
-        if commented or not any(map(_holds_number, row)):
+        # With no other cell to show that it is a run, "about 3" must not pass for a remark.
+        spoilt = width == 1 and runs and re.search(r"\d", str(row[0]))
+        if commented or not (spoilt or any(map(_holds_number, row))):
             _refuse_other_header(number, row, columns)
             skipped.append(number)
         elif len(row) < width or not all(map(_is_blank, row[len(sheet.headings) :])):

@@ -147,7 +147,7 @@ def test_commands_report_and_calibrate(tmp_path, monkeypatch, capsys):
     runs.to_csv("runs.csv", index=False)
     law = "{ distribution = 'uniform', lower = -1, upper = 1 }"
     (tmp_path / "inputs.toml").write_text(f"[inputs]\n'=a' = {law}\nb = {law}\n")
-    (tmp_path / "seen.csv").write_text("V;U\n1,35;0,5\n1,349;\n")
+    (tmp_path / "seen.csv").write_text("V;U\n1,35;0,5\nsecond day;\n1,349;\n")
     common = ["runs.csv", "--inputs", "inputs.toml", "--output", "u", "--output", "v"]
     assert main(["analyze", *common, "--report", "runs.csv", "--force"]) == 1
     assert main(["analyze", *common, "--report", "out.html"]) == 0
@@ -155,7 +155,9 @@ def test_commands_report_and_calibrate(tmp_path, monkeypatch, capsys):
     capsys.readouterr()
     options = ["--measured", "seen.csv", "--measurement-noise", "0.01", "--out", "samples.csv"]
     assert main(["calibrate", *common, *options, "--json"]) == 0
-    found = json.loads(capsys.readouterr().out)["inputs"]
+    printed = capsys.readouterr()
+    assert "skipped rows of text in seen.csv: 3" in printed.err
+    found = json.loads(printed.out)["inputs"]
     assert (found["=a"]["value"], found["b"]["value"]) == approx((0.3, 0.2), abs=0.003)
     assert (tmp_path / "samples.csv").read_text().startswith("'=a,b\n")
 

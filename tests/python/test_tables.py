@@ -123,3 +123,12 @@ def test_workbooks(tmp_path):
     path.write_text(CLEAN)
     with pytest.raises(ValueError, match="not a readable xlsx"):
         read_table(path, NAMES)
+
+
+def test_a_spoilt_number_in_a_lone_column_is_no_remark(tmp_path):
+    path = tmp_path / "one.csv"
+    path.write_text("area\nm2\n1.5\nsecond day\n2.5\n")
+    assert read_table(path, ["area"]).values.tolist() == [[1.5], [2.5]]
+    path.write_text("area\n1.5\nabout 2\n2.5\n")
+    with pytest.raises(ValueError, match=r"row 3.*about 2"):
+        read_table(path, ["area"])

@@ -45,12 +45,15 @@ def _one_or_each(given: list[Any] | None) -> Any:
 
 
 def run(options: argparse.Namespace) -> None:
-    from bayeschaos.tables import read_table  # pandas is slow to import, and --help needs none
+    # pandas is slow to import, and --help needs none.
+    from bayeschaos.cli.levels import say_skipped
+    from bayeschaos.tables import read_table
 
     refuse_existing([options.out], options.force, [*options.runs, options.measured, options.inputs])
     options.measured.stat()  # a missing file should not wait for the fit
     posterior, _ = from_tables.fitted(options)
     measured = read_table(options.measured, posterior.outputs, decimal=options.decimal)
+    say_skipped(measured, options.measured)
     with progress_bar("calibrating") as progress:
         found = calibrate(
             posterior,

@@ -40,6 +40,11 @@ def _say(message: str) -> None:
     print(f"bayeschaos: {message}", file=sys.stderr)
 
 
+def say_skipped(table: Table, path: Path | None) -> None:
+    if table.skipped:
+        _say(f"skipped rows of text{f' in {path}' if path else ''}: {listed(table.skipped)}")
+
+
 def _read(
     path: Path,
     options: argparse.Namespace,
@@ -57,8 +62,7 @@ def _read(
         gradients=not options.no_gradients,
     )
     where = f" in {path}" if len(options.runs) > 1 else ""
-    if table.skipped:
-        _say(f"skipped rows of text{where}: {listed(table.skipped)}")
+    say_skipped(table, path if where else None)
     if table.unmatched:
         _say(f"ignored gradients{where} that are in no input: {listed(map(repr, table.unmatched))}")
     return table

@@ -38,10 +38,12 @@ def add_to(commands: Any) -> None:
 
 
 def _points(path: Path, inputs: Inputs, others: list[str], decimal: str | None) -> "Table":
+    from bayeschaos.cli.levels import say_skipped
     from bayeschaos.tables import read_table
 
     names = [*inputs, *others]
     table = read_table(path, names, defaults=inputs._fixed, decimal=decimal, may_be_empty=True)
+    say_skipped(table, path)
     try:
         inputs._core.check(table.values[:, : len(inputs)])
     except RowError as error:

@@ -96,8 +96,9 @@ class Calibration:
             if np.ptp(draws[:, first]) > 0:
                 name = f"{label} (std) of {self._layout.outputs[first]}"
                 rows[name] = quantities(self._by_output(draws))[first]
+        count = int(self._counts.sum())
         lines = [
-            f"Calibration to {self._counts.sum()} measurements",
+            f"Calibration to {count} measurement{'s' * (count != 1)}",
             "",
             *estimates_table(rows),
             "",

@@ -12,7 +12,7 @@ from bayeschaos import _core
 from bayeschaos._arrays import Array
 from bayeschaos._design_notes import design_notes
 from bayeschaos._names import listed
-from bayeschaos.checks import Diagnostics
+from bayeschaos.checks import Diagnostics, LeaveOneOut
 from bayeschaos.estimate import Estimate
 from bayeschaos.insights import CheaperCheck
 from bayeschaos.sobol import Sobol
@@ -66,6 +66,11 @@ class Output:
     diagnostics: Diagnostics
     notes: list[str]
 
+    @property
+    def checked(self) -> int:
+        """How many runs the error and the coverage are of."""
+        return self.runs - len(self.diagnostics.doubted)
+
 
 @dataclass(frozen=True)
 class Findings:
@@ -83,7 +88,6 @@ def findings(posterior: "Posterior", rows: Sequence[int] | None = None) -> Findi
     gradient_errors = quantities(posterior.gradient_error())
     influences = _influences(posterior.sobol(), inputs.names)
     left_out = posterior.leave_one_out()
-    errors, coverages = np.ravel(left_out.rms), np.ravel(left_out.coverage())
     residuals, variances = left_out.residuals.reshape(y.shape), left_out.variances.reshape(y.shape)
     about_design = design_notes(inputs, posterior.X[~np.isnan(y).all(axis=1)])
     about_observations = list(_observation_notes(posterior))
@@ -91,8 +95,11 @@ def findings(posterior: "Posterior", rows: Sequence[int] | None = None) -> Findi
     for k, name in enumerate(posterior.outputs):
         diagnostics = posterior.diagnostics(k)
         used = np.flatnonzero(~np.isnan(residuals[:, k])).tolist()
-        spread = 0.0 if diagnostics.constant or not used else float(y[used, k].std())
-        relative = float(errors[k] / spread) if spread else math.nan
+        # A run in doubt has its own note, and would swamp the check of the others.
+        checked = np.setdiff1d(used, diagnostics.doubted).astype(int)
+        check = LeaveOneOut(residuals[checked, k], variances[checked, k])
+        spread = 0.0 if diagnostics.constant or not used else float(y[checked, k].std())
+        relative = float(check.rms / spread) if spread else math.nan
         failed = [rows[row] for row in diagnostics.failed]
         cheaper = _help(posterior.cheaper(k))
         gradient_error = gradient_errors[k] if diagnostics.gradients else None
@@ -109,8 +116,8 @@ def findings(posterior: "Posterior", rows: Sequence[int] | None = None) -> Findi
             notes += _rough_notes(
                 posterior, diagnostics.rough, residuals[:, k] ** 2 / variances[:, k]
             )
-            notes += _trust_notes(diagnostics, relative, float(coverages[k]), len(used))
-            notes += _surprises(residuals[used, k], variances[used, k], [rows[row] for row in used])
+            notes += _trust_notes(diagnostics, relative, float(check.coverage()), len(used))
+            notes += _surprises(check, spread, [rows[row] for row in used])
         outputs.append(
             Output(
                 name=name,
@@ -123,9 +130,9 @@ def findings(posterior: "Posterior", rows: Sequence[int] | None = None) -> Findi
                 gradient_error=gradient_error,
                 cheaper=cheaper,
                 influence=influences[k],
-                error=float(errors[k]),
+                error=float(check.rms),
                 relative_error=relative,
-                coverage=float(coverages[k]),
+                coverage=float(check.coverage()),
                 diagnostics=diagnostics,
                 notes=notes,
             )
@@ -193,10 +200,7 @@ def _rows(numbers: Sequence[int]) -> str:
 
 def _run_notes(diagnostics: Diagnostics, failed: list[int], runs: int) -> Iterator[str]:
     if failed:
-        yield (
-            f"Failed and left out: {_rows(failed)}. If runs fail in one region of the inputs, "
-            "the answer there is an extrapolation."
-        )
+        yield _failure_note(failed)
     if diagnostics.repeats_disagree:
         yield "Repeated runs disagree, so the simulator is noisy, and its noise was learned."
     elif diagnostics.distinct_runs < runs:
@@ -210,6 +214,24 @@ def _run_notes(diagnostics: Diagnostics, failed: list[int], runs: int) -> Iterat
         yield "The runs do not show how the output goes on beyond them, so it is held level there."
     if diagnostics.constant:
         yield "Every run gave the same value."
+
+
+def bad_run_notes(posterior: "Posterior", rows: Sequence[int]) -> list[str]:
+    """For a fit whose own summary is not shown."""
+    checks = [posterior.diagnostics(k) for k in range(len(posterior.outputs))]
+    failed = sorted({rows[row] for check in checks for row in check.failed})
+    doubted = sorted({rows[row] for check in checks for row in check.doubted})
+    notes = [_failure_note(failed)] if failed else []
+    if doubted:
+        notes.append(f"Far from what the other runs predict, and set aside: {_rows(doubted)}.")
+    return notes
+
+
+def _failure_note(rows: Sequence[int]) -> str:
+    return (
+        f"Failed and left out: {_rows(rows)}. If runs fail in one region of the inputs, "
+        "the answer there is an extrapolation."
+    )
 
 
 def _doubt_note(rows: Sequence[int]) -> str:
@@ -231,7 +253,7 @@ def _rough_notes(posterior: "Posterior", names: Sequence[str], squares: Array) -
         sums = np.nancumsum(squares[order])
         place = f", perhaps near {column[order][np.searchsorted(sums, sums[-1] / 2)]:.3g}"
     yield (
-        f"The output seems to have a kink, a jump or a sharp peak in {listed(names)}{place}. The "
+        f"The output seems to have a kink, a steep step or a sharp peak in {listed(names)}{place}. The "
         "intervals allow for it overall, but are too narrow right next to it."
     )
 
@@ -252,9 +274,10 @@ def _trust_notes(
         )
 
 
-def _surprises(residuals: Array, variances: Array, rows: Sequence[int]) -> Iterator[str]:
+def _surprises(check: LeaveOneOut, spread: float, rows: Sequence[int]) -> Iterator[str]:
     limit = -NormalDist().inv_cdf(1e-4 / max(len(rows), 1))
-    if far := np.array(rows)[abs(residuals) > limit * np.sqrt(variances)].tolist():
+    reach = np.maximum(limit * np.sqrt(check.variances), 1e-3 * spread)
+    if far := np.array(rows)[abs(check.residuals) > reach].tolist():
         yield (
             f"Far from what the other runs predict: {_rows(far)}. Look for a mistyped value, "
             "a run that diverged, or a jump in the output."

@@ -9,9 +9,11 @@ from numpy.typing import ArrayLike
 from bayeschaos import _core
 from bayeschaos._arrays import Array, floats, frozen, seed_of, whole
 from bayeschaos._frames import Frame, Tabular
+from bayeschaos._names import listed
 from bayeschaos.estimate import Estimate
 from bayeschaos.findings import Quantity, quantities
 from bayeschaos.goals import Maximum, Minimum
+from bayeschaos.laws import Law
 from bayeschaos.summary import estimates_table, notes_section
 
 if TYPE_CHECKING:
@@ -53,9 +55,33 @@ class Optimum(Tabular):
         best = ", ".join(f"{name} = {x[name]:.6g}" for name in places)
         rows = places | {"its value": quantities(self.extreme)[0]}
         lines = [f"Best so far: {self.value:.8g} at {best}", "", "The true optimum"]
-        failed = np.isnan(self.posterior.y.reshape(len(self.posterior.y), -1)).all(axis=1).sum()
-        notes = [f"{failed} runs failed. Points nearer to them than to any other run are left out."]
-        return "\n".join(lines + estimates_table(rows) + notes_section(notes if failed else []))
+        return "\n".join(lines + estimates_table(rows) + notes_section(self._notes()))
+
+    def _notes(self) -> list[str]:
+        checks, inputs, notes = self.posterior.diagnostics(self.output), self.posterior.inputs, []
+        if failed := len(checks.failed):
+            notes.append(
+                f"{failed} runs failed. Points nearer to them than to any other run are left out."
+            )
+        if checks.doubted:
+            notes.append(
+                f"The runs at {listed(checks.doubted)}, counted from 0, are far from what the others "
+                "predict. They may have diverged, so they do not count as the best so far."
+            )
+        places = self._locations().items()
+        if edges := [name for name, place in places if _far_out(inputs[name], place.value)]:
+            notes.append(
+                f"The search stops where {listed(edges)} becomes improbable, and the optimum is at "
+                "that edge. Give a uniform law to search a range of your own."
+            )
+        return notes
+
+
+def _far_out(law: Law, value: float) -> bool:
+    """In a tail of a law that has no bounds to search within."""
+    share = float(law.cdf(value))
+    unbounded = np.isinf(law.quantile([0, 1])).any()
+    return min(share, 1 - share) < 0.002 and bool(unbounded)
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,7 +1,7 @@
 """One page for a colleague: the answer, how far to trust it, and what to run next."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -27,8 +27,9 @@ def write_report(
     answers: Mapping[str, Quantity] | None = None,
     goal: Goal = "surrogate",
     output: str | None = None,
+    notes: Sequence[str] = (),
 ) -> None:
-    """`answers` are those to a study's own goal, and come first."""
+    """`answers` are those to a study's own goal, and come first, with their `notes`."""
     found = found or findings(posterior)
     outputs = found.outputs
     few = len(outputs) <= MOST_OUTPUTS
@@ -43,6 +44,7 @@ def write_report(
         ),
         tag("h2", "The answer"),
         *([_estimates(answers)] if answers else []),
+        *([bullets(list(notes))] if notes else []),
         *(
             [p for each in outputs for p in _answer(posterior, each)]
             if few
@@ -95,6 +97,13 @@ def _answer(posterior: Posterior, output: Output) -> Iterator[str]:
     if not ranked or output.std.high == 0:
         yield tag("p", f"{name} is {figures(output.mean)[0]} in every run.", "lead")
         return
+    if output.diagnostics.doubted:
+        yield tag(
+            "p",
+            "Not every run fits in with the rest; the notes below name the odd ones. Until they are "
+            "checked, these figures must allow for real spikes, and are very uncertain.",
+            "verdict wary",
+        )
     yield tag(
         "p",
         f"On average {name} is {figures(output.mean)[0]}, and it varies about that with a standard "
@@ -147,7 +156,7 @@ def _field(posterior: Posterior, found: Findings) -> Iterator[str]:
 
 
 def _verdict(output: Output) -> str:
-    inside = round(output.coverage * output.runs)
+    inside = round(output.coverage * output.checked)
     wary = (
         output.relative_error > 0.5
         or output.coverage < 0.95 - 2 * math.sqrt(0.95 * 0.05 / output.runs)
@@ -158,7 +167,9 @@ def _verdict(output: Output) -> str:
         "p",
         f"{'Take care' if wary else 'The check is passed'}: for {output.name}, the typical miss is "
         f"{output.error:.3g}, or {percent(output.relative_error)} of the runs' own spread, and "
-        f"{inside} of {output.runs} runs fall inside their 95% intervals.",
+        f"{inside} of {output.checked} runs fall inside their 95% intervals."
+        + " That leaves out the runs in doubt."
+        * bool(output.diagnostics.doubted),
         "verdict wary" if wary else "verdict",
     )
 
@@ -208,9 +219,8 @@ def _next_runs(posterior: Posterior, goal: Goal, output: str | None) -> Iterator
 
 
 def _rounded(posterior: Posterior, column: int, value: float) -> str:
-    """To five digits of the input's spread, unless that leaves its law."""
+    """To five digits of itself or of the input's spread, unless that leaves its law."""
     law = posterior.inputs[posterior.inputs.names[column]]
-    spread = float(np.ptp(law.quantile([0.1, 0.9])))
-    if law._core.atoms or not spread or law.cdf(value) in (0, 1):
-        return f"{value:.12g}"
-    return f"{round(value, 4 - math.floor(math.log10(spread))):.12g}"
+    size = min(float(np.ptp(law.quantile([0.1, 0.9]))), abs(value))
+    rounded = round(value, 4 - math.floor(math.log10(size))) if size else value
+    return f"{value if law._core.atoms or law.cdf(rounded) in (0, 1) else rounded:.12g}"

@@ -42,12 +42,9 @@ class ChaosRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         x, y = validate_data(self, X, y, dtype=np.float64, y_numeric=True, ensure_min_samples=3)
         inputs = self.inputs
         if inputs is None:
-            varies = np.ptp(x, axis=0) > 0
-            self._centres, self._spreads = x.mean(axis=0), np.where(varies, x.std(axis=0), np.inf)
             names = getattr(self, "feature_names_in_", [f"x{k}" for k in range(x.shape[1])])
-            inputs = {
-                str(name): Normal(0, 1) if v else 0 for name, v in zip(names, varies, strict=True)
-            }
+            inputs = self._guess_laws(x, [str(name) for name in names])
+            self._output_spread = float(y.std())
         seed = self.random_state
         if not isinstance(seed, int | np.integer):
             seed = check_random_state(seed).randint(2**31)
@@ -62,14 +59,30 @@ class ChaosRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
 
     def predict(self, X: Any, return_std: bool = False) -> Any:
         check_is_fitted(self)
-        points = self._points(validate_data(self, X, dtype=np.float64, reset=False))
+        x = validate_data(self, X, dtype=np.float64, reset=False)
+        points = self._points(x)
         if not return_std:
             return np.array(self.posterior_(points))
         found = self.posterior_.predict(points)
-        return np.array(found.value), np.array(found.std)
+        std = np.array(found.std)
+        if self.inputs is None:  # what is clipped off may have any slope
+            beyond = np.linalg.norm((x - points) / self._spreads, axis=1)
+            std = np.hypot(std, self._output_spread * beyond)
+        return np.array(found.value), std
+
+    def _guess_laws(self, x: Array, names: list[str]) -> dict[str, Any]:
+        """Polynomials cannot be trusted far outside the data, so features are clipped near it."""
+        centres, spreads, margins = x.mean(axis=0), x.std(axis=0), np.ptp(x, axis=0) / 20
+        varies = spreads > 1e-12 * abs(centres)
+        self._spreads = np.where(varies, spreads, np.inf)
+        lowest = np.maximum(x.min(axis=0) - margins, centres - _REACH * spreads)
+        highest = np.minimum(x.max(axis=0) + margins, centres + _REACH * spreads)
+        self._range = np.where(varies, [lowest, highest], x[0])
+        laws = zip(names, centres, spreads, varies, x[0], strict=True)
+        return {name: Normal(c, s) if v else float(first) for name, c, s, v, first in laws}
 
     def _points(self, x: Array) -> Any:
         if self.inputs is None:
-            return ((x - self._centres) / self._spreads).clip(-_REACH, _REACH)
+            return x.clip(*self._range)
         named = hasattr(self, "feature_names_in_")
         return dict(zip(self.feature_names_in_, x.T, strict=True)) if named else x

@@ -1,6 +1,6 @@
 """Sets of terms: which products of one-input polynomials a basis holds."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, Self
 
 import numpy as np
@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from bayeschaos import _core
 from bayeschaos._arrays import Array, floats, frozen, number, whole
-from bayeschaos.inputs import Inputs
+from bayeschaos.inputs import as_inputs
 
 
 class Terms:
@@ -52,8 +52,9 @@ class Terms:
         degrees: NDArray[np.intc] = frozen(self._core.degrees())
         return degrees
 
-    def design(self, inputs: Inputs, x: Any) -> Array:
+    def design(self, inputs: Mapping[str, Any], x: Any) -> Array:
         """(points, terms) Every term at every point; orthonormal under the inputs' law."""
+        inputs = as_inputs(inputs)
         return _core.Basis(inputs._core, self._core).design(inputs._points(x)[0])
 
     def __len__(self) -> int:

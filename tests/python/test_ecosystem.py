@@ -60,3 +60,13 @@ def test_importing_leaves_the_slow_libraries_alone():
     code = "import sys, bayeschaos; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"matplotlib", "pandas", "scipy", "sklearn"} & set(loaded)
+
+
+def test_features_without_laws_keep_their_units_and_do_not_explode():
+    random = np.random.default_rng(0)
+    x = random.lognormal(0, 1, (560, 3))
+    y = np.log(x[:, 0]) + np.sqrt(x[:, 1]) + 0.1 * random.normal(size=560)
+    model = ChaosRegressor(noise="learn").fit(x[:60], y[:60])
+    assert model.score(x[60:], y[60:]) > 0.6
+    assert_allclose(model.posterior_(x[:3]), model.predict(x[:3]))
+    assert model.predict([[1, 100, 1]], return_std=True)[1] > y.std()

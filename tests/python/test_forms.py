@@ -150,3 +150,76 @@ def test_a_large_table():
 def test_a_table_past_the_limit_is_refused():
     with pytest.raises(ValueError, match="the limit is 200000"):
         bc.fit(CUBE, np.zeros((200_001, 3)), np.zeros(200_001))
+
+
+def growing(x):
+    return np.exp(x @ [0.7, -0.6, 0.4])
+
+
+def test_several_diverged_runs():
+    x = CUBE.sample(40)
+    y = smooth(x)
+    y[[3, 7, 20]] = -999, 1e6, 1e6
+    post = bc.fit(CUBE, x, y)
+    assert post.diagnostics().doubted == (3, 7, 20)
+    assert holds(post.mean(), on_grid(smooth, 3)[0])
+    assert post.mean().interval()[1] < 1e6
+    assert "of 37 inside" in str(post)
+    # Spikes are rare, so they leave the bulk alone.
+    bulk = np.quantile(smooth(CUBE.sample(20_000)), 0.7)
+    assert post.quantile(0.7).value == approx(bulk, abs=0.05)
+    assert post.minimum().value > -10
+    assert "may have diverged" in str(post.minimum())
+    assert pickle.loads(pickle.dumps(post)).diagnostics().doubted == (3, 7, 20)
+    costly = bc.fit(CUBE, x[:12], 2 * smooth(x[:12]), prior=post)
+    assert scored(costly, lambda x: 2 * smooth(x))[0] < 0.02
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_zero_does_not_rule_out_the_logarithm(seed):
+    x = NORMALS.sample(40, seed)
+    y = growing(x)
+    y[7] = 0
+    post = bc.fit(NORMALS, x, y)
+    assert (post.diagnostics().doubted, post.diagnostics().scale) == ((7,), "log(y)")
+    assert holds(post.mean(), np.exp(1.01 / 2))
+
+
+@pytest.mark.parametrize(("rate", "other"), [(1, 1), (2, 0), (2, 1), (2.5, 0)])
+def test_steep_growth_in_one_input_is_not_held_level(rate, other):
+    post = fitted(lambda x: np.exp(rate * x[:, 0]) + other * x[:, 1], NORMALS, 30)
+    assert holds(post.mean(), np.exp(rate**2 / 2), 0.99)
+    assert holds(post.variance(), np.exp(rate**2) * np.expm1(rate**2) + other, 0.99)
+
+
+def test_a_warp_does_not_inflate_a_bounded_output():
+    inputs = alike(bc.Normal(0, 1), 4)
+    x = inputs.sample(40)
+    for seed in range(3):
+        post = bc.fit(inputs, x, np.tanh(x @ [1, -1.2, 0.8, 0.96]), seed=seed)
+        assert post.variance().value == approx(0.635, abs=0.05)
+
+
+def test_a_skewed_cheaper_model_passes_its_tail_up():
+    x = NORMALS.sample(40)
+    low = bc.fit(NORMALS, x, growing(x))
+    post = bc.fit(
+        NORMALS, x[:12], growing(x[:12]) - 1 + 0.1 * x[:12, 0], prior=low, transform=False
+    )
+    mean = np.exp(1.01 / 2)
+    assert holds(post.variance(), mean**2 * np.expm1(1.01) + 0.01 + 0.14 * mean)
+
+
+def test_a_long_tail_does_not_blur_the_density():
+    post = fitted(lambda x: growing(x) ** 2, NORMALS, 25)
+    assert_allclose(post.density([-1, 1]).value, [0, 0.2], atol=0.03)
+
+
+def test_a_run_next_to_a_spike_bears_it_out():
+    x = CUBE.sample(40)
+    y = smooth(x) + 1e6 * (np.arange(40) == 7)
+    post = bc.fit(CUBE, x, y)
+    beside = post.suggest(1)
+    post = post.update(beside, smooth(beside) + 1e6)
+    assert post.diagnostics().doubted == ()
+    assert post.mean().value < 1e6

@@ -106,3 +106,9 @@ def test_a_narrow_well_in_six_inputs_is_descended():
         return -np.exp(-2 * ((x - 0.3) ** 2).sum(1)) - 0.2 * np.exp(-((x + 0.5) ** 2).sum(1))
 
     assert bc.minimize(well, alike(bc.Uniform(-1, 1), 6), 60, initial=30).value < -0.9
+
+
+def test_an_optimum_at_the_edge_of_an_open_law_is_named_as_such():
+    inputs = bc.Inputs({"load": bc.LogNormal(mean=1, std=0.3), "b": bc.Uniform(0, 1)})
+    x = inputs.sample(12)
+    assert "stops where load becomes" in str(bc.fit(inputs, x, x.sum(axis=1)).minimum())

@@ -168,3 +168,28 @@ def test_commands_report_and_calibrate(tmp_path, monkeypatch, capsys):
     assert main(["suggest", *common, *options]) == 0
     assert pd.read_csv(io.StringIO(capsys.readouterr().out))["candidate_row"].tolist() == [2]
     assert main(["suggest", *common, *options, "-n", "2"]) == 1
+
+
+def test_an_input_over_decades_keeps_its_small_values(tmp_path):
+    inputs = bc.Inputs({"a": bc.LogUniform(1e-3, 1e3), "b": bc.Uniform(0, 1)})
+    x = inputs.sample(15)
+    post = bc.fit(inputs, x, np.sin(np.log(x[:, 0]) / 3) + x[:, 1])
+    assert bc.plot.main_effect(post, "a").get_xscale() == "log"
+    assert bc.plot.surface(post, "b", "a")[0].get_yscale() == "log"
+    assert float(bc.report._rounded(post, 0, 0.00195123456)) == 0.0019512
+
+
+def test_calibrate_names_bad_runs(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    x = np.linspace(-1, 1, 20)
+    y = np.sin(x)
+    y[[3, 9]] = np.nan, 1e6
+    pd.DataFrame({"a": x, "y": y}).to_csv("runs.csv", index=False)
+    (tmp_path / "in.toml").write_text("[inputs]\na = {distribution='uniform', lower=-1, upper=1}")
+    (tmp_path / "seen.csv").write_text("y\n0.5\n")
+    options = "--inputs in.toml --output y --measured seen.csv --measurement-noise 0.01 --json"
+    assert main(["calibrate", "runs.csv", *options.split()]) == 0
+    printed = capsys.readouterr()
+    assert "left out: row 5" in printed.err
+    assert "set aside: row 11" in printed.err
+    assert json.loads(printed.out)["inputs"]["a"]["value"] == approx(np.arcsin(0.5), abs=0.01)

@@ -67,6 +67,8 @@ def launch(arguments, folder):
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
         start_new_session=True,
+        # A shell's background job ignores Ctrl-C, and its children would too.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     )
     while len(started(folder)) == before and process.poll() is None:
         time.sleep(0.01)

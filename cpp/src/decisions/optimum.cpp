@@ -99,12 +99,19 @@ Optimum optimum(const Posterior& posterior, const Target& target, Index output,
   process.warp.to_physical(values);
   Points x = region.place(places);
   if (process.noise == 0 && target.averaged.empty() && !rows.empty()) {
-    Index best = 0;
-    const double least = (sign * aimed.y()(rows, output)).minCoeff(&best);
-    // No optimum is worse than a run.
-    values = sign * (sign * values).cwiseMin(least);
-    values[draw_count] = sign * least;
-    x.row(draw_count) = aimed.x().row(rows[best]);
+    const std::vector<Index> doubted = aimed.report(output).doubted;
+    const std::vector<Index> order = falling_order(-sign * aimed.y()(rows, output));
+    const auto trusted = std::find_if(order.begin(), order.end() - 1, [&](Index k) {
+      return std::find(doubted.begin(), doubted.end(), rows[k]) == doubted.end();
+    });
+    // No optimum is worse than a run. One draw in three believes a run that is in doubt.
+    for (Index k = 0; k <= draw_count; ++k) {
+      const Index row = rows[k % 3 == 2 && k < draw_count ? order[0] : *trusted];
+      const double run = aimed.y()(row, output);
+      const bool beaten = sign * run < sign * values[k];
+      if (k == draw_count || (beaten && row != rows[*trusted])) x.row(k) = aimed.x().row(row);
+      if (k == draw_count || beaten) values[k] = run;
+    }
   }
   for (const Index input : target.averaged) x.col(input).setConstant(std::nan(""));
   return {x.row(draw_count), values[draw_count], Estimate(x.topRows(draw_count)),

@@ -35,9 +35,10 @@ SurrogateError::SurrogateError(Posterior posterior, std::vector<Index> outputs, 
   left_out_ = scores.isFinite().select(scores, 0)(rows, Eigen::indexing::all);
   constexpr Index count = 32;
   const Index size = measured_.size();
-  const Points each = output_covariance(posterior_.model(), outputs_,
-                                        posterior_.inputs().sample(count), member_count, {1})
-                          .covariance;
+  const Points each =
+      output_covariance(posterior_.model(), outputs_, posterior_.inputs().sample(count),
+                        member_count, Spikes::left_out, {1})
+          .covariance;
   usual_.setZero(size, size);
   for (Index k = 0; k < count; ++k) usual_ += each.middleRows(k * size, size) / count;
   runs_ =
@@ -70,7 +71,7 @@ SurrogateError::Misses SurrogateError::at(const Points& x) const {
       exact_
           ? OutputCovariance{posterior_.model().fitted_mean(x, {1})(Eigen::indexing::all, outputs_),
                              Points::Zero(x.rows() * size, size)}
-          : output_covariance(posterior_.model(), outputs_, x, member_count, {1});
+          : output_covariance(posterior_.model(), outputs_, x, member_count, Spikes::left_out, {1});
   const Matrix shapes = widened() ? local_shapes(x) : Matrix();
   Points usual = usual_.replicate(x.rows(), 1);
   Vector slopes(size);

@@ -55,9 +55,9 @@ struct Hyperparameters {
   std::optional<RidgePart> ridge;
   /// Of each input and then each of the ridge's sums, or empty; see posterior/limits.hpp.
   std::vector<Range> limits;
-  /// A site that the others give no reason to expect; see stray_run.hpp.
-  std::optional<Index> set_aside;
-  /// If this draw takes it as real, the variance of such spikes in the standardised output.
+  /// Sites that the others give no reason to expect; see stray_run.hpp.
+  std::vector<Index> set_aside;
+  /// If this draw takes them as real, the variance of such spikes in the standardised output.
   double spikes = 0;
 
   Vector noise_at(const Matrix& places) const {

@@ -55,9 +55,8 @@ Matrix Sites::principal_combinations() const {
 Vector Sites::diagonal(const Hyperparameters& hyper) const {
   Vector variances = hyper.remainder + hyper.noise_at(places).array() / repeats.array() +
                      known_variance.array() / hyper.scale.value_or(1);
-  if (hyper.set_aside)
-    variances[*hyper.set_aside] =
-        std::min(1e20 * (1 + y.row(*hyper.set_aside).squaredNorm()), 1e300);
+  for (const Index site : hyper.set_aside)
+    variances[site] = std::min(1e20 * (1 + y.row(site).squaredNorm()), 1e300);
   return variances;
 }
 

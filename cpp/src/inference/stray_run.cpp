@@ -6,6 +6,7 @@
 
 #include "gaussian/kernel_factor.hpp"
 #include "inference/plain_space.hpp"
+#include "inference/ridge_part.hpp"
 #include "inference/warp_search.hpp"
 #include "support/order.hpp"
 
@@ -51,60 +52,110 @@ double harmless(const Vector& y) {
   return 0.3 * dense::length(y.array() - y.mean()) / std::sqrt(y.size());
 }
 
-// One that lies far outside the others, or else one that stands out from a rough fit. A closer fit
-// would bend to meet it.
-std::optional<Index> suspect(const Inputs& inputs, const Sites& sites, const Learner& learner) {
+// Whether two of these lie far closer to each other than to the rest, and so bear each other out.
+bool confirmed(const Inputs& inputs, const Sites& sites, const std::vector<Index>& far) {
+  const Matrix t = standard_variables(inputs, sites.x);
+  const auto nearest = [&](Index site, const std::vector<Index>& among) {
+    double least = HUGE_VAL;
+    for (const Index other : among)
+      least = other == site ? least : std::min(least, (t.row(site) - t.row(other)).norm());
+    return least;
+  };
+  const std::vector<Index> rest = other_sites(sites.size(), far);
+  return std::any_of(far.begin(), far.end(),
+                     [&](Index site) { return nearest(site, far) < 0.6 * nearest(site, rest); });
+}
+
+// A few that lie far outside the others, one that alone has another sign, or else one that stands
+// out from a rough fit. A closer fit would bend to meet it.
+std::vector<Index> suspects(const Inputs& inputs, const Sites& sites, const Learner& learner) {
   const Vector y = sites.y;
-  const Vector distances = (y.array() - y[falling_order(y)[y.size() / 2]]).abs();
+  const double median = y[falling_order(y)[y.size() / 2]];
+  const Vector distances = (y.array() - median).abs();
   const std::vector<Index> order = falling_order(distances);
+  const double typical = distances[order[y.size() / 2]];
+  for (Index count = std::min<Index>(y.size() / 8, 20); count > 1; --count) {
+    const double next = distances[order[count]];
+    if (!(distances[order[count - 1]] > 10 * next && typical > 1e-9 * next)) continue;
+    std::vector<Index> far(order.begin(), order.begin() + count);
+    if (!confirmed(inputs, sites, far)) return far;
+  }
   // An output that mostly rests at one value leaves it abruptly, with nothing amiss.
-  if (!(distances[order[y.size() / 2]] > 1e-9 * distances[order[1]])) return std::nullopt;
-  if (distances[order[0]] > 1.5 * distances[order[1]]) return order[0];
-  if (y.size() > most_runs) return std::nullopt;
+  if (!(typical > 1e-9 * distances[order[1]])) return {};
+  std::vector<Index> found;
+  if (distances[order[0]] > 1.5 * distances[order[1]]) found.push_back(order[0]);
+  Index site = 0;
+  const Vector sizes = y * std::copysign(1.0, median);
+  sizes.minCoeff(&site);
+  if ((sizes.array() <= 0).count() == 1 && distances[order[0]] < 10 * distances[order[1]] &&
+      site != order[0])
+    found.push_back(site);
+  if (!found.empty() || y.size() > most_runs) return found;
   for (const int steps : {4, 12}) {
-    Index site = 0;
     const Misses misses = left_out(inputs, sites, y.size(), {}, {steps, 0.1}, learner);
     if (misses.scores.maxCoeff(&site) > 3 && std::abs(misses.residuals[site]) > harmless(y) / 2)
-      return site;
+      return {site};
   }
-  return std::nullopt;
+  return {};
 }
 
 }  // namespace
 
-std::optional<Stray> stray_run(const Inputs& inputs, const Sites& sites, const Learner& learner) {
-  if (sites.size() < least_runs) return std::nullopt;
-  const std::optional<Index> site = suspect(inputs, sites, learner);
-  if (!site) return std::nullopt;
-  std::vector<Index> chosen = thin(sites.size() - 1, most_runs);
-  for (Index& k : chosen) k += k >= *site ? 1 : 0;
+std::vector<Index> other_sites(Index size, const std::vector<Index>& sites) {
+  std::vector<Index> others;
+  for (Index site = 0; site < size; ++site) {
+    if (std::find(sites.begin(), sites.end(), site) == sites.end()) others.push_back(site);
+  }
+  return others;
+}
+
+std::vector<Stray> stray_runs(const Inputs& inputs, const Sites& sites, const Learner& learner) {
+  if (sites.size() < least_runs) return {};
+  const std::vector<Index> accused = suspects(inputs, sites, learner);
+  if (accused.empty()) return {};
+  const std::vector<Index> rest = other_sites(sites.size(), accused);
+  std::vector<Index> chosen = thin(static_cast<Index>(rest.size()), most_runs);
+  for (Index& k : chosen) k = rest[k];
   const Sites others = sites.subset(chosen);
-  chosen.push_back(*site);
   const Index last = others.size();
-  const double value = sites.y(*site, 0);
-  const auto judge = [&](const Warp& warp) -> std::optional<Stray> {
-    const Misses misses =
-        left_out(inputs, sites.subset(chosen), last, warp, PlainSpace::stop(), learner);
-    const double expected = warp.physical(warp.fitted(value) - misses.residuals[last]);
-    if (misses.scores[last] > surprising && std::abs(value - expected) > harmless(others.y))
-      return Stray{*site, expected};
-    return std::nullopt;
-  };
   // A skewed output is predicted better on its own scale.
   const Warp found =
       sites.known_variance.maxCoeff() > 0 ? Warp() : best_warp(inputs, others, learner);
-  if (found.identity()) return judge({});
-  const Warp wider = warp_about(sites.y, found.origin, found.power);
-  return judge(wider.identity() ? found : wider);
+  std::vector<Stray> strays;
+  for (const Index site : accused) {
+    chosen.resize(last);
+    chosen.push_back(site);
+    const Sites tried = sites.subset(chosen);
+    const double value = sites.y(site, 0);
+    // Beyond the flat end, a wider warp would stretch to meet it.
+    const bool below =
+        !found.identity() && (value - found.origin) / found.size < std::exp(found.lowest);
+    const Warp wider =
+        found.identity() || below ? found : warp_about(tried.y, found.origin, found.power);
+    const Warp& warp = wider.identity() ? found : wider;
+    const Misses misses = left_out(inputs, tried, last, warp, PlainSpace::stop(), learner);
+    const double expected = warp.physical(warp.fitted(value) - misses.residuals[last]);
+    const double miss = std::abs(value - expected);
+    // A small miss still does harm if it rules out a scale that meets all the others closely.
+    const double error =
+        warp.slope(warp.fitted(expected)) * std::abs(misses.residuals[last]) / misses.scores[last];
+    const bool blocks = below && miss > surprising * error;
+    if (misses.scores[last] > surprising && (blocks || miss > harmless(others.y)))
+      strays.push_back({site, expected});
+  }
+  return strays;
 }
 
-void add_doubt(std::vector<Hyperparameters>& draws, Index site, double height, Index runs) {
-  for (Hyperparameters& hyper : draws) hyper.set_aside = site;
+void add_doubt(std::vector<Hyperparameters>& draws, const std::vector<Index>& sites,
+               const Vector& heights, Index runs) {
+  for (Hyperparameters& hyper : draws) hyper.set_aside = sites;
   const std::size_t believers = draws.size() / 3;
   for (std::size_t k = 0; k < believers; ++k) {
-    // One spike was seen, so the number to expect has an exponential law.
-    const double count = -std::log((static_cast<double>(k) + 0.5) / static_cast<double>(believers));
-    draws[3 * k + 2].spikes = std::min(count * height * height / static_cast<double>(runs), 1e280);
+    // So few were seen that the number to expect has about an exponential law.
+    const double factor =
+        -std::log((static_cast<double>(k) + 0.5) / static_cast<double>(believers));
+    draws[3 * k + 2].spikes =
+        std::min(factor * heights.squaredNorm() / static_cast<double>(runs), 1e280);
   }
 }
 

@@ -1,10 +1,9 @@
-// One run that the others give no reason to expect.
+// A few runs that the others give no reason to expect.
 //
-// It may have diverged, or it may be all that shows of a real spike. The runs cannot tell, so the
+// They may have diverged, or be all that shows of real spikes. The runs cannot tell, so the
 // posterior holds both.
 #pragma once
 
-#include <optional>
 #include <vector>
 
 #include "inference/search.hpp"
@@ -18,10 +17,14 @@ struct Stray {
 };
 
 /// Among one output's sites, in physical units.
-std::optional<Stray> stray_run(const Inputs& inputs, const Sites& sites, const Learner& learner);
+std::vector<Stray> stray_runs(const Inputs& inputs, const Sites& sites, const Learner& learner);
 
-/// To draws that were learned without the site. One in three takes such spikes as real, at a rate
-/// of about one in `runs`. `height` is standardised.
-void add_doubt(std::vector<Hyperparameters>& draws, Index site, double height, Index runs);
+/// Those below `size` that are not among these.
+std::vector<Index> other_sites(Index size, const std::vector<Index>& sites);
+
+/// To draws that were learned without the sites. One in three takes such spikes as real, at the
+/// rate that they had among `runs`. The `heights` are standardised.
+void add_doubt(std::vector<Hyperparameters>& draws, const std::vector<Index>& sites,
+               const Vector& heights, Index runs);
 
 }  // namespace bayeschaos

@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "inference/plain_space.hpp"
+#include "support/order.hpp"
 #include "support/random.hpp"
 
 namespace bayeschaos {
@@ -63,18 +64,32 @@ Objective energy_along(const Curve& curve, const Vector& y, const PlainSpace& sp
   };
 }
 
+// Whether a quarter of them crowd at the top, where a warp would be steepest.
+bool levels_off(const Vector& y) {
+  return y.maxCoeff() - y[falling_order(y)[y.size() / 4]] < 0.12 * (y.maxCoeff() - y.minCoeff());
+}
+
 std::vector<Curve> curves_for(const Vector& y) {
   std::vector<Curve> curves;
-  if (is_wide(y)) curves.emplace_back([&y](double z) { return warp_about(y, 0, 0.6 * z); });
+  if (is_wide(y) && !levels_off(y.cwiseAbs()))
+    curves.emplace_back([&y](double z) { return warp_about(y, 0, 0.6 * z); });
   const double skew = (y.array() - y.mean()).cube().sum();
   const double end = skew > 0 ? y.minCoeff() : y.maxCoeff();
   const double range = std::copysign(y.maxCoeff() - y.minCoeff(), skew);
   // An output that piles up at its end would gain without limit from an origin next to it.
-  if (((y.array() - end).abs() <= 1e-6 * std::abs(range)).count() == 1)
+  if (((y.array() - end).abs() <= 1e-6 * std::abs(range)).count() == 1 && !levels_off(y / range))
     curves.emplace_back([&y, end, range](double z) {
       return warp_about(y, end - range * std::exp(1.5 * z - 1), 0);
     });
   return curves;
+}
+
+bool bounded(const Inputs& inputs) {
+  for (Index i = 0; i < inputs.size(); ++i) {
+    const Range range = inputs.law(i).support();
+    if (std::isinf(range.highest - range.lowest)) return false;
+  }
+  return true;
 }
 
 Warp search_warps(Problem problem, const Vector& y, const Learner& learner) {
@@ -82,7 +97,10 @@ Warp search_warps(Problem problem, const Vector& y, const Learner& learner) {
   problem.sites.y = own.values;
   const PlainSpace space{&problem, {FactorLayout(first_degrees(problem)), {}}};
   Search<PlainSpace> plain(space, space.starts(), learner);
-  const auto exact = [&] { return plain.space.exact(plain.modes[0].point); };
+  // In an unbounded input, meeting the runs says nothing of the tails.
+  const auto exact = [&] {
+    return bounded(problem.inputs) && plain.space.exact(plain.modes[0].point);
+  };
   if (!std::isfinite(plain.modes[0].energy) || exact()) return {};
 
   const std::vector<Curve> curves = curves_for(y);
@@ -128,10 +146,15 @@ Warp warp_about(const Vector& y, double origin, double power) {
   if (!(distances.minCoeff() > 0 || distances.maxCoeff() < 0)) return {};
   const Eigen::ArrayXd logs = distances.abs().log();
   const double half = (logs.maxCoeff() - logs.minCoeff()) / 2;
+  // It would press the largest values into one, from which any error leads far past them.
+  if (power * half < -3) return {};
   const double reach = std::min(2 * half, 6.0);
+  // Runs that crowd at the steep end show an output that levels off there.
+  const double crowding = logs.maxCoeff() - logs[falling_order(logs)[logs.size() / 4]];
+  const double rise = logs.size() < least_runs ? reach : std::min(reach, 8 * crowding);
   const double size = std::copysign(std::exp(logs.minCoeff() + half), distances[0]);
   const Warp warp{origin, size, power, -half - std::min(reach, power > 0 ? 1 / power : reach),
-                  half + std::min(reach, power < 0 ? -0.5 / power : reach)};
+                  half + std::min(rise, power < 0 ? -0.5 / power : rise)};
   return warp.valid() ? warp : Warp();
 }
 
@@ -162,7 +185,10 @@ Warp best_warp(const Inputs& inputs, Sites sites, const Learner& learner) {
     return std::ldexp(std::round(std::ldexp(fraction, bits)), exponent - bits);
   });
   const Warp found = search_warps({inputs, std::move(sites), std::nullopt}, y, learner);
-  return found.identity() ? found : warp_about(all, found.origin * unit, found.power);
+  if (found.identity()) return found;
+  // The search cannot tell an origin this near to zero from zero itself.
+  const bool shifted = std::abs(found.origin) > 1e-4 * y.cwiseAbs().minCoeff();
+  return warp_about(all, shifted ? found.origin * unit : 0, found.power);
 }
 
 }  // namespace bayeschaos

@@ -50,7 +50,7 @@ Scale scale_of(const Component& component, const Hyperparameters& hyper, const S
   const Index columns = sites.y.cols();
   if (hyper.scale) return {std::sqrt(*hyper.scale) * Matrix::Identity(columns, columns), 0};
   Matrix spread = dense::stacked(sites.y, sites.scatter.deviations);
-  if (hyper.set_aside) spread.row(*hyper.set_aside).setZero();
+  for (const Index site : hyper.set_aside) spread.row(site).setZero();
   Matrix squares = component.misfit();
   dense::add_gram(squares, scale_prior_runs / sites.observations(), spread.transpose());
   dense::add_gram(squares, 1, sites.scatter.whitened(hyper).transpose());
@@ -111,11 +111,12 @@ Group condition_group(const Study& study, GroupState state, const Group* before,
       component = make_component(study, hyper, group.sites,
                                  execution.shared_among(static_cast<int>(count)));
     const Scale scale = scale_of(*component, hyper, group.sites);
-    if (hyper.spikes > 0)
-      component = spiked_component(component,
-                                   hyper.spikes / (scale.root.squaredNorm() * scale.expectation()),
-                                   group.sites.size());
-    group.members[k] = {component, scale};
+    Member& member = group.members[k] = {component, scale};
+    if (hyper.spikes == 0) return;
+    member.smooth = component;
+    member.component =
+        spiked_component(component, hyper.spikes / (scale.root.squaredNorm() * scale.expectation()),
+                         group.sites.size());
   });
   if (study.options.prior && !group.runs.learns_noise) check_exact_runs(group);
   return group;

@@ -23,7 +23,7 @@ ErrorDraws error_draws(const Model& model, Index output, ErrorSize size, Seed se
   Matrix draws = Matrix::Zero(all.terms.size(), size.draws);
   Vector remainders(members);
   parallel_for(members, execution, [&](Index k) {
-    const Member& member = group.members[k];
+    const Member member = group.members[k].without_spikes();
     const Index first = first_draw(k, members, size.draws);
     const Index count = first_draw(k + 1, members, size.draws) - first;
     Random random(seed, Stream::inherited, stream + k);

@@ -5,7 +5,7 @@
 
 namespace bayeschaos {
 
-/// On the scale of the output's warp.
+/// On the scale of the output's warp. Spikes are left out: a normal law would put them everywhere.
 struct ErrorDraws {
   Basis basis;
   Matrix root;       ///< (terms, draws) Each over the root of their number.

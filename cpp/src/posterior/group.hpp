@@ -1,6 +1,7 @@
 // Outputs that share their hyperparameters, and the mixture fitted to them.
 #pragma once
 
+#include <algorithm>
 #include <memory>
 #include <vector>
 
@@ -25,6 +26,10 @@ struct GroupState {
   bool fused() const { return draws[0].fused.has_value(); }
   /// Whether the evidence has put its terms in anything but the inputs themselves.
   bool combines() const { return draws[0].ridge || !draws[0].limits.empty(); }
+  bool doubts(Index site) const {
+    const std::vector<Index>& sites = draws[0].set_aside;
+    return std::find(sites.begin(), sites.end(), site) != sites.end();
+  }
   Index directions() const {
     const std::optional<RidgePart>& ridge = draws[0].ridge;
     return ridge ? ridge->directions.cols() : 0;
@@ -50,6 +55,10 @@ struct Member {
   Scale scale;
   /// The mean and variance of the factor on a cheaper simulator.
   Eigen::Vector2d cheaper_scale = Eigen::Vector2d::Zero();
+  /// If the component has spikes, the same without them.
+  std::shared_ptr<const Component> smooth = nullptr;
+
+  Member without_spikes() const { return {smooth ? smooth : component, scale, cheaper_scale}; }
 };
 
 struct Group {

@@ -24,9 +24,24 @@ Block with_root(Basis basis, Matrix root) {
   return {std::move(basis), std::make_shared<const Matrix>(std::move(root)), Vector::Ones(weights)};
 }
 
-Errors drawn_errors(const Posterior& cheaper, Index output, const Execution& execution) {
+// The coefficients of what a fit on the output's own scale misses, in the eyes of a better one. It
+// lies in the tails, where the errors of that fit are too small.
+Vector shortfall(const Posterior& own, const Posterior& better, Index output, const Basis& basis,
+                 const Execution& execution) {
+  const Points x = own.inputs().sample(4096, own.seed());
+  const Vector gaps =
+      (better.mean_function()(x, execution) - own.mean_function()(x, execution)).col(output);
+  return dense::product(gaps.transpose(), basis.design(x, execution)).transpose() / x.rows();
+}
+
+Errors drawn_errors(const Posterior& cheaper, const Posterior& best, Index output,
+                    const Execution& execution) {
   ErrorDraws draws =
       error_draws(cheaper.model(), output, {1056, 2000, 1e-3}, cheaper.seed(), execution);
+  if (&best != &cheaper && !cheaper.inputs().dependent() && draws.basis.combinations().empty()) {
+    draws.root.conservativeResize(Eigen::NoChange, draws.root.cols() + 1);
+    draws.root.rightCols(1) = shortfall(cheaper, best, output, draws.basis, execution);
+  }
   if (draws.root.rows() < draws.root.cols()) {
     Matrix covariance = Matrix::Zero(draws.root.rows(), draws.root.rows());
     dense::add_gram(covariance, 1, draws.root, execution);
@@ -35,13 +50,14 @@ Errors drawn_errors(const Posterior& cheaper, Index output, const Execution& exe
   return {with_root(draws.basis, std::move(draws.root)), draws.remainder};
 }
 
-Errors errors_of(const Posterior& cheaper, Index output, const Execution& execution) {
+Errors errors_of(const Posterior& cheaper, const Posterior& best, Index output,
+                 const Execution& execution) {
   const Group& group = cheaper.model().locate(output).first;
   if (const Component* single = cheaper.model().single_gaussian(group)) {
     if (std::optional<Matrix> root = dense::semidefinite_root(single->covariance()))
       return {with_root(single->basis(), group.map->loadings(0, 0) * *root), 0};
   }
-  return drawn_errors(cheaper, output, execution);
+  return drawn_errors(cheaper, best, output, execution);
 }
 
 using Lookup = std::function<std::optional<double>(const Vector&)>;
@@ -50,17 +66,17 @@ Lookup exact_runs(const Posterior& cheaper, Index output, const Embedding& embed
   const auto located = cheaper.model().locate(output);
   if (located.first.runs.learns_noise) return {};
   return [cheaper, embedding, sites = &located.first.runs.sites, place = located.second,
-          warp = located.first.state.warp](const Vector& x) -> std::optional<double> {
+          state = &located.first.state](const Vector& x) -> std::optional<double> {
     const Inputs& inputs = cheaper.inputs();
     const Vector point = embedding.theirs_at(x);
     Eigen::RowVectorXd slopes(point.size());
     for (Index i = 0; i < point.size(); ++i)
       slopes[i] = inputs.law(i).atoms() == 1 ? 0 : inputs.law(i).standard_slope(point[i]);
     for (Index site = 0; site < sites->size(); ++site) {
-      if (sites->known_variance[site] == 0 &&
+      if (sites->known_variance[site] == 0 && !state->doubts(site) &&
           ((sites->x.row(site) - point.transpose()).cwiseProduct(slopes).array().abs() <= 1e-8)
               .all())
-        return warp.fitted(sites->y(site, place));
+        return state->warp.fitted(sites->y(site, place));
     }
     return std::nullopt;
   };
@@ -121,7 +137,7 @@ std::shared_ptr<const Inherited> inherit(const Study& study, Index output, bool 
   const Embedding embedding(study.inputs, cheaper.inputs(), options.cheaper->subspace);
   const Index theirs = matching_output(study, cheaper, output);
   const Polynomial mean = cheaper.mean_function().polynomial(theirs);
-  Errors errors = errors_of(cheaper, theirs, execution);
+  Errors errors = errors_of(cheaper, options.cheaper->posterior, theirs, execution);
   errors.block.basis = embedding.of(errors.block.basis);
   return belief({embedding.of(mean.basis), mean.coefficients}, errors,
                 options.cheaper->discrepancy ? exact_runs(cheaper, theirs, embedding) : Lookup());

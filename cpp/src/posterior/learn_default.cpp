@@ -11,7 +11,6 @@
 #include "inference/stray_run.hpp"
 #include "inference/warp_search.hpp"
 #include "posterior/limits.hpp"
-#include "support/order.hpp"
 
 namespace bayeschaos {
 namespace {
@@ -114,6 +113,24 @@ Learned learn_one(const Study& study, const MergedRuns& runs, const std::optiona
   return learned;
 }
 
+Learned learn_without(const std::vector<Stray>& strays, const Study& study, const MergedRuns& runs,
+                      GroupState& state, const Learner& learner) {
+  std::vector<Index> sites(strays.size());
+  for (std::size_t k = 0; k < strays.size(); ++k) sites[k] = strays[k].site;
+  MergedRuns others = runs;
+  others.sites = runs.sites.subset(other_sites(runs.sites.size(), sites));
+  Learned learned = learn_one(study, others, rival(study, others, state, learner), state, learner);
+  const Warp& warp = state.warp;
+  const Vector heights = Vector::NullaryExpr(static_cast<Index>(strays.size()), [&](Index k) {
+    const double value = runs.sites.y(strays[k].site, 0);
+    // Towards a warp's flat end, a small miss would pass for a huge one.
+    return std::min(std::abs(warp.fitted(value) - warp.fitted(strays[k].expected)),
+                    std::abs(value - strays[k].expected) / warp.slope(state.offset[0]));
+  });
+  add_doubt(learned.draws, sites, heights / state.unit[0], runs.sites.size());
+  return learned;
+}
+
 }  // namespace
 
 // Each member costs memory and time in every later call, and many runs leave little to average.
@@ -156,22 +173,10 @@ Learned learn_default(const Study& study, const MergedRuns& runs, GroupState& st
     return learn_standardised(study, runs, state, learner);
   const std::optional<FewTerms> few = rival(study, runs, state, learner);
   // A run is no surprise if a few terms meet it along with the others.
-  const std::optional<Stray> stray =
-      few && few->exact ? std::nullopt : stray_run(study.inputs, runs.sites, learner);
-  if (!stray) return learn_one(study, runs, few, state, learner);
-  MergedRuns others = runs;
-  std::vector<Index> kept = natural_order(runs.sites.size());
-  kept.erase(kept.begin() + stray->site);
-  others.sites = runs.sites.subset(kept);
-  Learned learned = learn_one(study, others, rival(study, others, state, learner), state, learner);
-  // Towards a warp's flat end, a small miss would pass for a huge one.
-  const double value = runs.sites.y(stray->site, 0);
-  const double expected = state.warp.fitted(stray->expected);
-  const double height =
-      std::min(std::abs(state.warp.fitted(value) - expected),
-               std::abs(value - stray->expected) / state.warp.slope(state.offset[0]));
-  add_doubt(learned.draws, stray->site, height / state.unit[0], runs.sites.size());
-  return learned;
+  const std::vector<Stray> strays =
+      few && few->exact ? std::vector<Stray>() : stray_runs(study.inputs, runs.sites, learner);
+  return strays.empty() ? learn_one(study, runs, few, state, learner)
+                        : learn_without(strays, study, runs, state, learner);
 }
 
 }  // namespace bayeschaos

@@ -65,26 +65,33 @@ class Conditioned {
 double limit_of(const std::vector<Conditioned>& members, const Points& point, Index k,
                 const Law& law, double edge, double side) {
   const double last = std::clamp(law.shape().tails(edge).score(), -8.0, 8.0);
-  // The first is inside the runs, to show the trend.
-  Eigen::ArrayXd scores =
-      last + side * stride * Eigen::ArrayXd::LinSpaced(strides + 1, -1, strides - 1);
-  scores[0] = last - side;
+  // The first two are inside the runs, to show the trend.
+  const Eigen::ArrayXd beyond = stride * Eigen::ArrayXd::LinSpaced(strides, 0, strides - 1);
+  Eigen::ArrayXd scores(strides + 2);
+  scores << last - 2 * side, last - side, last + side * beyond;
   const Vector values =
       scores.unaryExpr([&](double z) { return law.from_score(std::clamp(z, -8.0, 8.0)); });
   Matrix moments = Matrix::Zero(values.size(), 2);
   for (const Conditioned& member : members) member.add_moments(point, k, values, moments);
   moments /= static_cast<double>(members.size());
-  const Eigen::ArrayXd growth = moments.col(1).array() - moments(1, 1);
-  const double trend = moments(1, 0) - moments(0, 0);
-  const double most = std::pow(0.05 + 0.4 * std::abs(trend), 2);
-  const Eigen::ArrayXd excess = (growth - most).max(0.0) * (-scores.square() / 2).exp();
-  if (!(stride / std::sqrt(2 * pi) * excess.tail(strides).sum() > bearable)) return side * HUGE_VAL;
+  const Eigen::ArrayXd growth = moments.col(1).tail(strides).array() - moments(2, 1);
+  const double trend = moments(2, 0) - moments(1, 0);
+  // A steep trend that quickens may go on doing so, and is allowed errors to match.
+  const double before = moments(1, 0) - moments(0, 0);
+  const double rate =
+      std::abs(trend) > 1 ? std::log(std::clamp(std::abs(trend / before), 1.0, 20.0)) : 0;
+  const Eigen::ArrayXd quickening = trend * beyond * ((rate * (1 + beyond) / 2).exp() - 1);
+  const Eigen::ArrayXd most = std::pow(0.05 + 0.4 * std::abs(trend), 2) + 4 * quickening.square();
+  const Eigen::ArrayXd excess =
+      (growth - most).max(0.0) * (-scores.tail(strides).square() / 2).exp();
+  if (!(stride / std::sqrt(2 * pi) * excess.sum() > bearable)) return side * HUGE_VAL;
   // The mean may swerve well before its error bar shows it.
   const Eigen::ArrayXd swerve =
-      moments.col(0).array() - moments(1, 0) - trend * (scores - scores[1]).abs();
-  Index stop = 1;
-  while (stop < strides && growth[stop + 1] + std::pow(swerve[stop + 1], 2) < most) ++stop;
-  return values[stop];
+      moments.col(0).tail(strides).array() - moments(2, 0) - trend * beyond - quickening;
+  Index stop = 0;
+  while (stop + 1 < strides && growth[stop + 1] + std::pow(swerve[stop + 1], 2) < most[stop + 1])
+    ++stop;
+  return values[stop + 2];
 }
 
 // Some of them, with those that lie furthest out.

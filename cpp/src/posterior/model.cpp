@@ -17,16 +17,16 @@ std::vector<FunctionPart> without_warps(std::vector<FunctionPart> parts) {
   return parts;
 }
 
-// (coordinates) The variance in each one's degrees from 12 on, unless those fall geometrically.
+// (coordinates) The variance in each one's high degrees, unless those fall geometrically.
 Vector slow_tails(const Spectrum& spectrum) {
-  constexpr int first = 12;
   const Vector masses = spectrum.masses();
   const Vector shares =
       spectrum.main + spectrum.interaction *
                           interaction_mass_with_each(masses).cwiseQuotient(masses.cwiseMax(1e-300));
   return Vector::NullaryExpr(masses.size(), [&](Index i) {
     const auto own = spectrum.factor.segment(spectrum.layout.first(i), spectrum.layout.top(i));
-    if (own.size() < first + 4) return 0.0;
+    if (own.size() < 14) return 0.0;
+    const Index first = std::min<Index>(12, own.size() - 5);
     const double tail = own.tail(own.size() - first + 1).sum();
     return own.tail(own.size() - first - 2).sum() > 0.15 * tail ? shares[i] * tail : 0.0;
   });
@@ -93,8 +93,7 @@ Report Model::report(Index output) const {
     if (options.coregional ? study_.y.row(row).array().isNaN().all()
                            : group.runs.site_of_row[row] < 0)
       report.failed.push_back(row);
-    if (group.runs.site_of_row[row] == group.state.draws[0].set_aside)
-      report.doubted.push_back(row);
+    if (group.state.doubts(group.runs.site_of_row[row])) report.doubted.push_back(row);
   }
   report.limited = !group.state.draws[0].limits.empty();
   if (!group.runs.constant[place]) report.rough = rough_inputs(group.state, study_.inputs.size());

@@ -158,9 +158,13 @@ Estimate density(const Posterior& posterior, const Vector& values, double bandwi
   const auto smooth = [&](Vector sample,
                           Index) -> Vector {  // NOLINT(performance-unnecessary-value-param)
     const auto count = static_cast<double>(sample.size());
-    const double reach =
-        bandwidth > 0 ? bandwidth : dense::length(centred(sample)) / std::sqrt(count) / 5;
     std::sort(sample.begin(), sample.end());
+    const double spread = dense::length(centred(sample)) / std::sqrt(count);
+    // A long tail must not blur the bulk.
+    const double bulk = sample[sample.size() * 3 / 4] - sample[sample.size() / 4];
+    const double reach = bandwidth > 0
+                             ? bandwidth
+                             : (bulk > 0 ? std::clamp(bulk, spread / 1000, spread) : spread) / 5;
     return values.unaryExpr([&](double value) {
       const Index first =
           std::lower_bound(sample.begin(), sample.end(), value - reach) - sample.begin();

@@ -14,8 +14,8 @@ struct Part {
   std::vector<Matrix> shifts;  // Of each member's mean from the reported one: (points, wanted).
 };
 
-void add_own(Part& part, const PointsRef& x, RowCache& cache, const Execution& execution,
-             OutputCovariance& out) {
+void add_own(Part& part, const PointsRef& x, Spikes spikes, RowCache& cache,
+             const Execution& execution, OutputCovariance& out) {
   const Group& group = *part.group;
   const Index size = out.mean.cols();
   const auto count = static_cast<double>(part.members.size());
@@ -28,7 +28,8 @@ void add_own(Part& part, const PointsRef& x, RowCache& cache, const Execution& e
   Matrix weights(part.members.size(), x.rows());
   for (Index k = 0; k < shared.cols(); ++k) {
     execution.check();
-    const Member& member = group.members[part.members[k]];
+    const Member& whole = group.members[part.members[k]];
+    const Member member = spikes == Spikes::kept ? whole : whole.without_spikes();
     const PointMoments moments = member.component->predict(x, cache);
     const Matrix root = dense::product(loadings.transpose(), member.scale.root);
     shared.col(k) = dense::product(root, root.transpose()).reshaped();
@@ -65,7 +66,8 @@ void add_between(const Part& a, const Part& b, const PointsRef& x, RowCache& cac
 }  // namespace
 
 OutputCovariance output_covariance(const Model& model, const std::vector<Index>& outputs,
-                                   const PointsRef& x, Index members, const Execution& execution) {
+                                   const PointsRef& x, Index members, Spikes spikes,
+                                   const Execution& execution) {
   const auto size = static_cast<Index>(outputs.size());
   OutputCovariance out{model.fitted_mean(x, execution)(Eigen::indexing::all, outputs),
                        Points::Zero(x.rows() * size, size)};
@@ -81,7 +83,7 @@ OutputCovariance output_covariance(const Model& model, const std::vector<Index>&
       part.own.push_back(k);
     }
     if (part.own.empty()) continue;
-    add_own(part, x, cache, execution, out);
+    add_own(part, x, spikes, cache, execution, out);
     if (!model.study().options.coregional || !group.state.fused()) continue;
     for (const Part& earlier : parts) add_between(part, earlier, x, cache, out);
     parts.push_back(std::move(part));

@@ -1,6 +1,7 @@
 // The joint law of several outputs at each of some points, on the scales of their warps.
 #pragma once
 
+#include <cstdint>
 #include <vector>
 
 #include "posterior/model.hpp"
@@ -12,8 +13,11 @@ struct OutputCovariance {
   Points covariance;  ///< (points * outputs, outputs)
 };
 
+enum class Spikes : std::uint8_t { kept, left_out };
+
 /// From at most `members` members of each mixture.
 OutputCovariance output_covariance(const Model& model, const std::vector<Index>& outputs,
-                                   const PointsRef& x, Index members, const Execution& execution);
+                                   const PointsRef& x, Index members, Spikes spikes,
+                                   const Execution& execution);
 
 }  // namespace bayeschaos

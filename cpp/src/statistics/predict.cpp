@@ -77,7 +77,8 @@ Points Posterior::predict_covariance(const PointsRef& x, const Execution& execut
   require(x.rows() * outputs() * outputs() <= max_values, x.rows(), " covariances of ", outputs(),
           " outputs are past the limit of ", max_values, " numbers");
   Points covariance =
-      output_covariance(*model_, natural_order(outputs()), x, 256, execution).covariance;
+      output_covariance(*model_, natural_order(outputs()), x, 256, Spikes::kept, execution)
+          .covariance;
   if (!model_->warped()) return covariance;
   // Outputs with a warp are each on their own.
   const Vector variances = predict(x, execution).std().cwiseAbs2();

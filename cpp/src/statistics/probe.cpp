@@ -89,10 +89,21 @@ double warp_with_remainder(const Warp& warp, double variance, Eigen::Ref<Vector>
   return spread;
 }
 
-void draw_group(const Group& group, const Member& member, const Probe& probe, const PointSet& set,
+// A sample shows them as the rare points that they are.
+void add_spikes(const Member& member, Index runs, double unit, Random& random, Matrix& values) {
+  const double variance = (member.component->remainder() - member.smooth->remainder()) *
+                          member.scale.root.squaredNorm() * member.scale.expectation();
+  const double height = unit * std::sqrt(variance * static_cast<double>(runs));
+  for (Index k = 0; k < values.rows() / runs; ++k)
+    values(random.below(values.rows()), 0) += height * random.normal();
+}
+
+void draw_group(const Group& group, const Member& given, const Probe& probe, const PointSet& set,
                 const Matrix& fitted_means, Index first_draw, Random& random, Probed& out) {
   const OutputMap& map = *group.map;
   const Index columns = map.loadings.rows();
+  const bool rare = probe.poolable && given.smooth;
+  const Member member = rare ? given.without_spikes() : given;
   const Batch all(member, random);
   const double beyond = member.component->beyond_listed();
   const Matrix means = fitted_means(Eigen::indexing::all, map.outputs);
@@ -132,6 +143,7 @@ void draw_group(const Group& group, const Member& member, const Probe& probe, co
         const double error = std::sqrt((values - means).cwiseAbs2().mean() + variances[0] + held);
         values += error * tails.lazyProduct(random.normals(2, 1));
       }
+      if (rare) add_spikes(given, group.sites.size(), map.loadings(0, 0), random, values);
       if (probe.remainder || map.warp.identity()) {
         map.warp.to_physical(values.col(0));
       } else {

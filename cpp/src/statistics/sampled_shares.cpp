@@ -1,9 +1,35 @@
 #include <algorithm>
+#include <cmath>
 
 #include "statistics/attribution.hpp"
 #include "statistics/share_designs.hpp"
+#include "support/order.hpp"
 
 namespace bayeschaos {
+
+namespace {
+
+// A variance far above the runs' own lies in a tail that they never saw, and that a warp's straight
+// end, a limit or the points cut short. Half the draws add some more, as from an event of one in a
+// million.
+void add_hidden_tail(const Group& group, Random& random, Shares& shares) {
+  if (group.state.warp.identity() && !group.state.combines()) return;
+  const Index output = group.state.outputs[0];
+  const Eigen::ArrayXd y = group.runs.sites.y.array() - group.runs.sites.y.mean();
+  const Vector variances = shares.variance.col(output);
+  const double median = variances[falling_order(variances)[variances.size() / 2]];
+  const double excess = std::log(median / y.square().mean()) - 1;
+  if (!(excess > 0)) return;
+  const double side = y.maxCoeff() > -y.minCoeff() ? 1 : -1;
+  for (Index draw = 0; draw < variances.size(); ++draw) {
+    const double more =
+        median * std::expm1(0.4 * std::min(excess, 5.0) * std::clamp(random.normal(), 0.0, 2.5));
+    shares.variance(draw, output) += more;
+    shares.mean(draw, output) += side * std::sqrt(1e-6 * more);
+  }
+}
+
+}  // namespace
 
 Shares sampled_shares(const Model& model, const Question& question, const Execution& execution) {
   const Inputs& inputs = model.study().inputs;
@@ -28,6 +54,7 @@ Shares sampled_shares(const Model& model, const Question& question, const Execut
                 probed.draws.middleCols(outputs, outputs).cwiseMax(0),
                 Matrix(probed.draws.rows(), outputs * question.slots)};
   Random random(model.study().options.seed, Stream::functions);
+  for (const Group& group : model.groups()) add_hidden_tail(group, random, shares);
   for (const FunctionPart& part : model.mean_parts()) {
     const Attribution attribution(part.basis, part.coefficients);
     for (Index draw = 0; draw < probed.draws.rows(); ++draw) {

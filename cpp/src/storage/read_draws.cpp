@@ -67,7 +67,7 @@ bool suits(const Hyperparameters& hyper, const Study& study) {
   const Index listed =
       hyper.terms ? hyper.terms->size() : static_cast<Index>(hyper.relevant.size());
   if (hyper.relevant_variances.size() != listed || (hyper.terms && hyper.ridge)) return false;
-  if ((hyper.ridge || hyper.set_aside || hyper.terms || !hyper.limits.empty()) &&
+  if ((hyper.ridge || !hyper.set_aside.empty() || hyper.terms || !hyper.limits.empty()) &&
       (hyper.fused || study.basis || !hyper.relevant.empty()))
     return false;
   if (hyper.fused) return suits_fused(hyper, *hyper.fused, study);
@@ -124,7 +124,7 @@ Hyperparameters read_hyperparameters(Reader& in, const Study& study, const Merge
   if (in.version() > 1) {
     if (in.integer(0, 1) == 1) hyper.fused = read_fused(in);
     if (in.integer(0, 1) == 1) hyper.ridge = read_ridge(in, study.inputs.size());
-    if (const Index site = in.integer(0, runs.sites.size()); site > 0) hyper.set_aside = site - 1;
+    hyper.set_aside = in.integers(0, runs.sites.size() - 1);
     hyper.spikes = in.real();
     const Index coordinates =
         study.inputs.size() + (hyper.ridge ? hyper.ridge->directions.cols() : 0);

@@ -136,7 +136,7 @@ void write_hyperparameters(Writer& out, const Hyperparameters& hyper) {
     write_spectrum(out, hyper.ridge->spectrum);
     out.matrix(hyper.ridge->directions);
   }
-  out.integer(hyper.set_aside ? *hyper.set_aside + 1 : 0);
+  out.integers(hyper.set_aside);
   out.real(hyper.spikes);
   out.integer(static_cast<Index>(hyper.limits.size()));
   for (const Range limits : hyper.limits) write_range(out, limits);

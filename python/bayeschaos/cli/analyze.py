@@ -31,7 +31,7 @@ def run(options: argparse.Namespace) -> None:
         options.force,
         [*options.runs, options.inputs],
     )
-    posterior, rows = from_tables.fitted(options)
+    posterior, rows = from_tables.fitted(options, summed_up=True)
     found = findings(posterior, rows)
     terms = posterior.coefficients() if options.coefficients else None
     if options.save:

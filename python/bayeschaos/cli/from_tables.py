@@ -7,6 +7,7 @@ from typing import Any
 
 from bayeschaos import FailedRunsWarning, Posterior, RowError, fit, read_inputs
 from bayeschaos.cli.progress import progress_bar
+from bayeschaos.findings import bad_run_notes
 
 
 def add_arguments(parser: Any) -> None:
@@ -44,9 +45,13 @@ def std_or_learn(text: str) -> float | str:
         raise argparse.ArgumentTypeError(f"{text!r} is neither a number nor 'learn'") from None
 
 
-def fitted(options: argparse.Namespace) -> tuple[Posterior, list[int]]:
-    """The fit, and the row of each of its runs in the last table."""
-    from bayeschaos.cli.levels import read_levels  # pandas is slow to import, and --help needs none
+def fitted(options: argparse.Namespace, summed_up: bool = False) -> tuple[Posterior, list[int]]:
+    """The fit, and the row of each of its runs in the last table.
+
+    Bad runs are named on standard error, unless that table is to be `summed_up`.
+    """
+    # pandas is slow to import, and --help needs none.
+    from bayeschaos.cli.levels import read_levels, say
 
     levels = read_levels(options, read_inputs(options.inputs))
     posterior = None
@@ -74,5 +79,8 @@ def fitted(options: argparse.Namespace) -> tuple[Posterior, list[int]]:
                 ) from None
             except ValueError as error:
                 raise ValueError(f"{level.path}: {error}") from None
+        if not (summed_up and level is levels[-1]):
+            for note in bad_run_notes(posterior, level.rows):
+                say(f"{level.path}: {note}")
     assert posterior is not None
     return posterior, levels[-1].rows

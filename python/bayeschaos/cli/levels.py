@@ -36,13 +36,13 @@ def read_levels(options: argparse.Namespace, inputs: Inputs) -> list[Level]:
     return [*(_cheaper(path, options, inputs, list(last.y)) for path in options.runs[:-1]), last]
 
 
-def _say(message: str) -> None:
+def say(message: str) -> None:
     print(f"bayeschaos: {message}", file=sys.stderr)
 
 
 def say_skipped(table: Table, path: Path | None) -> None:
     if table.skipped:
-        _say(f"skipped rows of text{f' in {path}' if path else ''}: {listed(table.skipped)}")
+        say(f"skipped rows of text{f' in {path}' if path else ''}: {listed(table.skipped)}")
 
 
 def _read(
@@ -64,7 +64,7 @@ def _read(
     where = f" in {path}" if len(options.runs) > 1 else ""
     say_skipped(table, path if where else None)
     if table.unmatched:
-        _say(f"ignored gradients{where} that are in no input: {listed(map(repr, table.unmatched))}")
+        say(f"ignored gradients{where} that are in no input: {listed(map(repr, table.unmatched))}")
     return table
 
 
@@ -99,9 +99,9 @@ def _cheaper(path: Path, options: argparse.Namespace, inputs: Inputs, outputs: l
     if not set(names) - set(inputs._fixed):
         raise ValueError(f"{path}: no column is named like an input: {listed(inputs)}")
     if lacking := [name for name in inputs if name not in names]:
-        _say(f"{path} has no column for {listed(lacking)}, so it is taken not to depend on them")
+        say(f"{path} has no column for {listed(lacking)}, so it is taken not to depend on them")
     if failed := [table.rows[k] for k in np.flatnonzero(np.isnan(y).any(axis=1))]:
-        _say(f"failed runs in {path} are left out: rows {listed(failed, 20)}")
+        say(f"failed runs in {path} are left out: rows {listed(failed, 20)}")
     own = Inputs({name: inputs[name] for name in names}, inputs.correlation[np.ix_(kept, kept)])
     gradients = None if table.gradients is None else table.gradients[..., kept]
     return Level(

@@ -57,7 +57,8 @@ def run(options: argparse.Namespace) -> None:
     found = findings(posterior, [each.id for each in runs])
     rows, text, document = _answer(done)
     if options.report:
-        write_report(posterior, options.report, found, rows, done.goal, done.output)
+        notes = document.get("optimum", {}).get("notes", ())
+        write_report(posterior, options.report, found, rows, done.goal, done.output, notes)
     print(to_json(found, document) if options.json else f"{render(found)}\n\n{text}".rstrip())
 
 
@@ -75,7 +76,14 @@ def _answer(done: Finished) -> tuple[dict[str, Quantity], str, dict[str, Any]]:
         return (
             rows,
             str(best),
-            {"optimum": {"x": x, "value": best.value, "extreme": asdict(extreme)}},
+            {
+                "optimum": {
+                    "x": x,
+                    "value": best.value,
+                    "extreme": asdict(extreme),
+                    "notes": best._notes(),
+                }
+            },
         )
     if isinstance(goal, Exceedance):
         chances = quantities(posterior.probability(above=goal.threshold))

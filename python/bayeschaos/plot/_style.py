@@ -6,6 +6,7 @@ import numpy as np
 
 from bayeschaos._arrays import Array
 from bayeschaos.estimate import Estimate
+from bayeschaos.inputs import Inputs
 from bayeschaos.posterior import Posterior
 
 if TYPE_CHECKING:
@@ -63,3 +64,9 @@ def reaches(estimate: Estimate) -> Array:
 def legend(ax: Axes, **options: Any) -> Axes:
     ax.legend(frameon=False, fontsize="small", **options)
     return ax
+
+
+def scale_of(inputs: Inputs, name: str) -> str:
+    """Logarithmic for an input that spreads over decades."""
+    low, middle, high = inputs[inputs.names[inputs._position(name)]].quantile([0.01, 0.5, 0.99])
+    return "log" if 0 < 30 * low < high and high > 8 * middle > 64 * low else "linear"

@@ -19,6 +19,7 @@ from bayeschaos.plot._style import (
     name_of,
     of_output,
     reaches,
+    scale_of,
 )
 from bayeschaos.posterior import Posterior
 
@@ -59,7 +60,10 @@ def sobol(
 
 def density(posterior: Posterior, output: Output = None, *, ax: "Axes | None" = None) -> Axes:
     """The output's density with its band, and the runs as ticks below it."""
-    low, high = of_output(posterior.quantile([0.001, 0.999]), posterior, output).value
+    shares = [0.001, 0.25, 0.75, 0.999]
+    low, lower, upper, high = of_output(posterior.quantile(shares), posterior, output).value
+    if upper > lower:  # a long tail would squeeze the bulk into a line
+        low, high = max(low, lower - 8 * (upper - lower)), min(high, upper + 8 * (upper - lower))
     if not high > low:
         raise ValueError("the output does not vary, so it has no density")
     x = np.linspace(low - 0.08 * (high - low), high + 0.08 * (high - low), 101)
@@ -83,6 +87,7 @@ def main_effect(
         ax.errorbar(curve.x, effect.value, reaches(effect), fmt="o", color=BLUE, capsize=3)
     else:
         band(ax, curve.x, effect)
+        ax.set_xscale(scale_of(posterior.inputs, name))
     return ax
 
 

@@ -80,6 +80,8 @@ def interval_width(
     rows = np.flatnonzero(~np.isnan(y))
     if len(rows) < 8:
         raise ValueError(f"this picture needs at least 8 runs, not {len(rows)}")
+    if np.ptp(y[rows]) == 0:
+        raise ValueError("the output does not vary, so its intervals have no width")
     counts = np.unique(np.geomspace(max(5, len(rows) // 5), len(rows), 8).round().astype(int))
     with warnings.catch_warnings(action="ignore", category=FailedRunsWarning):
         fits = [

@@ -20,6 +20,7 @@ from bayeschaos.plot._style import (
     literal,
     name_of,
     of_output,
+    scale_of,
     subplots,
 )
 from bayeschaos.posterior import Posterior
@@ -31,7 +32,8 @@ def _steps(inputs: Inputs, name: str, count: int) -> Array:
         raise ValueError(f"{name!r} is fixed, so nothing can be drawn along it")
     if 0 < law._core.atoms < count:
         return np.unique(law.quantile(np.linspace(0.001, 0.999, 999)))
-    return np.linspace(float(law.quantile(0.005)), float(law.quantile(0.995)), count)
+    spaced = np.geomspace if scale_of(inputs, name) == "log" else np.linspace
+    return spaced(float(law.quantile(0.005)), float(law.quantile(0.995)), count)
 
 
 def _held(inputs: Inputs, at: Mapping[str, float] | None) -> dict[str, Any]:
@@ -63,6 +65,7 @@ def surface(
     ):
         filled = axes(panel, across, up).contourf(x, y, values.reshape(x.shape), 14, cmap=colours)
         panel.scatter(runs[:, 0], runs[:, 1], s=14, c="white", edgecolors="black", linewidths=0.6)
+        panel.set(xscale=scale_of(inputs, across), yscale=scale_of(inputs, up))
         panel.set(xlim=(x.min(), x.max()), ylim=(y.min(), y.max()))
         panel.figure.colorbar(filled, ax=panel, label=literal(label))
     return left, right
@@ -81,6 +84,7 @@ def levels(
     x = _steps(inputs, name, 150)
     points = _held(inputs, at) | {name: x}
     ax = axes(ax, name, f"{name_of(posteriors[-1], output)}, with 95% bands")
+    ax.set_xscale(scale_of(inputs, name))
     for k, level in enumerate(posteriors):
         colour = (BLUE, ORANGE, GREEN, GREY)[min(len(posteriors) - 1 - k, 3)]
         own = output if len(level.outputs) > 1 else None

@@ -9,6 +9,31 @@
 
 namespace bayeschaos {
 
+namespace {
+
+// A combination's standard variable at a block of points. `standard` begins with the inputs' own.
+void combine(const Combination& combination, const PointsRef& x, const Matrix& standard,
+             double* t) {
+  const Shape& shape = combination.law.shape();
+  const Range admitted = shape.admitted();
+  Eigen::Map<Vector> sums(t, x.rows());
+  if (combination.standard) {
+    sums.noalias() = standard.topRows(x.rows()) * combination.weights;
+  } else {
+    sums.noalias() = x * combination.weights;
+  }
+  sums = sums.cwiseMax(combination.limits.lowest).cwiseMin(combination.limits.highest);
+  sums = sums.cwiseMax(admitted.lowest).cwiseMin(admitted.highest);
+  if (combination.law.definition().kind != LawDefinition::Kind::normal) {
+    for (double& sum : sums) sum = shape.standardise(sum);
+    return;
+  }
+  const double centre = shape.physical(0);
+  sums = (sums.array() - centre) * shape.standard_slope(centre);
+}
+
+}  // namespace
+
 FactorLayout::FactorLayout(const std::vector<int>& top_degrees) {
   for (const int top : top_degrees) offsets_.push_back(offsets_.back() + top);
 }
@@ -34,7 +59,7 @@ Factors::Factors(Inputs inputs, FactorLayout layout, std::vector<Combination> co
 void Factors::tabulate(const PointsRef& x, Index first, dense::MatrixRef table) const {
   const Index size = inputs().size();
   std::array<double, simd::block_points> t{};
-  Points standard(coordinates_.combinations.empty() ? 0 : simd::block_points, size);
+  Matrix standard(coordinates_.combinations.empty() ? 0 : simd::block_points, size);
   for (Index start = 0; start < table.rows(); start += simd::block_points) {
     const Index count = std::min(simd::block_points, table.rows() - start);
     for (Index i = 0; i < coordinates_.size(); ++i) {
@@ -44,10 +69,9 @@ void Factors::tabulate(const PointsRef& x, Index first, dense::MatrixRef table) 
         inputs().check_value(row, i, x(row, i));
         t[k] = shape.standardise(x(row, i));
       }
-      for (Index k = 0; k < count && i >= size; ++k) {
-        t[k] = shape.standardise(combined(coordinates_.combinations[i - size],
-                                          x.row(first + start + k).data(), standard.row(k).data()));
-      }
+      if (i >= size)
+        combine(coordinates_.combinations[i - size], x.middleRows(first + start, count), standard,
+                t.data());
       if (i < size && standard.rows() > 0) standard.col(i) = Vector::Map(t.data(), standard.rows());
       if (layout_.top(i) == 0) continue;
       simd::kernels().recur(

@@ -38,9 +38,9 @@ Eigen::ArrayXXd extra_slopes(const Matrix& means) {
   return slopes;
 }
 
-// A warp is chosen for the bulk of the runs, and a limit is a guess. In a tail they may be off for
-// all points alike, which unlike the prior's errors does not average out. This is the shape of that
-// error in each tail, in units of the typical error; its size is from trials.
+// A warp or a ridge is chosen for the bulk of the runs, and a limit is a guess. In a tail they may
+// be off for all points alike, which unlike the prior's errors does not average out. This is the
+// shape of that error in each tail, in units of the typical error; its size is from trials.
 Matrix tail_shapes(const Vector& means) {
   Eigen::ArrayXd z = means.array() - means.mean();
   if (const double length = dense::length(z); length > 0) z *= std::sqrt(z.size()) / length;
@@ -107,10 +107,9 @@ void draw_group(const Group& group, const Member& given, const Probe& probe, con
   const Batch all(member, random);
   const double beyond = member.component->beyond_listed();
   const Matrix means = fitted_means(Eigen::indexing::all, map.outputs);
-  const Matrix tails =
-      probe.stretched || (map.warp.identity() && group.state.draws[0].limits.empty())
-          ? Matrix()
-          : tail_shapes(means);
+  const Matrix tails = probe.stretched || (map.warp.identity() && !group.state.combines())
+                           ? Matrix()
+                           : tail_shapes(means);
   const Eigen::ArrayXXd slopes = probe.stretched ? extra_slopes(means) : Eigen::ArrayXXd();
   // About one point in as many as there are runs lies beyond a limit, and is somewhat off.
   const double held =

@@ -9,6 +9,7 @@
 #include "inference/levels.hpp"
 #include "support/normal.hpp"
 #include "support/order.hpp"
+#include "support/parallel.hpp"
 
 namespace bayeschaos {
 namespace {
@@ -166,11 +167,18 @@ std::optional<FewTerms> few_terms(const Inputs& inputs, Sites sites, const Execu
   design.rowwise() -= design.colwise().mean();
   const Vector y = sites.y.array() - sites.y.mean();
   const Eigen::VectorXi degrees = all.degrees().rowwise().sum();
+  const int top = degrees.maxCoeff();
+  const auto selection_of = [&](Index degree) {
+    return Selection(design.leftCols((degrees.array() <= static_cast<int>(degree)).count() - 1), y);
+  };
+  std::vector<Choice> choices(top);
+  // The dearest first.
+  parallel_for(top, execution,
+               [&](Index k) { choices[top - 1 - k] = selection_of(top - k).best(); });
   std::optional<FewTerms> best;
-  for (int degree = 1; degree <= degrees.maxCoeff() && !(best && best->exact); ++degree) {
-    execution.check();
-    const Selection selection(design.leftCols((degrees.array() <= degree).count() - 1), y);
-    const Choice choice = selection.best();
+  for (int degree = 1; degree <= top && !(best && best->exact); ++degree) {
+    const Selection selection = selection_of(degree);
+    const Choice& choice = choices[degree - 1];
     const double energy = choice.energy + std::log(degree * (degree + 1));
     if (!(energy < (best ? best->energy : HUGE_VAL))) continue;
     IndexSet terms(inputs.size());

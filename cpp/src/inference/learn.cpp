@@ -48,7 +48,7 @@ Learned draws_from(const Search<Space>& search, const Problem& whole, Index coun
 }  // namespace
 
 Learned learn_hyperparameters(Problem problem, Unknowns unknowns, Index count, bool may_turn,
-                              const Learner& learner) {
+                              const Learner& learner, std::optional<double> to_beat) {
   make_canonical(problem.sites);
   const Index runs = problem.sites.size();
   problem = with_runs(problem, enough_runs(problem), learner.seed);
@@ -68,10 +68,12 @@ Learned learn_hyperparameters(Problem problem, Unknowns unknowns, Index count, b
       settle(PlainSpace{&few, {FactorLayout(degrees), unknowns}}, !problem.basis, learner);
   const std::optional<RidgeFound> ridge =
       may_turn && !problem.basis ? search_ridge(plain, learner) : std::nullopt;
+  const double energy = ridge ? ridge->energy : plain.modes[0].energy;
+  if (to_beat && !(energy < *to_beat)) return {};
   // Each member's directions are evaluated apart, so there are fewer of those.
   Learned learned = ridge ? draws_from(ridge->search, problem, std::min<Index>(count, 24), learner)
                           : draws_from(plain, problem, count, learner);
-  if (few.sites.size() == runs) learned.energy = ridge ? ridge->energy : plain.modes[0].energy;
+  if (few.sites.size() == runs) learned.energy = energy;
   Random random(learner.seed, Stream::unseen);
   for (std::size_t k = 0; k < learned.draws.size(); ++k)
     levels.add_unseen(learned.draws[k].spectrum, !problem.basis, k, learned.draws.size(), random);

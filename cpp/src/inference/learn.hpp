@@ -15,8 +15,9 @@ struct Learned {
   std::optional<double> energy = std::nullopt;
 };
 
-/// Up to `count` draws under the default prior. `may_turn` allows a ridge part.
+/// Up to `count` draws under the default prior. `may_turn` allows a ridge part. Given an energy
+/// `to_beat`, there are no draws unless it is beaten.
 Learned learn_hyperparameters(Problem problem, Unknowns unknowns, Index count, bool may_turn,
-                              const Learner& learner);
+                              const Learner& learner, std::optional<double> to_beat = std::nullopt);
 
 }  // namespace bayeschaos

@@ -118,6 +118,12 @@ std::vector<Stray> stray_runs(const Inputs& inputs, const Sites& sites, const Le
   for (Index& k : chosen) k = rest[k];
   const Sites others = sites.subset(chosen);
   const Index last = others.size();
+  // Most suspects are cleared by one fit, with no search for a warp.
+  if (accused.size() == 1 && sites.y(accused[0], 0) * others.y.mean() > 0) {
+    chosen.push_back(accused[0]);
+    const Misses misses = left_out(inputs, sites.subset(chosen), last, {}, {40, 0.1}, learner);
+    if (std::abs(misses.residuals[last]) < harmless(others.y) / 2) return {};
+  }
   // A skewed output is predicted better on its own scale.
   const Warp found =
       sites.known_variance.maxCoeff() > 0 ? Warp() : best_warp(inputs, others, learner);

@@ -56,7 +56,7 @@ void compress_field(Problem& problem, Index varying) {
 }
 
 Learned learn_standardised(const Study& study, const MergedRuns& runs, const GroupState& state,
-                           const Learner& learner) {
+                           const Learner& learner, std::optional<double> to_beat = std::nullopt) {
   Problem problem{study.inputs, standardised(runs.sites, state), study.basis};
   const Index count = member_count(study, runs.sites);
   if (study.options.sparse && study.basis)
@@ -65,7 +65,7 @@ Learned learn_standardised(const Study& study, const MergedRuns& runs, const Gro
   return learn_hyperparameters(
       std::move(problem),
       {learns_remainder(study, runs), runs.learns_noise, runs.sites.known_variance.maxCoeff() > 0},
-      count, study.options.transform && state.unit.size() == 1, learner);
+      count, study.options.transform && state.unit.size() == 1, learner, to_beat);
 }
 
 // Of dy / d(standardised value), summed over the sites.
@@ -94,9 +94,10 @@ Learned learn_one(const Study& study, const MergedRuns& runs, const std::optiona
   Learned learned = learn_standardised(study, runs, state, learner);
   // The warp was chosen without the ridge, and may only have stood in for it.
   if (learned.draws[0].ridge && learned.energy && !state.warp.identity()) {
-    Learned other = learn_standardised(study, runs, own, learner);
-    if (other.energy && *other.energy + log_stretch(runs.sites, own) <
-                            *learned.energy + log_stretch(runs.sites, state) + warp_margin) {
+    const double to_beat = *learned.energy + log_stretch(runs.sites, state) + warp_margin -
+                           log_stretch(runs.sites, own);
+    if (Learned other = learn_standardised(study, runs, own, learner, to_beat);
+        !other.draws.empty()) {
       learned = std::move(other);
       state = own;
     }

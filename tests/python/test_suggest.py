@@ -5,7 +5,7 @@ from scipy import stats
 from scipy.spatial.distance import cdist, pdist
 
 import bayeschaos as bc
-from simulators import alike, fitted, scored, smooth
+from simulators import alike, fitted, ishigami, scored, smooth
 
 CUBE = alike(bc.Uniform(-1, 1), 3)
 LINE = alike(bc.Uniform(-1, 1), 1)
@@ -48,17 +48,16 @@ def test_the_best_run_for_a_straight_line(goal):
 
 
 def test_suggested_runs_beat_a_hypercube():
-    def bumpy(x):
-        return np.cos(2 * x[:, 0] + x[:, 1]) + x[:, 2] / (2 + x[:, 1])
-
-    ratios = []
+    """Where the gain is large. Smaller ones take more seeds, as in bench/suggestions.py."""
+    inputs, ratios = alike(bc.Uniform(-np.pi, np.pi), 3), []
     for seed in range(6):
-        post = fitted(bumpy, CUBE, 15, seed)
-        for _ in range(3):
-            x = post.suggest(5, seed=seed)
-            post = post.update(x, bumpy(x))
-        ratios.append(scored(post, bumpy)[0] / scored(fitted(bumpy, CUBE, 30, seed), bumpy)[0])
-    assert np.exp(np.mean(np.log(ratios))) < 0.9
+        post = fitted(ishigami, inputs, 20, seed)
+        for _ in range(4):
+            x = post.suggest(10, seed=seed)
+            post = post.update(x, ishigami(x))
+        plain = fitted(ishigami, inputs, 60, seed)
+        ratios.append(scored(post, ishigami)[0] / scored(plain, ishigami)[0])
+    assert np.exp(np.mean(np.log(ratios))) < 0.8
 
 
 def test_an_exceedance_draws_runs_to_its_threshold():

@@ -53,8 +53,10 @@ void time_bases(const Table& table) {
   const Matrix coefficients = Random(0, Stream::design).normals(1001, 16);
   const Matrix first = coefficients.col(0);
   table.row("1,001 terms at 100,000 points", 1001e5, [&] { basis.evaluate(first, points, {1}); });
-  table.row("The same for 16 polynomials", 16 * 1001e5, [&] { basis.evaluate(coefficients, points, {1}); });
-  table.row("Their design matrix at 10,000 points", 1001e4, [&] { basis.design(points.topRows(10'000), {1}); });
+  table.row("The same for 16 polynomials", 16 * 1001e5,
+            [&] { basis.evaluate(coefficients, points, {1}); });
+  table.row("Their design matrix at 10,000 points", 1001e4,
+            [&] { basis.design(points.topRows(10'000), {1}); });
 }
 
 void time_algebra(const Table& table) {
@@ -67,9 +69,11 @@ void time_algebra(const Table& table) {
   const Matrix factors = Factors(cube(10), spectrum.layout).tabulate(cube(10).sample(1001));
   const double each = 1001 * 1002 / 2.0 * 10 * (8 + 3);
   Matrix kernel;
-  table.row("Product kernel, 1,001 runs of 10 inputs", each, [&] { covariance(spectrum, factors, kernel, {1}); });
+  table.row("Product kernel, 1,001 runs of 10 inputs", each,
+            [&] { covariance(spectrum, factors, kernel, {1}); });
   dense::clear_upper(kernel);
-  table.row("Its gradient", 2.5 * each, [&] { covariance_gradient(spectrum, factors, kernel, {1}); });
+  table.row("Its gradient", 2.5 * each,
+            [&] { covariance_gradient(spectrum, factors, kernel, {1}); });
 }
 
 void time_one_point() {
@@ -82,8 +86,9 @@ void time_one_point() {
     const double seconds = seconds_of([&] {
       for (Index k = 0; k < count; ++k) polynomial.at(points.row(k).data(), slopes);
     });
-    std::cout << "One point, 100 terms of 8 inputs" << (slopes != nullptr ? ", with its gradient: " : ": ")
-              << 1e9 * seconds / count << " ns\n";
+    std::cout << "One point, 100 terms of 8 inputs"
+              << (slopes != nullptr ? ", with its gradient: " : ": ") << 1e9 * seconds / count
+              << " ns\n";
   }
 }
 
@@ -93,8 +98,8 @@ int main() try {
   double operations = 0;
   const double seconds = seconds_of([&] { operations = simd::kernels().spin(2'000'000); });
   const Table table{operations / seconds};
-  std::cout << std::setprecision(3) << "Peak with " << simd::kernels().name << ": " << table.peak / 1e9
-            << " billion multiply-adds a second\n";
+  std::cout << std::setprecision(3) << "Peak with " << simd::kernels().name << ": "
+            << table.peak / 1e9 << " billion multiply-adds a second\n";
   time_bases(table);
   time_algebra(table);
   time_one_point();

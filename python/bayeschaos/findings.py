@@ -253,8 +253,8 @@ def _rough_notes(posterior: "Posterior", names: Sequence[str], squares: Array) -
         sums = np.nancumsum(squares[order])
         place = f", perhaps near {column[order][np.searchsorted(sums, sums[-1] / 2)]:.3g}"
     yield (
-        f"The output seems to have a kink, a steep step or a sharp peak in {listed(names)}{place}. The "
-        "intervals allow for it overall, but are too narrow right next to it."
+        f"The output seems to have a kink, a steep step or a peak in {listed(names)}{place}. "
+        "The intervals allow for it overall, but are too narrow right next to it."
     )
 
 

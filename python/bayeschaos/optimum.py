@@ -65,8 +65,8 @@ class Optimum(Tabular):
             )
         if checks.doubted:
             notes.append(
-                f"The runs at {listed(checks.doubted)}, counted from 0, are far from what the others "
-                "predict. They may have diverged, so they do not count as the best so far."
+                f"The runs at {listed(checks.doubted)}, counted from 0, are far from what the "
+                "others predict. They may have diverged, so they do not count as the best so far."
             )
         places = self._locations().items()
         if edges := [name for name, place in places if _far_out(inputs[name], place.value)]:

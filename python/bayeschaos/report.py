@@ -100,8 +100,8 @@ def _answer(posterior: Posterior, output: Output) -> Iterator[str]:
     if output.diagnostics.doubted:
         yield tag(
             "p",
-            "Not every run fits in with the rest; the notes below name the odd ones. Until they are "
-            "checked, these figures must allow for real spikes, and are very uncertain.",
+            "Not every run fits in with the rest; the notes below name the odd ones. Until they "
+            "are checked, these figures must allow for real spikes, and are very uncertain.",
             "verdict wary",
         )
     yield tag(

@@ -115,7 +115,8 @@ def _one_output(output: Output, dependent: bool) -> str:
             "",
             "Each run left out, and predicted from the others",
             f"  typical error {output.error:.3g}{share}",
-            f"  {round(output.coverage * output.checked)} of {output.checked} inside their 95% intervals",
+            f"  {round(output.coverage * output.checked)} of {output.checked} inside their 95% "
+            "intervals",
         ]
     return "\n".join(lines + notes_section(output.notes))
 

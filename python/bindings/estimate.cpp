@@ -17,6 +17,7 @@ void bind_estimate(py::module_& module) {
               return State(estimate.value(), estimate.std(), estimate.draws(), range.lowest,
                            range.highest, {});
             std::vector<Numbers> warps;
+            warps.reserve(warped->warps.size());
             for (const Warp& w : warped->warps)
               warps.push_back({w.origin, w.size, w.power, w.lowest, w.highest});
             return State(warped->value, warped->std, Matrix(), range.lowest, range.highest, warps);

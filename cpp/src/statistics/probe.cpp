@@ -107,15 +107,16 @@ void draw_group(const Group& group, const Member& given, const Probe& probe, con
   const Batch all(member, random);
   const double beyond = member.component->beyond_listed();
   const Matrix means = fitted_means(Eigen::indexing::all, map.outputs);
-  const Matrix tails = probe.stretched || (map.warp.identity() && !group.state.combines())
-                           ? Matrix()
-                           : tail_shapes(means);
+  const bool limited = !group.state.draws[0].limits.empty();
+  const bool formed = !map.warp.identity() || group.state.combines();
+  // Stretching covers most of that, but cannot lower a tail that is held too high.
+  const double share = probe.stretched ? (limited ? 0.25 : 0) : (formed ? 1 : 0);
+  const Matrix tails = share > 0 ? Matrix(share * tail_shapes(means)) : Matrix();
   const Eigen::ArrayXXd slopes = probe.stretched ? extra_slopes(means) : Eigen::ArrayXXd();
   // About one point in as many as there are runs lies beyond a limit, and is somewhat off.
   const double held =
-      group.state.draws[0].limits.empty()
-          ? 0
-          : std::pow(0.05 * map.loadings(0, 0), 2) / static_cast<double>(group.sites.size());
+      limited ? std::pow(0.05 * map.loadings(0, 0), 2) / static_cast<double>(group.sites.size())
+              : 0;
   // A design matrix is shared by as many draws as keep the values small.
   const Index batch = std::clamp<Index>(128 / columns, 1, draws_a_set);
   for (Index start = 0; start < draws_a_set; start += batch) {

@@ -112,6 +112,17 @@ TEST(Gaussian, LeaveOneOutSurvivesFullLeverage) {
   EXPECT_TRUE(close(precise.weights, kernel.weights, 1e-4));
 }
 
+TEST(Gaussian, FormsAgreeOverSeveralBlocksOfRows) {
+  const GaussianPrior prior =
+      GaussianPrior::independent(normals(terms, 1, 1), normals(terms, 1, 2).cwiseAbs());
+  const Observations data{normals(650, terms, 3), normals(650, 1, 4),
+                          normals(650, 1, 5).array().exp()};
+  const GaussianPosterior kernel(prior, data, Form::kernel);
+  const GaussianPosterior precision(prior, data, Form::precision);
+  EXPECT_TRUE(close(precision.mean(), kernel.mean(), 1e-8));
+  EXPECT_NEAR(precision.log_evidence(), kernel.log_evidence(), 1e-7);
+}
+
 TEST(Gaussian, BadArguments) {
   const GaussianPrior prior = GaussianPrior::independent(Vector::Zero(2), Vector::Ones(2));
   EXPECT_THROW(GaussianPosterior(prior, {normals(3, 4), normals(3, 1), Vector::Ones(3)}),

@@ -30,7 +30,7 @@ class GaussianPrior {
   Index size() const { return mean_.size(); }
   const Vector& mean() const { return mean_; }
   /// rows R
-  Matrix whiten(const Matrix& rows) const;
+  Matrix whiten(Matrix rows) const;
   /// R columns
   Matrix colour(const Matrix& columns) const;
 
@@ -70,8 +70,8 @@ class Factorisation;
 class GaussianPosterior {
  public:
   /// Throws std::invalid_argument on bad shapes or values, and NumericalError on overflow.
-  GaussianPosterior(GaussianPrior prior, const Observations& observations,
-                    Form form = Form::automatic, const Execution& execution = {});
+  GaussianPosterior(GaussianPrior prior, Observations observations, Form form = Form::automatic,
+                    const Execution& execution = {});
 
   /// With more observations, by rank-one updates of the factor.
   GaussianPosterior updated(const Observations& more) const;

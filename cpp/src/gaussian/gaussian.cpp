@@ -14,7 +14,7 @@ namespace {
 // Past this many coefficients the precision form is too large to be a fallback.
 constexpr Index fallback_size = 3000;
 
-Observations whitened(const GaussianPrior& prior, const Observations& data) {
+Observations whitened(const GaussianPrior& prior, Observations data) {
   require(data.rows.rows() > 0, "there are no observations");
   require(data.rows.cols() == prior.size(), "the observations are of ", data.rows.cols(),
           " coefficients, but the prior is on ", prior.size());
@@ -23,8 +23,9 @@ Observations whitened(const GaussianPrior& prior, const Observations& data) {
   require(data.values.allFinite(), "the observed values must be finite");
   require(data.noise_variance.allFinite() && data.noise_variance.minCoeff() >= 0,
           "noise variances must be finite and not negative");
-  const Vector expected = data.rows * prior.mean();
-  return {prior.whiten(data.rows), data.values.colwise() - expected, data.noise_variance};
+  if (!prior.mean().isZero(0)) data.values.colwise() -= Vector(data.rows * prior.mean());
+  data.rows = prior.whiten(std::move(data.rows));
+  return data;
 }
 
 std::shared_ptr<const Factorisation> factorise(Observations data, Form form,
@@ -66,11 +67,10 @@ GaussianPrior GaussianPrior::correlated(Vector mean, const Matrix& covariance) {
   return {std::move(mean), std::move(*root)};
 }
 
-Matrix GaussianPrior::whiten(const Matrix& rows) const {
+Matrix GaussianPrior::whiten(Matrix rows) const {
   if (root_.cols() > 1) return dense::product(rows, root_);
-  Matrix scaled = dense::fresh(rows.rows(), rows.cols());
-  scaled.noalias() = rows * root_.col(0).asDiagonal();
-  return scaled;
+  for (Index j = 0; j < rows.cols(); ++j) rows.col(j) *= root_(j, 0);
+  return rows;
 }
 
 Matrix GaussianPrior::colour(const Matrix& columns) const {
@@ -78,10 +78,10 @@ Matrix GaussianPrior::colour(const Matrix& columns) const {
   return root_.col(0).asDiagonal() * columns;
 }
 
-GaussianPosterior::GaussianPosterior(GaussianPrior prior, const Observations& observations,
-                                     Form form, const Execution& execution)
+GaussianPosterior::GaussianPosterior(GaussianPrior prior, Observations observations, Form form,
+                                     const Execution& execution)
     : prior_(std::move(prior)) {
-  adopt(factorise(whitened(prior_, observations), form, execution));
+  adopt(factorise(whitened(prior_, std::move(observations)), form, execution));
 }
 
 void GaussianPosterior::adopt(std::shared_ptr<const Factorisation> factorisation) {

@@ -1,4 +1,5 @@
 #include <Eigen/QR>
+#include <algorithm>
 #include <cmath>
 #include <utility>
 #include <vector>
@@ -18,6 +19,20 @@ Vector row_weights(const Observations& data) {
   const Eigen::ArrayXd prior = dense::row_squares(data.rows).cwiseSqrt();
   const Eigen::ArrayXd noise = data.noise_variance.cwiseSqrt();
   return (noise > 0).select(noise.max(1e-15 * prior), exact_share * prior).max(1e-100).inverse();
+}
+
+// Its lower triangle. The rows are weighted a few at a time, which stay in the cache.
+Matrix precision_of(const Matrix& rows, const Vector& weights, const Execution& execution) {
+  constexpr Index block_rows = 320;
+  Matrix precision = dense::fresh(rows.cols(), rows.cols());
+  precision.setIdentity();
+  Matrix block;
+  for (Index first = 0; first < rows.rows(); first += block_rows) {
+    const Index count = std::min(block_rows, rows.rows() - first);
+    block.noalias() = weights.segment(first, count).asDiagonal() * rows.middleRows(first, count);
+    dense::add_gram(precision, 1, block.transpose(), execution);
+  }
+  return precision;
 }
 
 // Of the weighted rows over the identity. Its R is the precision's Cholesky factor, reached
@@ -158,30 +173,29 @@ class PrecisionForm final : public Factorisation {
 
 std::shared_ptr<const Factorisation> precision_form(Observations data, const Execution& execution) {
   const Vector weights = row_weights(data);
-  Matrix weighted = dense::fresh(data.rows.rows(), data.rows.cols());
-  weighted.noalias() = weights.asDiagonal() * data.rows;
-  const Matrix values = weights.asDiagonal() * data.values;
-  const Index size = weighted.cols();
-  Matrix factor = Matrix::Identity(size, size);
-  dense::add_gram(factor, 1, weighted.transpose(), execution);
+  const Index size = data.rows.cols();
+  Matrix factor = precision_of(data.rows, weights, execution);
   Matrix projected;
   if (dense::cholesky(factor) && dense::least_pivot(factor) > trusted_pivot) {
     // The second pass recovers the digits that the normal equations lose.
-    Matrix mean = Matrix::Zero(values.cols(), size);
+    Matrix mean = Matrix::Zero(data.values.cols(), size);
     projected = mean;
     for (int pass = 0; pass < 2; ++pass) {
-      const Matrix residuals = values - dense::product(weighted, mean.transpose());
-      Matrix step = dense::product(residuals.transpose(), weighted) - mean;
+      Matrix residuals = data.values;
+      if (pass > 0) residuals -= dense::product(data.rows, mean.transpose());
+      residuals = weights.asDiagonal() * (weights.asDiagonal() * residuals);
+      Matrix step = dense::product(residuals.transpose(), data.rows) - mean;
       dense::forward_solve_rows(step, factor);
       mean = projected += step;
       dense::back_solve_rows(mean, factor);
     }
   } else {
-    const auto qr = orthogonalise(weighted);
+    const auto qr = orthogonalise(weights.asDiagonal() * data.rows);
     const Vector signs = qr.matrixQR().diagonal().cwiseSign();
     factor = qr.matrixQR().topRows(size).triangularView<Eigen::Upper>().transpose();
     factor *= signs.asDiagonal();
-    const Matrix rotated = qr.householderQ().adjoint() * padded(values, size);
+    const Matrix rotated =
+        qr.householderQ().adjoint() * padded(weights.asDiagonal() * data.values, size);
     projected = rotated.topRows(size).transpose() * signs.asDiagonal();
   }
   return std::make_shared<PrecisionForm>(std::move(data), weights, std::move(factor),

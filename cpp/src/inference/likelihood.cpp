@@ -114,10 +114,11 @@ std::unique_ptr<Likelihood> basis_likelihood(const Basis& basis, const Points& x
   return std::make_unique<BasisLikelihood>(basis, x, std::move(y), execution);
 }
 
-GaussianPosterior condition_by_size(const Vector& variances, const Observations& data,
+GaussianPosterior condition_by_size(const Vector& variances, Observations data,
                                     const Execution& execution) {
-  return {GaussianPrior::independent(Vector::Zero(variances.size()), variances.cwiseSqrt()), data,
-          data.rows.rows() <= data.rows.cols() ? Form::kernel : Form::precision, execution};
+  const Form form = data.rows.rows() <= data.rows.cols() ? Form::kernel : Form::precision;
+  return {GaussianPrior::independent(Vector::Zero(variances.size()), variances.cwiseSqrt()),
+          std::move(data), form, execution};
 }
 
 }  // namespace bayeschaos

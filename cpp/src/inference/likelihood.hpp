@@ -49,7 +49,7 @@ std::unique_ptr<Likelihood> gram_likelihood(const Basis& basis, const Points& x,
 
 /// Conditions zero-mean coefficients of these variances in the smaller form. The noise must
 /// already hold the rounding floor, which is what makes that form safe.
-GaussianPosterior condition_by_size(const Vector& variances, const Observations& data,
+GaussianPosterior condition_by_size(const Vector& variances, Observations data,
                                     const Execution& execution);
 
 }  // namespace bayeschaos

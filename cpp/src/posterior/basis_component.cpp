@@ -60,16 +60,16 @@ std::shared_ptr<const Component> listed_component(const Basis& basis, const Vect
   Observations data{basis.design(sites.x, execution), sites.y, diagonal};
   data.noise_variance += data.rows.cwiseAbs2() * floors;
   return std::make_shared<BasisComponent>(basis, remainder, floors,
-                                          condition_by_size(variances, data, execution));
+                                          condition_by_size(variances, std::move(data), execution));
 }
 
 std::shared_ptr<const Component> plain_component(const Basis& basis, const GaussianPrior& prior,
                                                  const Sites& sites, const Vector& diagonal,
                                                  const Execution& execution) {
-  const Observations data{basis.design(sites.x, execution), sites.y, diagonal};
   return std::make_shared<BasisComponent>(
       basis, 0, Vector::Zero(basis.size()),
-      GaussianPosterior(prior, data, Form::automatic, execution));
+      GaussianPosterior(prior, {basis.design(sites.x, execution), sites.y, diagonal},
+                        Form::automatic, execution));
 }
 
 }  // namespace bayeschaos

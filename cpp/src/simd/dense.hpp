@@ -10,6 +10,7 @@ constexpr Size tile_rows = 3 * lanes;
 constexpr Size tile_columns = lanes == 8 ? 8 : 4;
 constexpr Size strip_depth = 160;
 constexpr Size panel_columns = 384;
+constexpr Size prefetch_depth = 100;
 constexpr Size base_size = 8;
 
 inline Strided at(Strided m, Size row, Size column) {
@@ -48,6 +49,12 @@ void add_strip(Target c, double scale, Strided a, Strided b, Size depth) {
     const double* columns[tile_columns];
     for (Size j = 0; j < tile_columns; ++j)
       columns[j] = at(b, 0, least(first + j, c.columns - 1)).data;
+    // In a large product the tile has left the cache since it was last added to.
+    for (Size j = 0; j < tile_columns && depth > prefetch_depth; ++j) {
+      const double* out = c.data + least(first + j, c.columns - 1) * c.stride;
+      for (Size v = 0; v < Vectors; ++v) __builtin_prefetch(out + v * lanes);
+      __builtin_prefetch(out + c.rows - 1);
+    }
     Vec sums[tile_columns][Vectors] = {};
     for (Size k = 0; k < depth; ++k) {
 #pragma GCC unroll 8

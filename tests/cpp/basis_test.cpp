@@ -1,7 +1,9 @@
 #include "bayeschaos/basis.hpp"
 
 #include <algorithm>
+#include <cmath>
 
+#include "bayeschaos/warp.hpp"
 #include "support.hpp"
 
 namespace bayeschaos::testing {
@@ -70,6 +72,24 @@ TEST(Basis, TheEarliestBadRowIsNamedOnAnyThreads) {
     FAIL();
   } catch (const RowError& error) {
     EXPECT_EQ(error.row(), 700);
+  }
+}
+
+TEST(BasisWarp, ManyValuesAtOnceMatchOneAtATime) {
+  for (const double power : {0.0, 1e-9, -0.02, 0.4, -1.0, 3.0}) {
+    for (const double size : {2.5, -1e-30}) {
+      const double reach = power == 0 ? 200 : 3 / std::max(std::abs(power), 0.1);
+      const Warp warp{0, size, power, -reach, reach};
+      ASSERT_TRUE(warp.valid());
+      const Vector fitted =
+          Vector::LinSpaced(1001, -1.1 * reach, 1.1 * reach).unaryExpr([&](double u) {
+            return warp.fitted(size * std::exp(u));
+          });
+      Vector values = fitted;
+      warp.to_physical(values);
+      for (Index k = 0; k < values.size(); ++k)
+        ASSERT_NEAR(values[k] / warp.physical(fitted[k]), 1, 1e-13) << power << " at " << k;
+    }
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <utility>
 
 #include "laws/shape.hpp"
@@ -10,6 +11,18 @@
 namespace bayeschaos {
 
 namespace {
+
+// One input's standard variable at the points from `first` on.
+void standardise(const Inputs& inputs, Index input, const PointsRef& x, Index first,
+                 Eigen::Map<Eigen::ArrayXd> t) {
+  const Law& law = inputs.law(input);
+  t = x.col(input).segment(first, t.size());
+  // The sum shows a NaN, which the extremes may not.
+  if (std::isnan(t.sum()) || !law.admits(t.minCoeff()) || !law.admits(t.maxCoeff())) {
+    for (Index k = 0; k < t.size(); ++k) inputs.check_value(first + k, input, t[k]);
+  }
+  law.shape().standardise_all(t);
+}
 
 // A combination's standard variable at a block of points. `standard` begins with the inputs' own.
 void combine(const Combination& combination, const PointsRef& x, const Matrix& standard,
@@ -25,7 +38,7 @@ void combine(const Combination& combination, const PointsRef& x, const Matrix& s
   sums = sums.cwiseMax(combination.limits.lowest).cwiseMin(combination.limits.highest);
   sums = sums.cwiseMax(admitted.lowest).cwiseMin(admitted.highest);
   if (combination.law.definition().kind != LawDefinition::Kind::normal) {
-    for (double& sum : sums) sum = shape.standardise(sum);
+    shape.standardise_all({t, x.rows()});
     return;
   }
   const double centre = shape.physical(0);
@@ -63,15 +76,12 @@ void Factors::tabulate(const PointsRef& x, Index first, dense::MatrixRef table) 
   for (Index start = 0; start < table.rows(); start += simd::block_points) {
     const Index count = std::min(simd::block_points, table.rows() - start);
     for (Index i = 0; i < coordinates_.size(); ++i) {
-      const Shape& shape = coordinates_.law(i).shape();
-      for (Index k = 0; k < count && i < size; ++k) {
-        const Index row = first + start + k;
-        inputs().check_value(row, i, x(row, i));
-        t[k] = shape.standardise(x(row, i));
-      }
-      if (i >= size)
+      if (i < size) {
+        standardise(inputs(), i, x, first + start, {t.data(), count});
+      } else {
         combine(coordinates_.combinations[i - size], x.middleRows(first + start, count), standard,
                 t.data());
+      }
       if (i < size && standard.rows() > 0) standard.col(i) = Vector::Map(t.data(), standard.rows());
       if (layout_.top(i) == 0) continue;
       simd::kernels().recur(

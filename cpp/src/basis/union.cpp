@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "basis/ranking.hpp"
+#include "support/random.hpp"
 
 namespace bayeschaos {
 namespace {
@@ -59,7 +60,9 @@ Basis BasisUnion::subset(const std::vector<Index>& kept) const {
 double mean_square(const Basis& basis, const Matrix& coefficients) {
   constexpr Index points = 48;
   if (basis.combinations().empty()) return coefficients.squaredNorm();
-  return basis.evaluate(coefficients, basis.inputs().sample(points), {1}).squaredNorm() / points;
+  const Inputs& inputs = basis.inputs();
+  const Points x = inputs.from_scores(Random(0, Stream::points).normals(points, inputs.size()));
+  return basis.evaluate(coefficients, x, {1}).squaredNorm() / points;
 }
 
 }  // namespace bayeschaos

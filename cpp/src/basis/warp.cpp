@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "simd/kernels.hpp"
+
 namespace bayeschaos {
 namespace {
 
@@ -52,13 +54,8 @@ bool Warp::covers(const Vector& y) const {
 
 void Warp::to_physical(Eigen::Ref<Vector> values) const {
   if (identity()) return;
-  const Eigen::ArrayXd own = std::copysign(1.0, size) * values;
-  const Eigen::ArrayXd held = own.max(from_log(lowest, power)).min(from_log(highest, power));
-  // The plain logarithm is much faster than log1p, and loses digits only for a tiny power.
-  const Eigen::ArrayXd u = std::abs(power) > 0.01
-                               ? Eigen::ArrayXd((1 + power * held).log() / power)
-                               : held.unaryExpr([&](double z) { return to_log(z, power); });
-  values = origin + size * u.exp() * (1 + (own - held) / (1 + power * held));
+  simd::kernels().unwarp({origin, size, power, from_log(lowest, power), from_log(highest, power)},
+                         values.data(), values.size());
 }
 
 bool Warp::valid() const {

@@ -20,6 +20,10 @@ class Classical : public Shape {
   double standardise(double x) const final {
     return ((logarithmic_ ? std::log(x) : x) - centre_) / scale_;
   }
+  void standardise_all(Eigen::Map<Eigen::ArrayXd> values) const final {
+    if (logarithmic_) values = values.unaryExpr([](double x) { return std::log(x); });
+    values = (values - centre_) / scale_;
+  }
   double standard_slope(double x) const final { return 1 / (logarithmic_ ? scale_ * x : scale_); }
   double physical(double t) const final {
     const double value = centre_ + scale_ * t;

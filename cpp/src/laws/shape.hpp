@@ -46,6 +46,10 @@ class Shape {
   virtual double log_density(double x) const = 0;
 
   virtual double standardise(double x) const = 0;
+  /// In place.
+  virtual void standardise_all(Eigen::Map<Eigen::ArrayXd> values) const {
+    for (double& value : values) value = standardise(value);
+  }
   virtual double standard_slope(double x) const = 0;
   virtual double physical(double t) const = 0;
   /// How many steps of the recurrence are known: the most nodes of a Gauss rule.

@@ -3,12 +3,13 @@
 #include "simd/dense.hpp"
 #include "simd/polynomials.hpp"
 #include "simd/product.hpp"
+#include "simd/warp.hpp"
 
 namespace bayeschaos::simd::BAYESCHAOS_ISA {
 
 extern const Kernels table;
 const Kernels table = {
-    BAYESCHAOS_ISA_NAME, add_product,      solve_right, cholesky,      recur, multiply_out, horner,
-    product_kernel,      product_gradient, atom_kernel, atom_gradient, spin};
+    BAYESCHAOS_ISA_NAME, add_product,      solve_right, cholesky,      recur,  multiply_out, horner,
+    product_kernel,      product_gradient, atom_kernel, atom_gradient, unwarp, spin};
 
 }  // namespace bayeschaos::simd::BAYESCHAOS_ISA

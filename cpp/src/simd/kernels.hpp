@@ -67,6 +67,15 @@ struct AtomKernel {
 
 constexpr Size atom_scratch(Size factors, Size inputs) { return 32 * factors + 216 * inputs; }
 
+/// A Warp, with the fitted values, times the sign of `size`, at which its straight ends begin.
+struct Unwarp {
+  double origin;
+  double size;
+  double power;
+  double least;
+  double most;
+};
+
 struct Kernels {
   const char* name;
   /// c += scale a b. With `lower`, parts above the diagonal may or may not be updated.
@@ -95,6 +104,8 @@ struct Kernels {
   /// of `main` and of `interaction`. The adjoint is zero past the reach.
   void (*atom_gradient)(const AtomKernel& kernel, Size reach, Target adjoint, Target by_left,
                         double* by_weights, double* scratch);
+  /// Warp::physical, in place.
+  void (*unwarp)(Unwarp warp, double* values, Size count);
   /// Multiply-adds in registers alone, for measuring the peak. Returns how many it did.
   double (*spin)(Size rounds);
 };

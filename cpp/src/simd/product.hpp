@@ -96,41 +96,47 @@ inline void add_to(double* sums, Size entry, Vec value) {
 
 /// Adds one tile's part to `sums`, a vector for each factor and then for each input, and returns
 /// its part for the interaction weight.
-inline Vec add_tile_gradient(const ProductKernel& kernel, const TileFactors& factors,
-                             const PairTile& adjoint, double* kept, double* sums) {
+inline Vec add_tile_gradient(ProductKernel kernel, TileFactors factors, const PairTile& adjoint,
+                             double* __restrict kept, double* __restrict sums) {
+  const auto slot = [&](Size i, Size part, Size e) {
+    return kept + ((2 * i + part) * pair_tile + e) * lanes;
+  };
   PairTile product{};
   for (Size i = 0; i < kernel.inputs; ++i) {
     const PairTile f = factors.dot(kernel.offsets[i], kernel.offsets[i + 1]);
+#pragma GCC unroll 8
     for (Size e = 0; e < pair_tile; ++e) {
-      store(kept + (2 * i * pair_tile + e) * lanes, f.at[e]);
-      store(kept + ((2 * i + 1) * pair_tile + e) * lanes, product.at[e]);
+      store(slot(i, 0, e), f.at[e]);
+      store(slot(i, 1, e), product.at[e]);
       product.at[e] += f.at[e] + f.at[e] * product.at[e];
     }
   }
-  PairTile after{};
-  Vec by_interaction{};
+  PairTile after{};  // Times the adjoint.
+  Vec by_interaction[pair_vectors] = {};
   for (Size i = kernel.inputs - 1; i >= 0; --i) {
     PairTile by_f;
-    Vec by_main{};
+    Vec by_main[pair_vectors] = {};
+#pragma GCC unroll 8
     for (Size e = 0; e < pair_tile; ++e) {
-      const Vec f = load(kept + (2 * i * pair_tile + e) * lanes);
-      const Vec before = load(kept + ((2 * i + 1) * pair_tile + e) * lanes);
-      const Vec others = before + after.at[e] + before * after.at[e];
-      by_f.at[e] = adjoint.at[e] * (kernel.main[i] + kernel.interaction * others);
-      by_main += adjoint.at[e] * f;
-      by_interaction += adjoint.at[e] * f * before;
-      after.at[e] += f + f * after.at[e];
+      const Vec f = load(slot(i, 0, e));
+      const Vec whole = adjoint.at[e] + after.at[e];
+      by_f.at[e] = kernel.main[i] * adjoint.at[e] +
+                   kernel.interaction * (after.at[e] + load(slot(i, 1, e)) * whole);
+      by_main[e % pair_vectors] += adjoint.at[e] * f;
+      by_interaction[e % pair_vectors] += after.at[e] * f;
+      after.at[e] += f * whole;
     }
-    add_to(sums, kernel.offsets[kernel.inputs] + i, by_main * kernel.main[i]);
+    add_to(sums, kernel.offsets[kernel.inputs] + i, (by_main[0] + by_main[1]) * kernel.main[i]);
     for (int n = kernel.offsets[i]; n < kernel.offsets[i + 1]; ++n) {
       Vec across[pair_vectors] = {};
-      for (Size e = 0; e < pair_tile; ++e) {
+#pragma GCC unroll 8
+      for (Size e = 0; e < pair_tile; ++e)
         across[e % pair_vectors] += by_f.at[e] * factors.column(n, e / pair_vectors);
-      }
-      add_to(sums, n, across[0] * factors.row(n, 0) + across[1] * factors.row(n, 1));
+      store(sums + n * lanes,
+            load(sums + n * lanes) + across[0] * factors.row(n, 0) + across[1] * factors.row(n, 1));
     }
   }
-  return by_interaction * kernel.interaction;
+  return (by_interaction[0] + by_interaction[1]) * kernel.interaction;
 }
 
 inline void product_gradient(const ProductKernel& kernel, Size reach, Target adjoint,

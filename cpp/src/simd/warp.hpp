@@ -1,0 +1,59 @@
+// From a warp's scale to the output's own, which sampled statistics do millions of times.
+#pragma once
+
+#include "simd/vector.hpp"
+
+namespace bayeschaos::simd::BAYESCHAOS_ISA {
+
+using Bits = unsigned long long __attribute__((vector_size(sizeof(Vec))));
+
+// The logarithm of 2, in a part whose whole multiples are exact, and the rest.
+constexpr double log_two_head = 0x1.62e42feep-1;
+constexpr double log_two_tail = 0x1.a39ef35793c76p-33;
+// Added to a small number, it leaves the nearest whole one in the lowest bits.
+constexpr double rounder = 0x1.8p52;
+constexpr unsigned mantissa_bits = 52;
+
+inline Bits bits_of(Vec value) { return reinterpret_cast<Bits>(value); }
+inline Vec from_bits(Bits bits) { return reinterpret_cast<Vec>(bits); }
+
+/// For |x| < 700.
+inline Vec exponential(Vec x) {
+  const Vec rounded = x * (1 / (log_two_head + log_two_tail)) + rounder;
+  const Vec doublings = rounded - rounder;
+  const Vec rest = x - doublings * log_two_head - doublings * log_two_tail;
+  Vec series = splat(1);
+#pragma GCC unroll 13
+  for (int n = 13; n > 0; --n) series = 1 + series * (rest * (1.0 / n));
+  return from_bits(bits_of(series) + (bits_of(rounded) << mantissa_bits));
+}
+
+/// Of 1 + x, which is positive.
+inline Vec logarithm_past_one(Vec x) {
+  const Vec whole = 1 + x;
+  const Bits one = bits_of(splat(1));
+  const Bits exponent =
+      (bits_of(whole) + one - bits_of(splat(0.7071067811865476))) >> mantissa_bits;
+  const Vec doublings = from_bits(exponent + bits_of(splat(rounder))) - (rounder + 1023);
+  const Vec near_one = from_bits(bits_of(whole) + one - (exponent << mantissa_bits));
+  const Vec ratio = (near_one - 1) / (near_one + 1);
+  Vec series{};
+#pragma GCC unroll 11
+  for (int n = 21; n > 0; n -= 2) series = 2.0 / n + series * (ratio * ratio);
+  const Vec rounded_off = (x - (whole - 1)) / whole;
+  return doublings * log_two_head + (ratio * series + (doublings * log_two_tail + rounded_off));
+}
+
+inline void unwarp(Unwarp warp, double* values, Size count) {
+  for (Size first = 0; first < count; first += lanes) {
+    const Vec own = (warp.size < 0 ? -1.0 : 1.0) * load(values + first, count - first);
+    const Vec above = own > warp.least ? own : splat(warp.least);
+    const Vec held = above < warp.most ? above : splat(warp.most);
+    const Vec u = warp.power == 0 ? held : logarithm_past_one(warp.power * held) / warp.power;
+    store(values + first,
+          warp.origin + warp.size * exponential(u) * (1 + (own - held) / (1 + warp.power * held)),
+          count - first);
+  }
+}
+
+}  // namespace bayeschaos::simd::BAYESCHAOS_ISA

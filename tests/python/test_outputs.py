@@ -80,7 +80,17 @@ def test_a_field_can_be_updated(field):
 
 def test_a_noisy_field():
     y = wave(X) + 0.05 * np.random.default_rng(0).standard_normal((30, 60))
-    assert np.median(bc.fit(INPUTS, X, y, noise="learn").noise().value) == approx(0.05, rel=0.3)
+    noise = bc.fit(INPUTS, X, y, noise="learn").noise()
+    assert np.median(noise.value) == approx(0.05, rel=0.3)
+
+
+@pytest.mark.parametrize("std", [0.002, 0.11 - 0.1 * PLACES], ids=["small", "falling"])
+def test_a_fields_noise_does_not_follow_its_signal(std):
+    held = []
+    for seed in range(10):
+        y = wave(X) + std * np.random.default_rng(seed).standard_normal((30, 60))
+        held.append(holds(bc.fit(INPUTS, X, y, noise="learn", seed=seed).noise(), std))
+    assert np.mean(held) >= 0.9
     with pytest.raises(ValueError, match="learn the noise"):
         bc.fit(INPUTS, X, np.tile(y, 4), noise=0.05)
 

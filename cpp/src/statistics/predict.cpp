@@ -1,7 +1,5 @@
 // The spread of a prediction is taken about the value that is reported, so it also holds what the
 // mean polynomial leaves out.
-#include <cmath>
-
 #include "bayeschaos/posterior.hpp"
 #include "statistics/output_covariance.hpp"
 #include "support/message.hpp"
@@ -29,29 +27,6 @@ Matrix spread_about(const Group& group, const PointsRef& x, const PointsRef& val
   }
   return (squares / static_cast<double>(group.members.size())).cwiseSqrt() *
          group.safe_unit().asDiagonal();
-}
-
-Estimate noise_at(const Model& model, const Matrix& places) {
-  constexpr Index count = 480;
-  const Index outputs = model.outputs();
-  require(count * places.rows() * outputs <= max_values,
-          "that is too many points to draw the noise at; ask for fewer at a time");
-  Matrix draws(count, places.rows() * outputs);
-  Random random(model.study().options.seed, Stream::statistics);
-  for (const Group& group : model.groups()) {
-    for (Index draw = 0; draw < count; ++draw) {
-      const std::size_t k = draw % group.members.size();
-      const Scale& scale = group.members[k].scale;
-      const double share = scale.freedom > 0 ? 1 / random.chi_squared(scale.freedom) : 1;
-      const Matrix std =
-          (share * scale.squares(group.map->loadings))
-              .cwiseSqrt()
-              .lazyProduct(group.state.draws[k].noise_at(places).cwiseSqrt().transpose());
-      for (Index q = 0; q < std.rows(); ++q)
-        draws(draw, Eigen::seqN(group.state.outputs[q], places.rows(), outputs)) = std.row(q);
-    }
-  }
-  return Estimate(std::move(draws), not_negative);
 }
 
 }  // namespace
@@ -84,28 +59,6 @@ Points Posterior::predict_covariance(const PointsRef& x, const Execution& execut
   const Vector variances = predict(x, execution).std().cwiseAbs2();
   for (Index k = 0; k < variances.size(); ++k) covariance(k, k % outputs()) = variances[k];
   return covariance;
-}
-
-Estimate Posterior::gradient_error() const {
-  constexpr Index count = 480;
-  Matrix draws = Matrix::Zero(count, outputs());
-  for (const Group& group : model_->groups()) {
-    for (Index draw = 0; draw < count; ++draw) {
-      const SlopeError& error = fused_of(group.state.draws[draw % group.members.size()]).slopes;
-      draws(draw, group.state.outputs[0]) = std::sqrt(
-          error.scatter + error.bias + std::pow(error.sign * std::exp(-error.log_gain) - 1, 2));
-    }
-  }
-  return Estimate(std::move(draws), not_negative);
-}
-
-Estimate Posterior::noise() const {
-  return noise_at(*model_, Matrix::Zero(1, 2 * inputs().size()));
-}
-
-Estimate Posterior::noise(const PointsRef& x) const {
-  inputs().check(x);
-  return noise_at(*model_, noise_places(inputs(), x));
 }
 
 }  // namespace bayeschaos

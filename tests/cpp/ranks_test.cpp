@@ -104,8 +104,8 @@ TEST(Ranks, OfTheHyperparametersAreUniform) {
                            {Matrix(0, 1), {}, {}}},
                           std::nullopt};
     const Learner learner{default_minimiser(), static_cast<Seed>(trial), {1}, [](double) {}};
-    const Samples samples =
-        sample_from(settle(PlainSpace{&problem, hyperprior}, false, learner), learner);
+    const auto search = settle(PlainSpace{&problem, hyperprior}, false, learner);
+    const Samples samples = sample_from(search, sampler_budget(search.space.cost()), learner);
     for (Index k = 0; k < ranks.cols(); ++k)
       ranks(trial, k) = rank(samples.points.row(watched[k]), truth.z[watched[k]], random);
   });

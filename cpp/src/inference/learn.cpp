@@ -1,6 +1,7 @@
 #include "inference/learn.hpp"
 
 #include <algorithm>
+#include <type_traits>
 #include <utility>
 
 #include "gaussian/kernel_factor.hpp"
@@ -35,7 +36,10 @@ Problem with_runs(Problem problem, Index count, Seed seed) {
 template <class Space>
 Learned draws_from(const Search<Space>& search, const Problem& whole, Index count,
                    const Learner& learner) {
-  const Samples samples = sample_from(search, learner);
+  SamplerOptions budget = sampler_budget(search.space.cost());
+  // The mode of a ridge in many inputs overfits, and chains are slow to leave it.
+  if (std::is_same_v<Space, RidgeSpace>) budget.retries = SamplerOptions().retries;
+  const Samples samples = sample_from(search, budget, learner);
   Matrix points = samples.points(Eigen::indexing::all, thin(samples.points.cols(), count));
   const Space space = search.space.rows() < whole.sites.size()
                           ? polish(search, search.space.on(whole), !whole.basis, points, learner)

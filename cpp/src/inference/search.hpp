@@ -117,7 +117,7 @@ Search<Space> settle(const Space& first, bool free_degrees, const Learner& learn
 }
 
 template <class Space>
-Samples sample_from(const Search<Space>& search, const Learner& learner) {
+Samples sample_from(const Search<Space>& search, SamplerOptions options, const Learner& learner) {
   constexpr int chain_count = 2;
   std::vector<Chain> chains;
   for (int chain = 0; chain < chain_count; ++chain) {
@@ -127,7 +127,6 @@ Samples sample_from(const Search<Space>& search, const Learner& learner) {
     chains.push_back(
         {search.space.energy(learner.execution.shared_among(chain_count)), start.point});
   }
-  SamplerOptions options = sampler_budget(search.space.cost());
   options.monitored = Hyperprior::shared_size;
   options.pace = search.space.pace(search.modes[0].point, learner.execution);
   return sample(chains, options, learner.seed, learner.execution,

@@ -136,7 +136,7 @@ std::vector<GroupState> Family::learn(const Function* guide, const Learner& lear
   }
   const Search<JointSpace> search = settle(first, first.free_degrees(), learner);
   const JointSpace& space = search.space;
-  const Samples samples = sample_from(search, learner);
+  const Samples samples = sample_from(search, sampler_budget(space.cost()), learner);
   const std::vector<Index> kept = thin(samples.points.cols(), member_count());
   Random random(learner.seed, Stream::unseen);
   for (std::size_t k = 0; k < kept.size(); ++k) {

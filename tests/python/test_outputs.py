@@ -82,6 +82,8 @@ def test_a_noisy_field():
     y = wave(X) + 0.05 * np.random.default_rng(0).standard_normal((30, 60))
     noise = bc.fit(INPUTS, X, y, noise="learn").noise()
     assert np.median(noise.value) == approx(0.05, rel=0.3)
+    with pytest.raises(ValueError, match="learn the noise"):
+        bc.fit(INPUTS, X, np.tile(y, 4), noise=0.05)
 
 
 @pytest.mark.parametrize("std", [0.002, 0.11 - 0.1 * PLACES], ids=["small", "falling"])
@@ -91,8 +93,6 @@ def test_a_fields_noise_does_not_follow_its_signal(std):
         y = wave(X) + std * np.random.default_rng(seed).standard_normal((30, 60))
         held.append(holds(bc.fit(INPUTS, X, y, noise="learn", seed=seed).noise(), std))
     assert np.mean(held) >= 0.9
-    with pytest.raises(ValueError, match="learn the noise"):
-        bc.fit(INPUTS, X, np.tile(y, 4), noise=0.05)
 
 
 def test_the_summary_of_a_field_counts_failed_runs():

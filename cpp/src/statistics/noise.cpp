@@ -64,7 +64,8 @@ Matrix own_factors(const Group& group, const Member& member, const Hyperparamete
     Eigen::ArrayXd below = (energies.minCoeff() - energies).exp();
     std::partial_sum(below.begin(), below.end(), below.begin());
     for (double& factor : factors.col(q)) {
-      const Index place = (below < random.uniform() * below.maxCoeff()).count();
+      const double target = random.uniform() * below[below.size() - 1];
+      const Index place = std::lower_bound(below.begin(), below.end(), target) - below.begin();
       factor = group.state.unit[q] * std::sqrt(misfits(place, q) / random.chi_squared(freedom));
     }
   }

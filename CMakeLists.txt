@@ -5,6 +5,7 @@ option(BAYESCHAOS_PYTHON "Build the Python extension, which takes NLopt from its
 option(BAYESCHAOS_TESTS "Build the C++ tests (needs GoogleTest)" OFF)
 option(BAYESCHAOS_BENCH "Build the compiled benchmark" OFF)
 option(BAYESCHAOS_SANITIZE "Use the address and undefined-behaviour sanitizers" OFF)
+option(BAYESCHAOS_UNITY "Compile each folder as one unit, which is much faster from scratch" ON)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)

@@ -19,6 +19,16 @@ else()
   target_link_libraries(bayeschaos PRIVATE ${NLOPT_LIBRARY})
 endif()
 add_library(bayeschaos::bayeschaos ALIAS bayeschaos)
+
+# Most of the compiler's time goes into Eigen's templates, which the files of one folder share. So
+# each folder is compiled as one unit, and its files' private names must differ.
+set_target_properties(bayeschaos PROPERTIES UNITY_BUILD ${BAYESCHAOS_UNITY} UNITY_BUILD_MODE GROUP)
+foreach(source ${sources})
+  cmake_path(GET source PARENT_PATH folder)
+  cmake_path(GET folder FILENAME folder)
+  set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${folder})
+endforeach()
+
 target_include_directories(bayeschaos PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> PRIVATE src)
 target_link_libraries(bayeschaos PUBLIC Eigen3::Eigen PRIVATE Threads::Threads)
 target_compile_features(bayeschaos PUBLIC cxx_std_17)

@@ -7,6 +7,7 @@ install(TARGETS bayeschaos EXPORT bayeschaos-targets INCLUDES DESTINATION ${CMAK
 install(DIRECTORY ${CMAKE_CURRENT_LIST_DIR}/include/ TYPE INCLUDE)
 install(EXPORT bayeschaos-targets NAMESPACE bayeschaos:: DESTINATION ${package_dir})
 write_basic_package_version_file(bayeschaos-config-version.cmake COMPATIBILITY SameMinorVersion)
-install(FILES ${CMAKE_CURRENT_LIST_DIR}/bayeschaos-config.cmake
+configure_file(${CMAKE_CURRENT_LIST_DIR}/bayeschaos-config.cmake.in bayeschaos-config.cmake @ONLY)
+install(FILES ${PROJECT_BINARY_DIR}/bayeschaos-config.cmake
               ${PROJECT_BINARY_DIR}/bayeschaos-config-version.cmake
         DESTINATION ${package_dir})

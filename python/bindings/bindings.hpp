@@ -15,7 +15,20 @@
 namespace bayeschaos::python {
 
 namespace py = pybind11;
-using Unlocked = py::call_guard<py::gil_scoped_release>;
+
+/// Lets other Python threads run while it lives. pybind11's own aborts the program if a daemon
+/// thread is inside it when Python exits.
+class WithoutGil {
+ public:
+  WithoutGil() : state_(PyEval_SaveThread()) {}
+  WithoutGil(const WithoutGil&) = delete;
+  WithoutGil& operator=(const WithoutGil&) = delete;
+  ~WithoutGil();
+
+ private:
+  PyThreadState* state_;
+};
+using Unlocked = py::call_guard<WithoutGil>;
 
 void bind_inputs(py::module_& module);
 void bind_basis(py::module_& module);
@@ -28,6 +41,9 @@ void bind_fit(py::module_& module);
 void bind_quadrature(py::module_& module);
 void bind_distribution(py::module_& module);
 void bind_storage(py::module_& module);
+
+/// Has Python cancel the work of daemon threads before it exits.
+void cancel_at_exit();
 
 /// NLopt's L-BFGS from its wheel. It holds no Python object, so any thread may copy or drop it.
 Minimiser wheel_minimiser();
@@ -48,7 +64,7 @@ auto watched(int threads, const Work& work, const py::object& progress = py::non
 template <class Work>
 auto watched_if_many(Index points, int threads, const Work& work) {
   if (points > 64) return watched(threads, work);
-  const py::gil_scoped_release unlocked;
+  const WithoutGil unlocked;
   return work(Execution{threads});
 }
 

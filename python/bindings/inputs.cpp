@@ -24,6 +24,8 @@ void bind_inputs(py::module_& module) {
                     return Law::from_density({log_density, {lower, upper}, landmarks}, description);
                   })
       .def("truncated", &Law::truncated)
+      .def("labelled", &Law::labelled)
+      .def("admits", &Law::admits)
       .def("quantile", py::vectorize([](const Law* law, double p) { return law->quantile(p); }))
       .def("cdf", py::vectorize([](const Law* law, double x) { return law->cdf(x); }))
       .def_property_readonly("atoms", &Law::atoms)
@@ -37,6 +39,7 @@ void bind_inputs(py::module_& module) {
                              [](const Law& law) { return static_cast<int>(law.definition().kind); })
       .def_property_readonly("points", [](const Law& law) { return law.definition().points; })
       .def_property_readonly("description", &Law::description)
+      .def_property_readonly("unit", &Law::unit)
       .def(py::pickle([](const Law& law) { return py::bytes(to_bytes(Inputs({{"law", law}}))); },
                       [](const py::bytes& bytes) {
                         return inputs_from_bytes(std::string_view(bytes)).law(0);

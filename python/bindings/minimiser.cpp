@@ -9,7 +9,7 @@ void minimise(const Objective& objective, const Vector& start, StopRule stop) {
   std::exception_ptr failure;
   const auto evaluate = [&](const Vector& point,
                             Eigen::Ref<Vector> gradient) -> std::optional<double> {
-    const py::gil_scoped_release unlocked;
+    const WithoutGil unlocked;
     try {
       Vector slope(point.size());
       const double value = objective(point, slope);

@@ -32,6 +32,7 @@ PYBIND11_MODULE(_core, module) {
   py::register_local_exception_translator(translate);
   module.def("vector_instructions", &bayeschaos::vector_instructions,
              "The vector instructions in use: 'avx512', 'avx2' or 'portable'.");
+  bayeschaos::python::cancel_at_exit();
   bayeschaos::python::bind_inputs(module);
   bayeschaos::python::bind_basis(module);
   bayeschaos::python::bind_estimate(module);

@@ -60,6 +60,7 @@ void bind_posterior(py::module_& module) {
       .def("each", threaded(&Sobol::each))
       .def("shapley", threaded(&Sobol::shapley))
       .def("aggregated", &Sobol::aggregated)
+      .def("within_limit", threaded(&Sobol::within_limit))
       .def("pairs", threaded(&Sobol::pairs))
       .def("group", [](const Sobol& sobol, const std::vector<Index>& inputs, int threads) {
         return watched(threads,

@@ -1,6 +1,7 @@
 find_package(GTest REQUIRED)
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(bayeschaos_tests ${sources})
+target_precompile_headers(bayeschaos_tests PRIVATE <Eigen/Core> <gtest/gtest.h>)
 target_include_directories(bayeschaos_tests PRIVATE ${PROJECT_SOURCE_DIR}/cpp/src)
 target_link_libraries(bayeschaos_tests PRIVATE bayeschaos GTest::gtest_main Threads::Threads)
 target_compile_definitions(bayeschaos_tests PRIVATE SAVED_MODELS="${PROJECT_SOURCE_DIR}/tests/models")

@@ -42,6 +42,7 @@ struct LawDefinition {
   Vector points;
   Vector values;
   std::string description;
+  std::string unit{};
 };
 
 class Shape;
@@ -64,6 +65,8 @@ class Law {
   static Law from_density(const Density& density, const std::string& description);
   /// Conditional on lying between the bounds, either of which may be infinite.
   Law truncated(double lower, double upper) const;
+  /// The same law, described otherwise. The unit is only a label, and may be empty.
+  Law labelled(std::string description, std::string unit) const;
 
   double quantile(double probability) const;
   double cdf(double x) const;
@@ -86,12 +89,15 @@ class Law {
   bool admits(double x) const { return x >= admitted_.lowest && x <= admitted_.highest; }
   /// For messages, such as "Uniform(0, 1)".
   const std::string& description() const { return definition_->description; }
+  const std::string& unit() const { return definition_->unit; }
   const LawDefinition& definition() const { return *definition_; }
   const Shape& shape() const { return *shape_; }
-  /// Whatever their descriptions.
+  /// Whatever their descriptions and units.
   bool operator==(const Law& other) const;
 
  private:
+  Law between(double lower, double upper) const;
+
   std::shared_ptr<const LawDefinition> definition_;
   std::shared_ptr<const Shape> shape_;
   Range admitted_;

@@ -41,6 +41,8 @@ class Sobol {
   Estimate pairs(const Execution& execution = {}) const;
   /// For all outputs as one: shares of the sum of their variances.
   Sobol aggregated() const;
+  /// Whether there are few enough outputs and inputs for `each` and `shapley`. If not, they throw.
+  bool within_limit(const Execution& execution = {}) const;
 
  private:
   Estimate fractions(const Shares& shares, Index first, Index count) const;

@@ -14,12 +14,12 @@
 namespace bayeschaos {
 namespace {
 
-constexpr Index most_runs = 1000;
+constexpr Index most_runs_for_terms = 1000;
 constexpr double most_candidates = 6000;
 constexpr Index most_chosen = 120;
 constexpr int most_degree = 16;
 
-struct Choice {
+struct Subset {
   std::vector<Index> columns;
   double squares = 0;  // Of the residuals.
   double energy = HUGE_VAL;
@@ -31,8 +31,8 @@ class Selection {
  public:
   Selection(Eigen::Ref<const Matrix> design, const Vector& y) : design_(design), y_(y) {}
 
-  Choice best() const {
-    Choice best;
+  Subset best() const {
+    Subset best;
     std::vector<Index> columns = forward();
     if (columns.empty()) return best;
     // Then back again, by dropping the term that is missed least.
@@ -157,7 +157,7 @@ Learned FewTerms::learned(Index count) const {
 
 std::optional<FewTerms> few_terms(const Inputs& inputs, Sites sites, const Execution& execution) {
   make_canonical(sites);
-  sites = sites.subset(thin(sites.size(), most_runs));
+  sites = sites.subset(thin(sites.size(), most_runs_for_terms));
   const Levels levels(inputs, sites.x);
   if (sites.size() < 5 || levels.hides_terms() || levels.one_at_a_time()) return std::nullopt;
   const std::vector<Index> sizes = set_sizes(inputs.size(), sites.size());
@@ -171,14 +171,14 @@ std::optional<FewTerms> few_terms(const Inputs& inputs, Sites sites, const Execu
   const auto selection_of = [&](Index degree) {
     return Selection(design.leftCols((degrees.array() <= static_cast<int>(degree)).count() - 1), y);
   };
-  std::vector<Choice> choices(top);
+  std::vector<Subset> choices(top);
   // The dearest first.
   parallel_for(top, execution,
                [&](Index k) { choices[top - 1 - k] = selection_of(top - k).best(); });
   std::optional<FewTerms> best;
   for (int degree = 1; degree <= top && !(best && best->exact); ++degree) {
     const Selection selection = selection_of(degree);
-    const Choice& choice = choices[degree - 1];
+    const Subset& choice = choices[degree - 1];
     const double energy = choice.energy + std::log(degree * (degree + 1));
     if (!(energy < (best ? best->energy : HUGE_VAL))) continue;
     IndexSet terms(inputs.size());

@@ -15,11 +15,11 @@
 namespace bayeschaos {
 namespace {
 
-constexpr Index least_runs = 8;
-constexpr Index most_runs = 150;
+constexpr Index least_runs_for_warp = 8;
+constexpr Index most_runs_for_warp = 150;
 
 // From a standard normal coordinate.
-using Curve = std::function<Warp(double)>;
+using WarpCurve = std::function<Warp(double)>;
 
 struct Standardised {
   Vector values;
@@ -34,7 +34,7 @@ Standardised standardise(const Vector& y, const Warp& warp) {
 }
 
 // The hyperprior's coordinates, and then the curve's.
-Objective energy_along(const Curve& curve, const Vector& y, const PlainSpace& space,
+Objective energy_along(const WarpCurve& curve, const Vector& y, const PlainSpace& space,
                        const Execution& execution) {
   const Problem& problem = *space.problem;
   const std::shared_ptr<KernelLikelihood> likelihood = product_likelihood(
@@ -69,8 +69,8 @@ bool levels_off(const Vector& y) {
   return y.maxCoeff() - y[falling_order(y)[y.size() / 4]] < 0.12 * (y.maxCoeff() - y.minCoeff());
 }
 
-std::vector<Curve> curves_for(const Vector& y) {
-  std::vector<Curve> curves;
+std::vector<WarpCurve> curves_for(const Vector& y) {
+  std::vector<WarpCurve> curves;
   if (is_wide(y) && !levels_off(y.cwiseAbs()))
     curves.emplace_back([&y](double z) { return warp_about(y, 0, 0.6 * z); });
   const double skew = (y.array() - y.mean()).cube().sum();
@@ -103,7 +103,7 @@ Warp search_warps(Problem problem, const Vector& y, const Learner& learner) {
   };
   if (!std::isfinite(plain.modes[0].energy) || exact()) return {};
 
-  const std::vector<Curve> curves = curves_for(y);
+  const std::vector<WarpCurve> curves = curves_for(y);
   if (curves.empty()) return {};
   std::vector<Mode> modes(curves.size());
   parallel_for(static_cast<Index>(curves.size()), learner.execution, [&](Index k) {
@@ -151,7 +151,7 @@ Warp warp_about(const Vector& y, double origin, double power) {
   const double reach = std::min(2 * half, 6.0);
   // Runs that crowd at the steep end show an output that levels off there.
   const double crowding = logs.maxCoeff() - logs[falling_order(logs)[logs.size() / 4]];
-  const double rise = logs.size() < least_runs ? reach : std::min(reach, 8 * crowding);
+  const double rise = logs.size() < least_runs_for_warp ? reach : std::min(reach, 8 * crowding);
   const double size = std::copysign(std::exp(logs.minCoeff() + half), distances[0]);
   const Warp warp{origin, size, power, -half - std::min(reach, power > 0 ? 1 / power : reach),
                   half + std::min(rise, power < 0 ? -0.5 / power : rise)};
@@ -159,13 +159,13 @@ Warp warp_about(const Vector& y, double origin, double power) {
 }
 
 Warp best_warp(const Inputs& inputs, Sites sites, const Learner& learner) {
-  if (sites.size() < least_runs || Levels(inputs, sites.x).one_at_a_time()) return {};
+  if (sites.size() < least_runs_for_warp || Levels(inputs, sites.x).one_at_a_time()) return {};
   sites.slopes.resize(0, 0);
   sort_sites(sites);
   const Vector all = sites.y;
-  if (sites.size() > most_runs) {
+  if (sites.size() > most_runs_for_warp) {
     std::vector<Index> chosen = Random(learner.seed, Stream::subset).permutation(sites.size());
-    chosen.resize(most_runs - 2);
+    chosen.resize(most_runs_for_warp - 2);
     // The ends fix where an origin may lie.
     Index least = 0;
     Index greatest = 0;

@@ -125,7 +125,20 @@ Law Law::from_density(const Density& density, const std::string& description) {
   return Law(tabulate_density(density, description));
 }
 
+Law Law::labelled(std::string description, std::string unit) const {
+  Law law = *this;
+  law.definition_ = std::make_shared<const LawDefinition>(
+      LawDefinition{definition_->kind, definition_->points, definition_->values,
+                    std::move(description), std::move(unit)});
+  return law;
+}
+
 Law Law::truncated(double lower, double upper) const {
+  const Law cut = between(lower, upper);
+  return cut.labelled(cut.description(), unit());
+}
+
+Law Law::between(double lower, double upper) const {
   const std::string name = text("Truncated(", description(), ", ", lower, ", ", upper, ")");
   require(lower < upper, name, ": lower must be less than upper");
   const Range bounds{std::max(lower, support().lowest), std::min(upper, support().highest)};

@@ -9,12 +9,12 @@
 namespace bayeschaos {
 namespace {
 
-using Array = Eigen::ArrayXXd;
+using Table = Eigen::ArrayXXd;
 
 // One member's prediction of each site from the others, in standardised units: (sites, outputs).
 struct Held {
-  Array residuals;
-  Array scales;      // The overall scale, learned without the site.
+  Table residuals;
+  Table scales;      // The overall scale, learned without the site.
   Vector variances;  // (sites) In units of that scale.
   Vector surprise;   // (sites) Minus the log density of the residual, averaged over outputs.
 };
@@ -24,13 +24,13 @@ Held hold_out(const Member& member, const Matrix& loadings) {
   Held held;
   held.variances = dual.precision.cwiseInverse();
   held.residuals = held.variances.asDiagonal() * dense::product(dual.weights, loadings);
-  const Array squares = held.residuals.square().colwise() * dual.precision.array();
+  const Table squares = held.residuals.square().colwise() * dual.precision.array();
   const Vector total = member.scale.squares(loadings);
   held.scales =
       total.cwiseMax(std::numeric_limits<double>::min()).transpose().replicate(squares.rows(), 1);
-  Array surprise = squares / held.scales + held.scales.log();
+  Table surprise = squares / held.scales + held.scales.log();
   if (const double freedom = member.scale.freedom; freedom > 0) {
-    const Array rest = (held.scales - squares).max(1e-12 * held.scales);
+    const Table rest = (held.scales - squares).max(1e-12 * held.scales);
     surprise = freedom * held.scales.log() - (freedom - 1) * rest.log();
     held.scales = rest / std::max(freedom - 3, 1.0);
   }
@@ -40,8 +40,8 @@ Held hold_out(const Member& member, const Matrix& loadings) {
 
 // (sites, members) The hyperparameters were learned from every run, so the members that predict a
 // run best are too common. Importance weights, capped to tame their variance, undo that.
-Array member_weights(const std::vector<Held>& held) {
-  Array weights(held[0].surprise.size(), static_cast<Index>(held.size()));
+Table member_weights(const std::vector<Held>& held) {
+  Table weights(held[0].surprise.size(), static_cast<Index>(held.size()));
   for (Index k = 0; k < weights.cols(); ++k) weights.col(k) = held[k].surprise;
   for (auto row : weights.rowwise()) {
     row = (row - row.maxCoeff()).exp();
@@ -66,9 +66,9 @@ void fill_group(const Study& study, const Group& group, const Execution& executi
   std::vector<Held> held(group.members.size());
   parallel_for(static_cast<Index>(held.size()), execution,
                [&](Index k) { held[k] = hold_out(group.members[k], loadings); });
-  const Array weights = member_weights(held);
-  Array residuals = Array::Zero(weights.rows(), unit.size());
-  Array variances = residuals;
+  const Table weights = member_weights(held);
+  Table residuals = Table::Zero(weights.rows(), unit.size());
+  Table variances = residuals;
   for (Index k = 0; k < weights.cols(); ++k)
     residuals += held[k].residuals.colwise() * weights.col(k);
   for (Index k = 0; k < weights.cols(); ++k) {

@@ -7,13 +7,13 @@
 #include "bayeschaos/posterior.hpp"
 #include "posterior/member_draws.hpp"
 #include "posterior/model.hpp"
+#include "support/dense.hpp"
 #include "support/message.hpp"
 
 namespace bayeschaos {
 namespace {
 
 constexpr Index count = 480;
-constexpr Index max_values = 200'000'000;
 constexpr Index max_sites = 300;
 constexpr double ratio_spread = 3;  // Of its logarithm.
 
@@ -74,7 +74,7 @@ Matrix own_factors(const Group& group, const Member& member, const Hyperparamete
 
 Estimate noise_at(const Model& model, const Matrix& places) {
   const Index outputs = model.outputs();
-  require(count * places.rows() * outputs <= max_values,
+  require(count * places.rows() * outputs <= dense::max_values,
           "that is too many points to draw the noise at; ask for fewer at a time");
   Matrix draws(count, places.rows() * outputs);
   Random random(model.study().options.seed, Stream::statistics);

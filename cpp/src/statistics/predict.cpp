@@ -2,14 +2,13 @@
 // mean polynomial leaves out.
 #include "bayeschaos/posterior.hpp"
 #include "statistics/output_covariance.hpp"
+#include "support/dense.hpp"
 #include "support/message.hpp"
 #include "support/order.hpp"
 #include "support/parallel.hpp"
 
 namespace bayeschaos {
 namespace {
-
-constexpr Index max_values = 200'000'000;
 
 // (points, outputs) The mixture's standard deviations about `value`.
 Matrix spread_about(const Group& group, const PointsRef& x, const PointsRef& value) {
@@ -49,8 +48,8 @@ Estimate Posterior::predict(const PointsRef& x, const Execution& execution) cons
 }
 
 Points Posterior::predict_covariance(const PointsRef& x, const Execution& execution) const {
-  require(x.rows() * outputs() * outputs() <= max_values, x.rows(), " covariances of ", outputs(),
-          " outputs are past the limit of ", max_values, " numbers");
+  require(x.rows() * outputs() * outputs() <= dense::max_values, x.rows(), " covariances of ", outputs(),
+          " outputs are past the limit of ", dense::max_values, " numbers");
   Points covariance =
       output_covariance(*model_, natural_order(outputs()), x, 256, Spikes::kept, execution)
           .covariance;

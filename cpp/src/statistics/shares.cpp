@@ -12,7 +12,6 @@
 namespace bayeschaos {
 namespace {
 
-constexpr Index max_values = 200'000'000;
 
 // The question, with one more slot at the end for the whole variance, for one member's terms.
 class Tally {
@@ -99,6 +98,42 @@ void fill_member(const Group& group, const Member& member, const Question& quest
   }
 }
 
+// The same for a field whose slots are kept only as their sum over the outputs. With loadings L and
+// coefficients C, an output's squares sum to a diagonal entry of L'CC'L, and a term's to one of
+// C'LL'C, so no array of outputs by terms is formed.
+void fill_summed(const Group& group, const Member& member, const Question& question, Index first,
+                 Index count, Random random, Shares& shares) {
+  const OutputMap& map = *group.map;
+  const MemberDraws draws(member, count, random);
+  const Tally tally(question, *member.component);
+  const Attribution attribution(member.component->basis(), draws.mean().transpose());
+  const Matrix gram = dense::product(map.loadings, map.loadings.transpose());
+  const Index terms = member.component->basis().size();
+  for (Index k = 0; k < count; ++k) {
+    const Matrix columns = draws.coefficients(k);
+    const Matrix root = draws.scale_root(k);
+    // What the terms left off the list and the remainder add, for a unit of the overall scale.
+    const Eigen::RowVectorXd rest =
+        tally.sums(Matrix::Zero(1, terms), Vector::Ones(1)) +
+        member.component->remainder() * attribution.draw(question, random);
+    const auto varying = columns.rightCols(terms - 1);
+    const Matrix covariance = dense::product(varying, varying.transpose()) +
+                              rest[question.slots] * dense::product(root, root.transpose());
+    const Eigen::RowVectorXd sums =
+        tally.sums(dense::product(gram, columns).cwiseProduct(columns).colwise().sum(),
+                   Vector::Zero(1)) +
+        dense::product(gram, root).cwiseProduct(root).sum() * rest;
+    shares.mean(first + k, map.outputs) =
+        map.offset + columns.col(0).transpose().lazyProduct(map.loadings);
+    shares.variance(first + k, map.outputs) = dense::product(covariance, map.loadings)
+                                                  .cwiseProduct(map.loadings)
+                                                  .colwise()
+                                                  .sum()
+                                                  .cwiseMax(0);
+    shares.summed.row(first + k) += sums.head(question.slots);
+  }
+}
+
 }  // namespace
 
 Shares draw_shares(const Model& model, const Question& question, const Execution& execution) {
@@ -107,13 +142,22 @@ Shares draw_shares(const Model& model, const Question& question, const Execution
   const Study& study = model.study();
   const bool dear = study.options.prior && study.options.prior->size() > 600;
   const Index count = outputs > 16 || dear ? 384 : 1536;
-  require(count * outputs * question.slots <= max_values, outputs * question.slots,
-          " indices are too many to draw at once; ask for groups, or for fewer outputs");
+  const bool too_many = count * outputs * question.slots > dense::max_values;
   const auto exact = [&](const Group& group) { return model.orthonormal(group); };
+  const bool all_exact = std::all_of(model.groups().begin(), model.groups().end(), exact);
+  if (too_many && !all_exact) {
+    // The moments alone, from the least question.
+    Shares shares =
+        sampled_shares(model, group_of(std::vector<bool>(study.inputs.size(), true)), execution);
+    shares.slots.resize(0, 0);
+    return shares;
+  }
   if (std::none_of(model.groups().begin(), model.groups().end(), exact))
     return sampled_shares(model, question, execution);
   Shares shares{Matrix(count, outputs), Matrix(count, outputs),
-                Matrix(count, outputs * question.slots)};
+                Matrix(count, too_many ? 0 : outputs * question.slots),
+                Matrix::Zero(count, too_many ? question.slots : 0)};
+  const auto fill = too_many ? fill_summed : fill_member;
   Index stream = 0;
   for (const Group& group : model.groups()) {
     if (!exact(group)) continue;
@@ -123,13 +167,13 @@ Shares draw_shares(const Model& model, const Question& question, const Execution
     const Index tasks = members > 1 ? members : 8;
     parallel_for(tasks, execution, [&](Index k) {
       const Index first = first_draw(k, tasks, count);
-      fill_member(group, group.members[k % members], question, first,
+      fill(group, group.members[k % members], question, first,
                   first_draw(k + 1, tasks, count) - first,
                   Random(model.study().options.seed, Stream::statistics, stream + k), shares);
     });
     stream += tasks;
   }
-  if (std::all_of(model.groups().begin(), model.groups().end(), exact)) return shares;
+  if (all_exact) return shares;
   const Shares sampled = sampled_shares(model, question, execution);
   for (const Group& group : model.groups()) {
     const Index output = group.state.outputs[0];

@@ -40,7 +40,8 @@ Question each_pair(Index inputs);
 struct Shares {
   Matrix mean;      ///< (draws, outputs)
   Matrix variance;  ///< (draws, outputs)
-  Matrix slots;     ///< (draws, outputs * slots)
+  Matrix slots;     ///< (draws, outputs * slots); empty if that is past the limit of size
+  Matrix summed{};  ///< (draws, slots) In that case their sum over the outputs, if it is known
 };
 
 Shares draw_shares(const Model& model, const Question& question, const Execution& execution);

@@ -10,6 +10,15 @@ namespace bayeschaos {
 // Slots [first, first + count) of each output, over its variance.
 Estimate Sobol::fractions(const Shares& shares, Index first, Index count) const {
   const Index outputs = model_->outputs();
+  if (aggregated_ && shares.summed.size() > 0) {
+    const Eigen::ArrayXd wholes = shares.variance.rowwise().sum();
+    return Estimate(Matrix(shares.summed.middleCols(first, count).array().colwise() / wholes),
+                    {0, 1});
+  }
+  require(shares.slots.size() > 0, "the indices of ", outputs,
+          " outputs are too many to draw at once; ask for ",
+          shares.summed.size() > 0 ? "the aggregated ones, for " : "",
+          "groups, or for fewer outputs");
   const Index slots = shares.slots.cols() / outputs;
   const Index results = aggregated_ ? 1 : outputs;
   Matrix parts = Matrix::Zero(shares.slots.rows(), results * count);
@@ -58,6 +67,11 @@ Estimate Sobol::pairs(const Execution& execution) const {
           "with dependent inputs a pair has no share of its own; use a group, or Shapley effects");
   const Question question = each_pair(inputs.size());
   return fractions(draw_shares(*model_, question, execution), 0, question.slots);
+}
+
+bool Sobol::within_limit(const Execution& execution) const {
+  const Shares& shares = model_->input_shares(execution);
+  return shares.slots.size() > 0 || (aggregated_ && shares.summed.size() > 0);
 }
 
 Sobol Sobol::aggregated() const {

@@ -12,6 +12,8 @@ namespace bayeschaos {
 
 constexpr std::size_t header_size = 20;
 constexpr std::size_t checksum_size = 4;
+/// Between a law's description and its unit, which share one text.
+constexpr char unit_separator = '\x1f';
 
 /// As in zlib and PNG.
 std::uint32_t crc32(std::string_view bytes);

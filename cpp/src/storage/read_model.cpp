@@ -29,7 +29,12 @@ bool read_flag(Reader& in) { return in.integer(0, 1) == 1; }
 Law read_law(Reader& in) {
   const auto kind = static_cast<LawDefinition::Kind>(
       in.integer(0, static_cast<Index>(LawDefinition::Kind::heavy_density)));
-  return Law({kind, in.vector(), in.vector(), in.text()});
+  LawDefinition law{kind, in.vector(), in.vector(), in.text()};
+  if (const std::size_t end = law.description.find(unit_separator); end != std::string::npos) {
+    law.unit = law.description.substr(end + 1);
+    law.description.resize(end);
+  }
+  return Law(std::move(law));
 }
 
 Inputs read_inputs(Reader& in) {

@@ -17,7 +17,7 @@ void write_law(Writer& out, const LawDefinition& law) {
   out.integer(static_cast<Index>(law.kind));
   out.matrix(law.points);
   out.matrix(law.values);
-  out.text(law.description);
+  out.text(law.unit.empty() ? law.description : law.description + unit_separator + law.unit);
 }
 
 void write_inputs(Writer& out, const Inputs& inputs) {

@@ -1,12 +1,14 @@
 #include "support/dense.hpp"
 
-#include <sys/mman.h>
-
 #include <Eigen/Eigenvalues>
 #include <algorithm>
 #include <memory>
 
 #include "support/parallel.hpp"
+
+#ifdef __linux__
+#include <sys/mman.h>
+#endif
 
 namespace bayeschaos::dense {
 namespace {

@@ -12,6 +12,9 @@ namespace bayeschaos::dense {
 
 using MatrixRef = Eigen::Ref<Matrix>;
 
+/// The most numbers that one result may hold.
+inline constexpr Index max_values = 200'000'000;
+
 /// Any matrix, block or transpose in memory, not copied.
 struct View {
   simd::Strided strided;

@@ -1,3 +1,0 @@
-include(CMakeFindDependencyMacro)
-find_dependency(Eigen3 CONFIG)
-include(${CMAKE_CURRENT_LIST_DIR}/bayeschaos-targets.cmake)

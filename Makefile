@@ -42,7 +42,7 @@ install: .venv/installed
 format: .venv/lint
 	"$(BIN)/ruff" check --fix-only --quiet
 	"$(BIN)/ruff" format --quiet
-	"$(BIN)/clang-format" -i $(CPP)
+	@"$(BIN)/clang-format" -i $(CPP)
 
 # The targets below also need the system's Eigen, NLopt and GoogleTest.
 
@@ -77,7 +77,7 @@ lint: install .venv/test .venv/lint
 	"$(BIN)/ruff" check
 	"$(BIN)/ruff" format --check
 	"$(BIN)/mypy"
-	"$(BIN)/clang-format" --dry-run --Werror $(CPP)
+	@"$(BIN)/clang-format" --dry-run --Werror $(CPP)
 	$(FOR_TIDY) -B build/tidy -DBAYESCHAOS_TESTS=ON -DBAYESCHAOS_BENCH=ON
 	$(FOR_TIDY) -B build/tidy-python -DBAYESCHAOS_PYTHON=ON -DPython_EXECUTABLE="$(BIN)/python" \
 		-Dpybind11_DIR="$$("$(BIN)/python" -m pybind11 --cmakedir)"

@@ -25,10 +25,13 @@ from bayeschaos.laws import (
     Truncated,
     Uniform,
 )
+from bayeschaos.named_laws import Beta, Exponential, Gamma, Gumbel, Triangular, Weibull
 from bayeschaos.optimum import Front, Optimum, Pareto, expected_improvement
 from bayeschaos.posterior import Posterior, load
 from bayeschaos.prior import GaussianPrior, SparsePrior
+from bayeschaos.running.bridge import UMBridge
 from bayeschaos.running.command import Command
+from bayeschaos.running.dakota import DakotaDriver
 from bayeschaos.running.minimize import minimize
 from bayeschaos.running.study import Study, study
 from bayeschaos.sobol import GroupIndices, Sobol
@@ -38,11 +41,13 @@ __version__ = "0.1.0"
 
 __all__ = [
     "ActiveDirections",
+    "Beta",
     "Calibration",
     "Cheaper",
     "CheaperCheck",
     "Command",
     "Curve",
+    "DakotaDriver",
     "Diagnostics",
     "Discrete",
     "Draw",
@@ -50,12 +55,15 @@ __all__ = [
     "Empirical",
     "Estimate",
     "Exceedance",
+    "Exponential",
     "FailedRunsWarning",
     "Fixed",
     "Front",
     "Function",
+    "Gamma",
     "GaussianPrior",
     "GroupIndices",
+    "Gumbel",
     "Inputs",
     "Law",
     "LeaveOneOut",
@@ -79,8 +87,11 @@ __all__ = [
     "SquaredExponential",
     "Study",
     "Terms",
+    "Triangular",
     "Truncated",
+    "UMBridge",
     "Uniform",
+    "Weibull",
     "calibrate",
     "expected_improvement",
     "fit",

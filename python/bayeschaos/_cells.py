@@ -6,7 +6,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 _MISSING = re.compile(
-    r"|[+-]?nan(\(ind\))?|na|#?n/a|null|none|#(div/0|value|num|ref|null)!|#name\?"
+    r"|[+-]?nan(\(\w*\))?|-?1\.#(ind|qnan)0*|na|<na>|n/a|null|none|missing"
+    # A spreadsheet's error in any language, such as #DIV/0!, #NV, #VALEUR! or Err:502.
+    r"|#[\u00a1\u00bf]?[^\W\d][\w/.]*[!?]?|(err|fehler):\d{3}"
 )
 _INFINITE = re.compile(r"[+-]?inf(inity)?")
 

@@ -1,20 +1,49 @@
-"""Opening users' files."""
+"""Reading and writing users' files."""
 
+import errno
+import os
+import shutil
 from pathlib import Path
 
 MAX_BYTES = 200_000_000
 
 
-def check_size(path: Path) -> None:
+def read_bytes(path: Path) -> bytes:
     if (size := path.stat().st_size) > MAX_BYTES:
         raise ValueError(f"{path} has {size:,} bytes; the limit is {MAX_BYTES:,}")
+    return path.read_bytes()
+
+
+def decoded(data: bytes) -> str:
+    """By its byte-order mark, or else as UTF-8 or Windows-1252; with line feeds between lines."""
+    from bs4.dammit import UnicodeDammit  # slow to import
+
+    text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252", "latin-1"]).unicode_markup
+    return (text or "").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def read_text(path: Path) -> str:
-    check_size(path)
+    return decoded(read_bytes(path))
+
+
+def write_file(path: Path, data: bytes) -> None:
+    """In one step, so that a crash or a full disk leaves the old file whole."""
+    if path.exists() and not path.is_file():
+        path.write_bytes(data)  # a pipe or a device
+        return
+    target = path.resolve()
+    draft = target.with_name(f".bayeschaos-{os.urandom(6).hex()}.part")
     try:
-        return path.read_text(encoding="utf-8-sig")
-    except UnicodeDecodeError as error:
-        raise ValueError(
-            f"{path} is not UTF-8 text (byte {error.start}); save it with the encoding UTF-8"
-        ) from None
+        with draft.open("xb") as file:
+            if target.exists():
+                if not os.access(target, os.W_OK):
+                    raise OSError(errno.EACCES, os.strerror(errno.EACCES))
+                shutil.copymode(target, draft)
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(target)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from None
+    finally:
+        draft.unlink(missing_ok=True)

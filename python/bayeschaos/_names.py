@@ -2,8 +2,10 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Container, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from difflib import get_close_matches
+
+_UNIT = re.compile(r"\s*(\[[^][]*\]|\([^()]*\))\s*$")
 
 
 def _plain(name: str) -> str:
@@ -16,7 +18,26 @@ def _unquoted(heading: str) -> str:
 
 
 def _without_unit(name: str) -> str:
-    return _plain(re.sub(r"\s*(\[[^][]*\]|\([^()]*\))\s*$", "", name))
+    return _plain(_UNIT.sub("", name))
+
+
+def _plain_unit(unit: str) -> str:
+    """Apart from the ways of typing one. Case counts, as in mPa and MPa."""
+    text = unicodedata.normalize("NFKC", unit).replace("\u03bc", "u").replace("\u2212", "-")
+    return re.sub(r"[\s^*\u00b7\u22c5]", "", text)
+
+
+def check_units(
+    units: Mapping[str, str], columns: Mapping[str, int], headings: Sequence[str]
+) -> None:
+    for name in units.keys() & columns.keys():
+        heading = headings[columns[name]]
+        found = _UNIT.search(heading) if _plain(_unquoted(heading)) != _plain(name) else None
+        if found and _plain_unit(theirs := found[1][1:-1]) != _plain_unit(units[name]):
+            raise ValueError(
+                f"column {heading!r} is in {theirs}, but its law is in {units[name]}. Nothing is "
+                "converted: change the numbers, or if it is the same unit, spell it alike"
+            )
 
 
 def listed(names: Iterable[object], most: int = 8) -> str:

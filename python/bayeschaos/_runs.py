@@ -7,8 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from bayeschaos._arrays import Array, floats
+from bayeschaos._arrays import Array, flat, floats
 from bayeschaos._errors import FailedRunsWarning
+from bayeschaos._labels import check_alignment, in_order
 from bayeschaos._names import listed, match_columns
 from bayeschaos.inputs import Inputs
 
@@ -58,23 +59,19 @@ def runs_of(
         return np.empty((0, len(inputs))), np.empty((0, len(expected) or 1)), ("y",), True
     if x is None or y is None:
         raise ValueError("give both X and y, or neither")
-    check_alignment(x, y, "y")
+    check_alignment(X=x, y=y)
     return inputs._points(x)[0], *outputs_of(y, expected)
 
 
-def check_alignment(x: Any, y: Any, what: str) -> None:
-    """Rows are paired by position, which pandas' users may not expect."""
-    if not (hasattr(x, "columns") and hasattr(x, "iloc") and hasattr(y, "iloc")):
-        return
-    if not x.index.equals(y.index) and set(x.index) == set(y.index):
-        raise ValueError(
-            f"X and {what} have the same row labels in different orders; use {what}.loc[X.index]"
-        )
-
-
-def noise_of(noise: Any) -> Array:
+def noise_of(noise: Any, outputs: Sequence[str]) -> Array:
     """Known noise as (1 or runs, 1 or outputs)."""
-    std = floats(noise, "noise")
+    ordered = in_order(noise, outputs, "noise")
+    if isinstance(ordered, list) and ordered is not noise:  # by the outputs' names
+        columns = [flat(each, "noise") for each in ordered]
+        if len({len(column) for column in columns} - {1}) > 1:
+            raise ValueError("the outputs' noises differ in length")
+        ordered = np.column_stack(np.broadcast_arrays(*columns))
+    std = floats(ordered, "noise")
     if std.ndim > 2 or std.size == 0:
         raise ValueError(f"noise has the shape {std.shape}; give one number, or one a run")
     return std if std.ndim == 2 else std.reshape(-1, 1)

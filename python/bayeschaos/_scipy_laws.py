@@ -104,6 +104,13 @@ def _discrete(law: _Source) -> _core.Law:
         values = law.family.xk + law.shift
         return _core.Law.discrete(values, law.family.pk, law.name, False)
     median = float(law.quantile(0.5))
+    # A law with gaps, which only a user's own class has, cannot be probed here and there.
+    if not type(law.family).__module__.startswith("scipy."):
+        reach = _MOST_ATOMS if math.isinf(law.upper - law.lower) else 16 * _MOST_ATOMS
+        values = np.arange(max(law.lower, median - reach), min(law.upper, median + reach) + 1)
+        weights = np.nan_to_num(np.exp(law.log_weight(values)))
+        if (np.diff(np.flatnonzero(weights)) > 1).any():
+            return _core.Law.discrete(values + law.shift, weights, law.name, False)
     (below, heavy_below), (above, heavy_above) = (_reach(law, median, side) for side in (-1, 1))
     heavy = heavy_below or heavy_above
     if heavy:

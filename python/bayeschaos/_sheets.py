@@ -3,15 +3,14 @@
 import csv
 import io
 import re
-import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Container, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from bayeschaos._files import check_size, read_text
+from bayeschaos._files import read_text
 from bayeschaos._names import candidates, listed
 
 _HEADER_REACH = 200  # rows
@@ -25,6 +24,10 @@ class Sheet:
     rows: list[tuple[int, list[Any]]]
     """Each with its number as a spreadsheet shows it. A short row of a text file stays short."""
     point_is_usual: bool
+    hidden: Container[int] = ()
+    """Rows that a spreadsheet does not show."""
+    uncomputed: Collection[tuple[int, int]] = ()
+    """The row and the column of each formula that has no stored value."""
 
 
 def read_sheet(path: Path, names: Sequence[str], sheet: str | None) -> Sheet:
@@ -106,7 +109,8 @@ def _read_separated(path: Path, names: Sequence[str]) -> Sheet:
             raise ValueError(
                 f"{path}: row {number} opens a quote that swallows the rows below; remove it"
             )
-    return Sheet(headings, rows, separator != ";")
+    # A spreadsheet that groups thousands with points saves with semicolons or tabs.
+    return Sheet(headings, rows, separator in (",", _BLANKS))
 
 
 def _parse(lines: list[str], separator: str, width: int) -> list[list[Any]]:
@@ -126,19 +130,15 @@ def _parse(lines: list[str], separator: str, width: int) -> list[list[Any]]:
 
 
 def _read_workbook(path: Path, names: Sequence[str], sheet: str | None) -> Sheet:
-    check_size(path)
-    try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")  # openpyxl reports each style that it skips
-            frames = pd.read_excel(
-                path, sheet_name=None, header=None, dtype=object, na_filter=False, engine="openpyxl"
-            )
-    except Exception as error:  # openpyxl has no type of its own for a damaged file
-        raise ValueError(f"{path} is not a readable xlsx workbook ({error})") from None
-    if sheet is not None and sheet not in frames:
-        raise ValueError(f"{path} has no sheet {sheet!r}; its sheets are {listed(frames)}")
-    grids = {name: frames[name].to_numpy().tolist() for name in ([sheet] if sheet else frames)}
-    headers = {name: _best_header(grid[:_HEADER_REACH], names) for name, grid in grids.items()}
+    from bayeschaos._workbooks import read_workbook  # openpyxl is slow to import
+
+    grids = read_workbook(path)
+    if sheet is not None and sheet not in grids:
+        raise ValueError(f"{path} has no sheet {sheet!r}; its sheets are {listed(grids)}")
+    headers = {
+        name: _best_header(grids[name].rows[:_HEADER_REACH], names)
+        for name in ([sheet] if sheet else grids)
+    }
     most = max(found for found, _ in headers.values())
     if not most:
         raise _no_header(path, names)
@@ -148,4 +148,5 @@ def _read_workbook(path: Path, names: Sequence[str], sheet: str | None) -> Sheet
             f"{path}: the sheets {listed(best)} all hold runs; choose one with --sheet"
         )
     grid, place = grids[best[0]], headers[best[0]][1]
-    return Sheet(headings_of(grid[place]), list(enumerate(grid[place + 1 :], place + 2)), False)
+    rows = list(enumerate(grid.rows[place + 1 :], place + 2))
+    return Sheet(headings_of(grid.rows[place]), rows, False, grid.hidden, grid.uncomputed)

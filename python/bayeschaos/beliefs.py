@@ -1,5 +1,6 @@
 """What may be known of a simulator before it is run. A list of these is a prior too."""
 
+import copy
 from collections.abc import Callable, Mapping
 from dataclasses import KW_ONLY, dataclass
 from typing import Any
@@ -9,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from bayeschaos import _core
 from bayeschaos._arrays import Array, floats, number, whole
+from bayeschaos._labels import in_order, rows_in_order
 from bayeschaos.inputs import Inputs
 from bayeschaos.posterior import Posterior
 
@@ -31,13 +33,16 @@ class Cheaper:
     discrepancy: bool = True
     subspace: ArrayLike | None = None
 
-    def _on(self) -> _core.Cheaper:
+    def _on(self, inputs: Inputs) -> _core.Cheaper:
         if not isinstance(self.posterior, Posterior):
             raise ValueError(f"a cheaper simulator is the result of fit, not {self.posterior!r}")
         scale = None if self.scale is None else number(self.scale, "the scale")
-        subspace = (
-            np.empty((0, 0)) if self.subspace is None else _columns(self.subspace, "the subspace")
-        )
+        subspace = np.empty((0, 0))
+        if self.subspace is not None:
+            given = rows_in_order(self.subspace, inputs.names, "the subspace")
+            if hasattr(given, "columns"):
+                given = in_order(given, self.posterior.inputs.names, "the subspace")
+            subspace = _columns(given, "the subspace")
         return _core.Cheaper(self.posterior._core, scale, bool(self.discrepancy), subspace)
 
 
@@ -99,13 +104,21 @@ class Ridge:
     """
 
     def __init__(self, directions: int | ArrayLike = 1) -> None:
-        if np.ndim(directions) == 0:
+        self._directions = None if np.ndim(directions) == 0 else copy.deepcopy(directions)
+        if self._directions is None:
             self._size = whole(directions, "the number of directions", 1)
-            self._core = _core.Ridge(np.empty((0, 0)), self._size)
         else:
-            columns = _columns(np.transpose(floats(directions, "the directions")), "the directions")
-            self._size = columns.shape[1]
-            self._core = _core.Ridge(columns, 0)
+            self._size = _directions(directions).shape[1]
+
+    def _on(self, inputs: Inputs) -> _core.Ridge:
+        if self._directions is None:
+            return _core.Ridge(np.empty((0, 0)), self._size)
+        ordered = in_order(self._directions, inputs.names, "the directions")
+        return _core.Ridge(_directions(ordered), 0)
+
+
+def _directions(rows: Any) -> Array:
+    return _columns(np.transpose(floats(rows, "the directions")), "the directions")
 
 
 def _columns(values: ArrayLike, what: str) -> Array:

@@ -10,6 +10,7 @@ from bayeschaos import _core
 from bayeschaos._arrays import Array, floats, frozen, seed_of, whole
 from bayeschaos._frames import Frame, html_table
 from bayeschaos._html import bullets
+from bayeschaos._labels import rows_in_order
 from bayeschaos._layout import Layout
 from bayeschaos._names import listed
 from bayeschaos.estimate import Estimate
@@ -83,14 +84,26 @@ class Calibration:
         return html_table(self.x.to_frame()) + bullets(self._notes())
 
     def to_arviz(self) -> Any:
-        """As InferenceData; needs the extra `bayeschaos[arviz]`."""
+        """For ArviZ, from the extra `bayeschaos[arviz]`.
+
+        It keeps the names chain and draw for itself, so inputs of those names gain an underscore.
+        """
         import arviz
 
+        names: list[str] = []
+        for name in self._layout.inputs:
+            reserved = name in ("chain", "draw")
+            while reserved and name in self._layout.inputs:
+                name += "_"
+            names.append(name)
         chains = self.samples.T.reshape(len(self._layout.inputs), _core.Calibration.chains, -1)
-        return arviz.from_dict(posterior=dict(zip(self._layout.inputs, chains, strict=True)))
+        groups: Any = {"posterior": dict(zip(names, chains, strict=True))}
+        old = arviz.__version__.startswith("0.")
+        return arviz.from_dict(**groups) if old else arviz.from_dict(groups)
 
     def __str__(self) -> str:
-        rows = dict(zip(self._layout.inputs, quantities(self.x), strict=True))
+        inputs = self._layout.inputs
+        rows = dict(zip(map(inputs._label, inputs), quantities(self.x), strict=True))
         first = int(np.argmax(self._counts > 0))
         for label, draws in ("noise", self._noise), ("discrepancy", self._discrepancy):
             if np.ptp(draws[:, first]) > 0:
@@ -171,6 +184,7 @@ def calibrate(
         raise ValueError(f"calibrate takes the result of fit, not {posterior!r}")
     layout = posterior._layout
     values = _by_output(measured, layout, "measured")
+    positions = rows_in_order(positions, layout.outputs, "positions")
     places = (
         np.empty((0, 0)) if positions is None else np.atleast_1d(floats(positions, "positions"))
     )

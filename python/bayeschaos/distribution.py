@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from bayeschaos import _core
 from bayeschaos._arrays import Array, floats, frozen, number, seed_of, whole
+from bayeschaos._labels import check_alignment
 from bayeschaos._layout import Layout
 from bayeschaos.estimate import Estimate
 from bayeschaos.functions import Draw, Draws
@@ -64,6 +65,7 @@ class Distribution:
         """That the output is greater than `above`, at most `below`, or both."""
         if above is None and below is None:
             raise ValueError("give above=, below= or both")
+        check_alignment(above=above, below=below)
         low, high = np.broadcast_arrays(
             floats(-math.inf if above is None else above, "above"),
             floats(math.inf if below is None else below, "below"),

@@ -31,6 +31,8 @@ class Quantity:
 
 @dataclass(frozen=True)
 class Influence:
+    """Empty if the indices are too many to draw."""
+
     first: dict[str, Quantity]
     total: dict[str, Quantity]
     shapley: dict[str, Quantity]
@@ -77,6 +79,7 @@ class Findings:
     outputs: list[Output]
     aggregated: Influence
     dependent: bool
+    inputs: int
 
 
 def findings(posterior: "Posterior", rows: Sequence[int] | None = None) -> Findings:
@@ -86,7 +89,7 @@ def findings(posterior: "Posterior", rows: Sequence[int] | None = None) -> Findi
     moments = (posterior.mean(), posterior.variance(), posterior.std(), posterior.noise())
     mean, variance, std, noise = map(quantities, moments)
     gradient_errors = quantities(posterior.gradient_error())
-    influences = _influences(posterior.sobol(), inputs.names)
+    influences = _influences(posterior.sobol(), inputs.names, len(posterior.outputs))
     left_out = posterior.leave_one_out()
     residuals, variances = left_out.residuals.reshape(y.shape), left_out.variances.reshape(y.shape)
     about_design = design_notes(inputs, posterior.X[~np.isnan(y).all(axis=1)])
@@ -138,7 +141,10 @@ def findings(posterior: "Posterior", rows: Sequence[int] | None = None) -> Findi
             )
         )
     return Findings(
-        outputs, _influences(posterior.sobol().aggregated, inputs.names)[0], inputs.dependent
+        outputs,
+        _influences(posterior.sobol().aggregated, inputs.names, 1)[0],
+        inputs.dependent,
+        len(inputs),
     )
 
 
@@ -150,7 +156,9 @@ def quantities(estimate: Estimate) -> list[Quantity]:
     ]
 
 
-def _influences(sobol: Sobol, names: Sequence[str]) -> list[Influence]:
+def _influences(sobol: Sobol, names: Sequence[str], count: int) -> list[Influence]:
+    if not sobol._within_limit:
+        return [Influence({}, {}, {})] * count
     kinds = [quantities(estimate) for estimate in (sobol.first, sobol.total, sobol.shapley)]
     return [
         Influence(

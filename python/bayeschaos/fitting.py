@@ -9,8 +9,9 @@ from numpy.typing import ArrayLike
 from bayeschaos import _core
 from bayeschaos._arrays import seed_of, threads_of
 from bayeschaos._gradients import gradients_of
+from bayeschaos._labels import check_alignment
 from bayeschaos._layout import Layout
-from bayeschaos._runs import check_alignment, noise_of, outputs_of, runs_of, warn_of_failures
+from bayeschaos._runs import noise_of, outputs_of, runs_of, warn_of_failures
 from bayeschaos.beliefs import Cheaper, PriorMean, Ridge, Smoothness
 from bayeschaos.inputs import as_inputs
 from bayeschaos.observe import Observation, cores_of
@@ -58,13 +59,13 @@ def fit(
     progress: called now and then with the share that is done.
     """
     inputs = as_inputs(inputs)
-    check_alignment(X, gradients, "gradients")
+    check_alignment(X=X, y=y, gradients=gradients, noise=noise)
     points, values, names, flat = runs_of(inputs, X, y)
     layout = Layout(inputs, names, flat, threads_of(threads))
     options = _core.FitOptions()
     options.labels = _core.Labels(names, flat)
     options.seed = seed_of(seed)
-    options.noise = _noise(noise)
+    options.noise = _noise(noise, names)
     options.gradients = gradients_of(gradients, len(points), layout)
     options.observations = cores_of(observations, layout)
     options.transform = bool(transform)
@@ -93,11 +94,11 @@ def stack(inputs: Mapping[str, Any], runs: Mapping[str, tuple[Any, Any]]) -> tup
     return np.concatenate([x for x, _ in own.values()]), columns
 
 
-def _noise(noise: ArrayLike | None) -> _core.Noise:
+def _noise(noise: ArrayLike | None, outputs: Sequence[str]) -> _core.Noise:
     if noise is None:
         return _core.Noise()
     if not isinstance(noise, str):
-        return _core.Noise.known(noise_of(noise))
+        return _core.Noise.known(noise_of(noise, outputs))
     if noise != "learn":
         raise ValueError(f"noise must be a standard deviation or 'learn', not {noise!r}")
     return _core.Noise.learned()
@@ -131,7 +132,7 @@ def _set_prior(
     layout: Layout,
 ) -> None:
     ridge = beliefs.get(Ridge)
-    options.ridge = ridge._core if ridge else None
+    options.ridge = ridge._on(layout.inputs) if ridge else None
     options.terms = basis = terms_of(ridge._size if ridge else len(layout.inputs), degree, terms)
     for kind in GaussianPrior, SparsePrior:
         if kind in beliefs and basis is None:
@@ -142,9 +143,9 @@ def _set_prior(
     if Smoothness in beliefs:
         options.smoothness = beliefs[Smoothness]._on(layout.inputs)
     if Cheaper in beliefs:
-        options.cheaper = beliefs[Cheaper]._on()
+        options.cheaper = beliefs[Cheaper]._on(layout.inputs)
     if PriorMean in beliefs:
-        options.cheaper = Cheaper(_expanded(beliefs[PriorMean], layout), scale=1)._on()
+        options.cheaper = Cheaper(_expanded(beliefs[PriorMean], layout), scale=1)._on(layout.inputs)
 
 
 def _expanded(mean: PriorMean, layout: Layout) -> Posterior:

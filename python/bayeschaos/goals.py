@@ -9,6 +9,7 @@ import numpy as np
 
 from bayeschaos import _core
 from bayeschaos._arrays import Array, flat, number, seed_of, whole
+from bayeschaos._labels import check_alignment
 from bayeschaos._layout import Layout
 from bayeschaos._names import listed
 from bayeschaos.calibration import Calibration
@@ -119,6 +120,7 @@ def suggestions(
     seed: int,
     progress: Callable[[float], object] | None,
 ) -> tuple[Array, list[int]]:
+    check_alignment(candidates=candidates, cost=cost)
     waiting, choices = (
         np.empty((0, 0)) if x is None or len(x) == 0 else layout.inputs._points(x)[0]
         for x in (pending, candidates)

@@ -7,7 +7,8 @@ import numpy as np
 
 from bayeschaos import _core
 from bayeschaos._arrays import Array, floats, number, seed_of, whole
-from bayeschaos._names import listed, match_columns
+from bayeschaos._labels import check_alignment
+from bayeschaos._names import check_units, listed, match_columns
 from bayeschaos._salib import is_problem, laws_of
 from bayeschaos.laws import Law, as_law, restored
 
@@ -19,9 +20,16 @@ class Inputs(Mapping[str, Law]):
         definition of SALib's.
     correlation: of a Gaussian copula, as a matrix or as {("a", "b"): 0.5}. It is the correlation
         of the inputs' normal scores, and so of the inputs themselves if they are normal.
+    units: by name, for laws that cannot take `unit=` themselves.
     """
 
-    def __init__(self, laws: Mapping[str, Any], correlation: Any = None) -> None:
+    def __init__(
+        self,
+        laws: Mapping[str, Any],
+        correlation: Any = None,
+        *,
+        units: Mapping[str, str] | None = None,
+    ) -> None:
         if not isinstance(laws, Mapping):
             raise ValueError("inputs are a mapping of names to laws, as {'x': Uniform(0, 1)}")
         if is_problem(laws):
@@ -35,6 +43,9 @@ class Inputs(Mapping[str, Law]):
                 self._laws[name] = tabulated[id(law)] = tabulated.get(id(law)) or as_law(law)
             except ValueError as error:
                 raise ValueError(f"input {name!r}: {error}") from None
+        for key, unit in (units or {}).items():
+            name = self.names[self._position(key)]
+            self._laws[name] = self._laws[name]._with_unit(unit)
         if correlation is None and isinstance(laws, Inputs):
             correlation = laws.correlation
         cores = [(name, law._core) for name, law in self._laws.items()]
@@ -59,6 +70,16 @@ class Inputs(Mapping[str, Law]):
     def names(self) -> tuple[str, ...]:
         return tuple(self._laws)
 
+    @property
+    def units(self) -> dict[str, str]:
+        """Of the inputs that have one."""
+        return {name: law.unit for name, law in self.items() if law.unit}
+
+    def _label(self, name: str | int) -> str:
+        """For a heading or an axis."""
+        name = self.names[self._position(name)]
+        return f"{name} [{self[name].unit}]" if self[name].unit else name
+
     def sample(self, count: int, seed: int = 0) -> Array:
         """(count, inputs) A Latin hypercube, rearranged to fill the space evenly."""
         return self._core.sample(whole(count, "the number of points", 1), seed_of(seed))
@@ -74,7 +95,8 @@ class Inputs(Mapping[str, Law]):
 
     def __repr__(self) -> str:
         copula = f", correlation={self.correlation.tolist()}" if self.dependent else ""
-        return f"Inputs({self._laws!r}{copula})"
+        units = f", units={self.units}" if self.units else ""
+        return f"Inputs({self._laws!r}{copula}{units})"
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self._laws, self.correlation)
@@ -143,6 +165,9 @@ class Inputs(Mapping[str, Law]):
             return table
         fixed = self._fixed
         columns = match_columns(self.names, [str(heading) for heading in headings], optional=fixed)
+        check_units(self.units, columns, [str(heading) for heading in headings])
+        if isinstance(table, Mapping):
+            check_alignment(X={headings[k]: table[headings[k]] for k in columns.values()})
         values = [
             floats(
                 table[headings[columns[name]]] if name in columns else fixed[name],

@@ -27,8 +27,32 @@ from bayeschaos.laws import (
     Uniform,
     as_law,
 )
+from bayeschaos.named_laws import Beta, Exponential, Gamma, Gumbel, Triangular, Weibull
 
 _EXAMPLE = '{ distribution = "uniform", lower = 0, upper = 1 }'
+_OWN: dict[str, Callable[..., Law]] = {
+    "uniform": Uniform,
+    "loguniform": LogUniform,
+    "normal": Normal,
+    "lognormal": LogNormal,
+    "weibull": Weibull,
+    "gumbel": Gumbel,
+    "triangular": Triangular,
+    "beta": Beta,
+    "gamma": Gamma,
+    "exponential": Exponential,
+    "fixed": Fixed,
+    "discrete": Discrete,
+}
+# Given only SciPy's names of parameters, these are SciPy's families.
+_IN_SCIPY = {
+    "weibull": "weibull_min",
+    "gumbel": "gumbel_r",
+    "triangular": "triang",
+    "beta": "beta",
+    "gamma": "gamma",
+    "exponential": "expon",
+}
 
 
 def read_inputs(path: str | PathLike[str]) -> Inputs:
@@ -66,31 +90,26 @@ def _law(entry: Any, folder: Path) -> Law:
     if not isinstance(entry, dict) or "distribution" not in entry:
         raise ValueError(f"it needs a number, or a distribution as in {_EXAMPLE}")
     parameters = dict(entry)
-    kind = str(parameters.pop("distribution"))
-    own: dict[str, Callable[..., Law]] = {
-        "uniform": Uniform,
-        "loguniform": LogUniform,
-        "normal": Normal,
-        "lognormal": LogNormal,
-        "fixed": Fixed,
-        "discrete": Discrete,
-        "empirical": partial(_empirical, folder),
-    }
-    build = own.get(re.sub(r"[\s_-]", "", kind.lower()))
-    takes_bounds = build in (Uniform, LogUniform)
-    bounds = {
-        key: parameters.pop(key) for key in ("lower", "upper") if key in entry and not takes_bounds
-    }
+    kind, unit = str(parameters.pop("distribution")), parameters.pop("unit", "")
+    own: dict[str, Callable[..., Law]] = {**_OWN, "empirical": partial(_empirical, folder)}
+    name = re.sub(r"[\s_-]", "", kind.lower())
+    build = own.get(name)
+    given = parameters.keys() - {"lower", "upper"}
+    if name in _IN_SCIPY and given and given <= {"a", "b", "c", "loc", "scale"}:
+        kind, build = _IN_SCIPY[name], None
+    signature = inspect.signature(build).parameters if build else {}
+    if "location" in signature and "location" not in parameters and "loc" in parameters:
+        parameters["location"] = parameters.pop("loc")
+    # Bounds truncate a law, unless they are its own parameters.
+    spanned = "lower" in signature and not (name == "triangular" and "mean" in given)
+    bounds = {k: parameters.pop(k) for k in ("lower", "upper") if k in entry and not spanned}
     if build is None:
         law = _scipy_law(kind, parameters, list(own))
     else:
-        signature = inspect.signature(build)
-        required = [
-            key for key, value in signature.parameters.items() if value.default is value.empty
-        ]
-        _check_keys(kind, parameters, required, list(signature.parameters))
+        required = [key for key, value in signature.items() if value.default is value.empty]
+        _check_keys(kind, parameters, required, [key for key in signature if key != "unit"])
         law = build(**parameters)
-    return Truncated(law, **bounds) if bounds else law
+    return (Truncated(law, **bounds) if bounds else law)._with_unit(unit)
 
 
 def _check_keys(kind: str, given: dict[str, Any], required: list[str], allowed: list[str]) -> None:

@@ -2,21 +2,40 @@
 
 import math
 from numbers import Real
-from typing import Any
+from typing import Any, Self
 
 from numpy.typing import ArrayLike
 
 from bayeschaos import _core
 from bayeschaos._arrays import flat, floats, number
+from bayeschaos._labels import check_alignment
 
 
 class Law:
-    """The law of one input."""
+    """The law of one input. Its `unit` is a label, and converts nothing."""
 
     __slots__ = ("_core",)
 
-    def __init__(self, core: _core.Law) -> None:
-        self._core = core
+    def __init__(self, core: _core.Law, unit: str = "") -> None:
+        if not isinstance(unit, str) or not unit.isprintable():
+            raise ValueError(f"a unit is a text such as 'mm', not {unit!r}")
+        self._core = core.labelled(core.description, unit.strip()) if unit else core
+
+    @property
+    def unit(self) -> str:
+        """Empty if none was given."""
+        return self._core.unit
+
+    def _with_unit(self, unit: str) -> Self:
+        law = object.__new__(type(self))
+        Law.__init__(law, self._core, unit)
+        return law
+
+    @property
+    def _whole(self) -> bool:
+        """Whether it takes only whole numbers, of a size that programs read as integers."""
+        points = self._core.points
+        return self._core.atoms > 0 and bool(((points % 1 == 0) & (abs(points) < 2**31)).all())
 
     def quantile(self, probability: ArrayLike) -> Any:
         return self._core.quantile(floats(probability, "probability"))
@@ -31,8 +50,8 @@ class Law:
 class Uniform(Law):
     __slots__ = ()
 
-    def __init__(self, lower: float, upper: float) -> None:
-        super().__init__(_core.Law.uniform(number(lower, "lower"), number(upper, "upper")))
+    def __init__(self, lower: float, upper: float, *, unit: str = "") -> None:
+        super().__init__(_core.Law.uniform(number(lower, "lower"), number(upper, "upper")), unit)
 
 
 class LogUniform(Law):
@@ -40,15 +59,17 @@ class LogUniform(Law):
 
     __slots__ = ()
 
-    def __init__(self, lower: float, upper: float) -> None:
-        super().__init__(_core.Law.log_uniform(number(lower, "lower"), number(upper, "upper")))
+    def __init__(self, lower: float, upper: float, *, unit: str = "") -> None:
+        super().__init__(
+            _core.Law.log_uniform(number(lower, "lower"), number(upper, "upper")), unit
+        )
 
 
 class Normal(Law):
     __slots__ = ()
 
-    def __init__(self, mean: float, std: float) -> None:
-        super().__init__(_core.Law.normal(number(mean, "mean"), number(std, "std")))
+    def __init__(self, mean: float, std: float, *, unit: str = "") -> None:
+        super().__init__(_core.Law.normal(number(mean, "mean"), number(std, "std")), unit)
 
 
 class LogNormal(Law):
@@ -63,6 +84,7 @@ class LogNormal(Law):
         std: float | None = None,
         mu: float | None = None,
         sigma: float | None = None,
+        unit: str = "",
     ) -> None:
         given = (mean is not None, std is not None, mu is not None, sigma is not None)
         if given == (True, True, False, False):
@@ -73,7 +95,7 @@ class LogNormal(Law):
             raise ValueError(
                 "LogNormal takes mean and std of the input, or mu and sigma of its logarithm"
             )
-        super().__init__(core)
+        super().__init__(core, unit)
 
     @property
     def mu(self) -> float:
@@ -89,16 +111,17 @@ class Fixed(Law):
 
     __slots__ = ()
 
-    def __init__(self, value: float) -> None:
-        super().__init__(_core.Law.fixed(number(value, "value")))
+    def __init__(self, value: float, *, unit: str = "") -> None:
+        super().__init__(_core.Law.fixed(number(value, "value")), unit)
 
 
 class Discrete(Law):
     __slots__ = ()
 
-    def __init__(self, values: ArrayLike, probabilities: ArrayLike) -> None:
+    def __init__(self, values: ArrayLike, probabilities: ArrayLike, *, unit: str = "") -> None:
+        check_alignment(values=values, probabilities=probabilities)
         atoms, weights = flat(values, "values"), flat(probabilities, "probabilities")
-        super().__init__(_core.Law.discrete(atoms, weights, "", False))
+        super().__init__(_core.Law.discrete(atoms, weights, "", False), unit)
 
 
 class Empirical(Law):
@@ -106,8 +129,8 @@ class Empirical(Law):
 
     __slots__ = ()
 
-    def __init__(self, samples: ArrayLike) -> None:
-        super().__init__(_core.Law.empirical(flat(samples, "samples")))
+    def __init__(self, samples: ArrayLike, *, unit: str = "") -> None:
+        super().__init__(_core.Law.empirical(flat(samples, "samples")), unit)
 
 
 class Truncated(Law):
@@ -115,9 +138,11 @@ class Truncated(Law):
 
     __slots__ = ()
 
-    def __init__(self, law: Any, lower: float = -math.inf, upper: float = math.inf) -> None:
+    def __init__(
+        self, law: Any, lower: float = -math.inf, upper: float = math.inf, *, unit: str = ""
+    ) -> None:
         bounds = number(lower, "lower"), number(upper, "upper")
-        super().__init__(as_law(law)._core.truncated(*bounds))
+        super().__init__(as_law(law)._core.truncated(*bounds), unit)
 
 
 def as_law(law: Any) -> Law:

@@ -1,6 +1,6 @@
 """Linear functionals of the output, to observe or to predict. They add, and multiply by numbers."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum
 from typing import Any
@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from bayeschaos import _core
 from bayeschaos._arrays import Array, flat, floats
+from bayeschaos._labels import check_alignment, check_rows, row_labels
 from bayeschaos.inputs import Inputs
 
 __all__ = ["Functional", "average", "derivative", "integral", "mean", "value"]
@@ -48,12 +49,16 @@ class _Parts:
 class Functional:
     """One linear functional, or one for each of several points. Names are looked up on use."""
 
-    __slots__ = ("_parts",)
+    __slots__ = ("_labels", "_parts")
     __array_ufunc__ = None  # so that an array times this comes here
     __pandas_priority__ = 5000
 
-    def __init__(self, parts: Callable[[Inputs], _Parts]) -> None:
-        self._parts = parts
+    def __init__(
+        self, parts: Callable[[Inputs], _Parts], labels: Sequence[tuple[str, Any]] = ()
+    ) -> None:
+        """`labels` are those of the rows that it was made from."""
+        check_rows(labels)
+        self._parts, self._labels = parts, list(labels)
 
     def __add__(self, other: "Functional") -> "Functional":
         if isinstance(other, int) and other == 0:  # where Python's sum starts
@@ -68,7 +73,7 @@ class Functional:
             owners, weights = np.append(a.owners, b.owners), np.append(a.weights, b.weights)
             return _Parts(a.shape, owners, weights, np.concatenate([a.actions, b.actions]))
 
-        return Functional(parts)
+        return Functional(parts, self._labels + other._labels)
 
     __radd__ = __add__
 
@@ -80,11 +85,12 @@ class Functional:
             each = factors[own.owners] if factors.ndim else factors
             return replace(own, weights=own.weights * each)
 
-        return Functional(parts)
+        return Functional(parts, self._labels + row_labels(factor, "factor"))
 
     __rmul__ = __mul__
 
     def __truediv__(self, divisor: ArrayLike) -> "Functional":
+        check_rows(self._labels + row_labels(divisor, "divisor"))
         return self * (1 / floats(divisor, "a functional's divisor"))
 
     def __neg__(self) -> "Functional":
@@ -142,7 +148,7 @@ def derivative(x: Any, *names: str | int) -> Functional:
             actions[:, inputs._position(name), 1] += 1
         return _Parts(shape, np.arange(len(points)), np.ones(len(points)), actions)
 
-    return Functional(parts)
+    return Functional(parts, row_labels(x, "x"))
 
 
 def integral(over: Mapping[str, Any], at: Mapping[str, ArrayLike] | None = None) -> Functional:
@@ -170,7 +176,7 @@ def integral(over: Mapping[str, Any], at: Mapping[str, ArrayLike] | None = None)
         volume = np.prod([upper - lower for lower, upper in box.values()])
         return _Parts(shape, np.arange(len(actions)), np.full(len(actions), volume), actions)
 
-    return Functional(parts)
+    return Functional(parts, row_labels(at, "at"))
 
 
 def mean(at: Mapping[str, ArrayLike] | None = None) -> Functional:
@@ -180,6 +186,7 @@ def mean(at: Mapping[str, ArrayLike] | None = None) -> Functional:
 
 def average(x: Any, weights: ArrayLike | None = None) -> Functional:
     """Of the output at several points, as a sensor sees it. The weights are scaled to sum to 1."""
+    check_alignment(x=x, weights=weights)
     shares = _one_each(1.0 if weights is None else weights, "the weights")
     weighted = (value(x) * shares).sum()
 

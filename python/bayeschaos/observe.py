@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 
 from bayeschaos import _core, linear
 from bayeschaos._arrays import Array
+from bayeschaos._labels import check_rows, row_labels
 from bayeschaos._layout import Layout
 from bayeschaos.linear import Functional, _one_each
 
@@ -45,6 +46,7 @@ def functional(
     """Any functional from `bayeschaos.linear`, or a sum of them."""
     if not isinstance(functional, Functional):
         raise ValueError(f"a functional comes from bayeschaos.linear, and this is {functional!r}")
+    check_rows(functional._labels + row_labels(value, "value") + row_labels(std, "std"))
     return Observation(functional, _one_each(value, "the value"), _one_each(std, "std"), output)
 
 

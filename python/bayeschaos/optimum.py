@@ -52,8 +52,10 @@ class Optimum(Tabular):
 
     def __str__(self) -> str:
         x, places = dict(zip(self.posterior.inputs, self.x, strict=True)), self._locations()
-        best = ", ".join(f"{name} = {x[name]:.6g}" for name in places)
-        rows = places | {"its value": quantities(self.extreme)[0]}
+        inputs = self.posterior.inputs
+        best = ", ".join(f"{name} = {x[name]:.6g} {inputs[name].unit}".strip() for name in places)
+        rows = {inputs._label(name): place for name, place in places.items()}
+        rows |= {"its value": quantities(self.extreme)[0]}
         lines = [f"Best so far: {self.value:.8g} at {best}", "", "The true optimum"]
         return "\n".join(lines + estimates_table(rows) + notes_section(self._notes()))
 

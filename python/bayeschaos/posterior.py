@@ -13,8 +13,9 @@ from bayeschaos._arrays import Array, frozen, threads_of, whole
 from bayeschaos._frames import Frame, html_table, joined
 from bayeschaos._gradients import gradients_of
 from bayeschaos._html import bullets
+from bayeschaos._labels import check_alignment
 from bayeschaos._layout import Layout
-from bayeschaos._runs import check_alignment, noise_of, runs_of, warn_of_failures
+from bayeschaos._runs import noise_of, runs_of, warn_of_failures
 from bayeschaos.checks import Diagnostics, LeaveOneOut
 from bayeschaos.decisions import Decisions
 from bayeschaos.estimate import Estimate
@@ -180,10 +181,10 @@ class Posterior(Decisions):
         noise: of the new runs, if the fit had one for each run.
         refit: False holds the hyperparameters, which is much faster and suits a few more runs.
         """
-        check_alignment(X, gradients, "gradients")
+        check_alignment(X=X, y=y, gradients=gradients, noise=noise)
         points, values, _, _ = runs_of(self.inputs, X, y, self.outputs)
         extras = _core.Extras(
-            np.empty((0, 0)) if noise is None else noise_of(noise),
+            np.empty((0, 0)) if noise is None else noise_of(noise, self.outputs),
             gradients_of(gradients, len(points), self._layout),
             cores_of(observations, self._layout),
         )
@@ -234,7 +235,8 @@ class Posterior(Decisions):
     def _repr_html_(self) -> str:
         indices = self.sobol().aggregated if len(self.outputs) > MOST_OUTPUTS else self.sobol()
         notes = bullets(grouped_notes(findings(self).outputs)[:10])
-        tables = html_table(self.to_frame()) + html_table(indices.to_frame())
+        tables = html_table(self.to_frame())
+        tables += html_table(indices.to_frame()) if indices._within_limit else ""
         return f'<div class="tex2jax_ignore mathjax_ignore">{tables}{notes}</div>'
 
     def save(self, path: str | PathLike[str]) -> None:

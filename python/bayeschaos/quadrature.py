@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from bayeschaos import _core
 from bayeschaos._arrays import Array, flat, whole
+from bayeschaos._labels import in_order, names_in
 from bayeschaos.functions import Polynomial
 from bayeschaos.inputs import Inputs, as_inputs
 from bayeschaos.laws import as_law
@@ -86,6 +87,7 @@ class Grid(tuple[Array, Array]):
 def tensor(inputs: Mapping[str, Any], size: int | Sequence[int], rule: Rule = "gauss") -> Grid:
     """Every combination of `size` nodes an input: one number for all, or one for each."""
     inputs = as_inputs(inputs)
+    size = in_order(size, inputs.names, "size")
     sizes = [whole(n, "size") for n in (np.ravel(size) if np.ndim(size) else [size] * len(inputs))]
     return Grid._of(
         _core.Grid.tensor(inputs._core, sizes, _family(rule)), tensor, inputs, sizes, rule
@@ -96,16 +98,16 @@ def sparse(
     inputs: Mapping[str, Any],
     level: int,
     rule: Rule = "leja",
-    importance: ArrayLike | Mapping[str, float] | None = None,
+    importance: Any = None,
 ) -> Grid:
     """Smolyak's grid, with levels from 0.
 
     importance: makes it anisotropic. An input of half the largest importance reaches half the
-        level. In a mapping, inputs not named have 1.
+        level. In a mapping or a series, inputs not named have 1.
     """
     inputs = as_inputs(inputs)
-    if isinstance(importance, Mapping):
-        given = {inputs._position(name): value for name, value in importance.items()}
+    if isinstance(importance, Mapping) or names_in(importance):
+        given = {inputs._position(name): value for name, value in dict(importance).items()}
         importance = [given.get(position, 1.0) for position in range(len(inputs))]
     weights = flat([] if importance is None else importance, "importance")
     return Grid._of(

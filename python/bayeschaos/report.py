@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from bayeschaos import plot
+from bayeschaos._files import write_file
 from bayeschaos._html import bullets, page, picture, side_by_side, table, tag
 from bayeschaos._names import listed
 from bayeschaos.findings import Findings, Influence, Output, Quantity, findings
@@ -31,7 +32,7 @@ def write_report(
 ) -> None:
     """`answers` are those to a study's own goal, and come first, with their `notes`."""
     found = found or findings(posterior)
-    outputs = found.outputs
+    inputs, outputs = posterior.inputs, found.outputs
     few = len(outputs) <= MOST_OUTPUTS
     subject = listed(posterior.outputs) if few else f"{len(outputs)} outputs"
     parts = [
@@ -58,11 +59,11 @@ def write_report(
         tag(
             "p", "All of the above takes the simulator as right, and the inputs to vary like this."
         ),
-        table(["input", "law"], [(name, repr(law)) for name, law in posterior.inputs.items()]),
+        table(["input", "law"], [(inputs._label(name), repr(inputs[name])) for name in inputs]),
         tag("p", f"They are {'correlated' if found.dependent else 'independent of each other'}."),
         tag("footer", "Made by bayeschaos, with Bayesian polynomial chaos."),
     ]
-    Path(path).write_text(page(f"Uncertainty of {subject}", parts), encoding="utf-8")
+    write_file(Path(path), page(f"Uncertainty of {subject}", parts).encode())
 
 
 def _estimates(rows: Mapping[str, Quantity]) -> str:
@@ -213,7 +214,7 @@ def _next_runs(posterior: Posterior, goal: Goal, output: str | None) -> Iterator
         return
     yield tag("p", "These runs would teach most, best first. None repeats a run that is done.")
     yield table(
-        posterior.inputs.names,
+        list(map(posterior.inputs._label, posterior.inputs)),
         [[_rounded(posterior, k, v) for k, v in enumerate(row)] for row in points],
     )
 

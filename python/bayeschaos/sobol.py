@@ -79,6 +79,11 @@ class Sobol(Tabular):
     def __repr__(self) -> str:
         return f"Sobol(first={self.first!r}, total={self.total!r})"
 
+    @property
+    def _within_limit(self) -> bool:
+        """Whether there are few enough indices to draw."""
+        return self._core.within_limit(self._layout.threads)
+
     @cached_property
     def _each(self) -> _core.Indices:
         return self._core.each(self._layout.threads)

@@ -29,7 +29,7 @@ def _table(rows: Sequence[Sequence[str]]) -> list[str]:
     return [("  " + "   ".join(map(str.ljust, row, widths))).rstrip() for row in rows]
 
 
-def _printable(name: str) -> str:
+def printable(name: str) -> str:
     return name if name.isprintable() else repr(name)
 
 
@@ -48,7 +48,7 @@ def figures(quantity: Quantity) -> tuple[str, str]:
 
 
 def estimates_table(found: Mapping[str, Quantity]) -> list[str]:
-    rows = [(_printable(label), *figures(quantity)) for label, quantity in found.items()]
+    rows = [(printable(label), *figures(quantity)) for label, quantity in found.items()]
     return _table([("", "estimate", "95% interval"), *rows])
 
 
@@ -64,13 +64,12 @@ def _times(ratio: float) -> str:
     return f"{ratio:,.0f}" if ratio >= 10 else f"{ratio:.1f}"
 
 
-def _heading(name: str, output: Output) -> str:
+def _heading(name: str, output: Output, inputs: int) -> str:
     failed = f" ({len(output.failed)} more failed)" if output.failed else ""
-    inputs = _count(len(output.influence.total), "input")
     gradients, observations = output.diagnostics.gradients, output.diagnostics.observations
     extras = f", {gradients} with gradients" if gradients else ""
     extras += f", {_count(observations, 'observation')}" if observations else ""
-    return f"{name}: {_count(output.runs, 'run')}{failed}{extras}, {inputs}"
+    return f"{name}: {_count(output.runs, 'run')}{failed}{extras}, {_count(inputs, 'input')}"
 
 
 def _cheaper(cheaper: Help) -> list[str]:
@@ -103,7 +102,7 @@ def _one_output(output: Output, dependent: bool) -> str:
     relative = output.relative_error
     share = "" if math.isnan(relative) else f", {percent(relative)} of the runs' standard deviation"
     lines = [
-        _heading(_printable(output.name), output),
+        _heading(printable(output.name), output, len(output.influence.total)),
         "",
         *estimates_table(moments_of(output)),
         "",
@@ -122,6 +121,8 @@ def _one_output(output: Output, dependent: bool) -> str:
 
 
 def _influence(influence: Influence, dependent: bool, whole: str) -> list[str]:
+    if not influence.total:
+        return ["The indices of so many outputs are past the limit; fit fewer to rank the inputs."]
     if any(math.isnan(index.value) for index in influence.total.values()):
         return ["Sobol' indices are undefined, because the output does not vary."]
     columns = {"first": influence.first, "total": influence.total}
@@ -137,7 +138,7 @@ def _influence(influence: Influence, dependent: bool, whole: str) -> list[str]:
     shown = ranked if len(ranked) <= _MOST_INPUTS + 1 else ranked[:_MOST_INPUTS]
     header = ["input", *(text for label in columns for text in (label, "95% interval"))]
     rows = [
-        [_printable(n), *(text for c in columns.values() for text in _share(c[n]))] for n in shown
+        [printable(n), *(text for c in columns.values() for text in _share(c[n]))] for n in shown
     ]
     lines = title + _table([header, *rows])
     if rest := ranked[len(shown) :]:
@@ -147,7 +148,7 @@ def _influence(influence: Influence, dependent: bool, whole: str) -> list[str]:
 
 
 def notes_section(notes: Sequence[str]) -> list[str]:
-    lines = [f"  - {_printable(note)}" for note in notes[:_MOST_NOTES]]
+    lines = [f"  - {printable(note)}" for note in notes[:_MOST_NOTES]]
     if len(notes) > _MOST_NOTES:
         lines.append(f"  - and {len(notes) - _MOST_NOTES} more")
     return ["", "Notes", *lines] if notes else []
@@ -157,11 +158,12 @@ def _many_outputs(findings: Findings) -> str:
     outputs = findings.outputs
     places = np.unique(np.linspace(0, len(outputs) - 1, 16).round().astype(int)).tolist()
     rows = [
-        (_printable(o.name), *figures(o.mean), *figures(o.std))
-        for o in (outputs[k] for k in places)
+        (printable(o.name), *figures(o.mean), *figures(o.std)) for o in (outputs[k] for k in places)
     ]
     lines = [
-        _heading(f"{len(outputs)} outputs", min(outputs, key=lambda output: output.runs)),
+        _heading(
+            f"{len(outputs)} outputs", min(outputs, key=lambda output: output.runs), findings.inputs
+        ),
         "",
         *_table([("output", "mean", "95% interval", "std", "95% interval"), *rows]),
         *(
@@ -179,7 +181,7 @@ def _many_outputs(findings: Findings) -> str:
             "",
             "Each run left out, and predicted from the others",
             f"  typical error {percent(median)} of the runs' standard deviation as a median,",
-            f"  and {percent(worst.relative_error)} for the worst, {_printable(worst.name)}",
+            f"  and {percent(worst.relative_error)} for the worst, {printable(worst.name)}",
             f"  {np.mean([output.coverage for output in varying]):.0%} inside their 95% intervals",
         ]
     if gains := [

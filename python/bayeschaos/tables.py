@@ -13,7 +13,7 @@ import numpy as np
 from bayeschaos._arrays import Array
 from bayeschaos._cells import Cell, readings, to_numbers
 from bayeschaos._gradients import gradient_columns, is_gradient
-from bayeschaos._names import candidates, listed, match_columns
+from bayeschaos._names import candidates, check_units, listed, match_columns
 from bayeschaos._sheets import Sheet, headings_of, read_sheet
 
 _SUMMARY_LABEL = re.compile(
@@ -35,6 +35,8 @@ class Table:
     """(runs, outputs, inputs) NaN where there is none."""
     unmatched: list[str]
     """Headings that look like an output's gradient, but are in no input."""
+    hidden: list[int]
+    """The rows of runs that a spreadsheet does not show, as under a filter."""
 
 
 def read_table(
@@ -42,6 +44,7 @@ def read_table(
     names: Sequence[str],
     *,
     defaults: Mapping[str, float] | None = None,
+    units: Mapping[str, str] | None = None,
     decimal: str | None = None,
     sheet: str | None = None,
     inputs: Sequence[str] = (),
@@ -51,6 +54,7 @@ def read_table(
     """Read the named columns. A name with * or ? in it stands for every other column it matches.
 
     defaults: the values of columns that may be absent.
+    units: a heading that shows another one is refused.
     inputs: the leading names that are inputs; the rest may be outputs.
     gradients: whether to read the columns dOUTPUT/dINPUT too.
     """
@@ -61,20 +65,19 @@ def read_table(
         columns = match_columns(names, found.headings, optional=defaults)
         outputs = names[len(inputs) :] if gradients else []
         slopes = gradient_columns(outputs, inputs, found.headings)
+        wanted = [*columns.values(), *slopes.values()]
+        check_units(units or {}, columns, found.headings)
+        _refuse_uncomputed(found, set(wanted))
         rows, skipped = _runs(found, columns)
         if not rows and may_be_empty:
-            return Table(names, np.empty((0, len(names))), [], skipped, None, [])
+            return Table(names, np.empty((0, len(names))), [], skipped, None, [], [])
         if not rows:
             raise ValueError("there are no runs below the header")
-        wanted = [*columns.values(), *slopes.values()]
         cells = (Cell(number, found.headings[k], row[k]) for number, row in rows for k in wanted)
         numbers = np.reshape(to_numbers(cells, decimal, found.point_is_usual), (-1, len(wanted)))
         read = dict(zip(columns, numbers.T, strict=False))
         if empty := [name for name, values in read.items() if np.isnan(values).all()]:
-            raise ValueError(
-                f"column {empty[0]!r} has no values; if it holds formulas, "
-                "save the file from a spreadsheet that has computed them"
-            )
+            raise ValueError(f"column {empty[0]!r} has no values")
     except ValueError as error:
         raise ValueError(f"{path}: {error}") from None
     values = [read[name] if name in read else np.full(len(rows), defaults[name]) for name in names]
@@ -93,6 +96,7 @@ def read_table(
         skipped,
         derivatives if slopes else None,
         unmatched,
+        [number for number, _ in rows if number in found.hidden],
     )
 
 
@@ -115,6 +119,16 @@ def _expand(names: Sequence[str], headings: Sequence[str]) -> list[str]:
         ]
         taken.update(fits)
     return expanded
+
+
+def _refuse_uncomputed(sheet: Sheet, columns: set[int]) -> None:
+    first = sheet.rows[0][0] if sheet.rows else math.inf
+    if places := [(row, k) for row, k in sheet.uncomputed if k in columns and row >= first]:
+        row, column = min(places)
+        raise ValueError(
+            f"row {row}, column {sheet.headings[column]!r} is a formula whose value is not stored; "
+            "open the file in a spreadsheet, have it recalculate, and save it"
+        )
 
 
 def _is_blank(cell: Any) -> bool:
@@ -140,14 +154,23 @@ def _runs(sheet: Sheet, columns: dict[str, int]) -> tuple[list[tuple[int, list[A
             _refuse_other_header(number, row, columns)
             skipped.append(number)
         elif len(row) < width or not all(map(_is_blank, row[len(sheet.headings) :])):
-            raise ValueError(
-                f"row {number} has {len(row)} cells, but the header has {len(sheet.headings)}; "
-                "a separator is missing or extra, or the file is cut short"
-            )
+            raise _wrong_length(number, row, len(sheet.headings))
         else:
             runs.append((number, row))
+    # An empty cell at the end is harmless only if every row has it: the others may have shifted.
+    shortest = min((len(row) for _, row in runs), default=0)
+    for number, row in runs:
+        if len(row) > shortest:
+            raise _wrong_length(number, row, shortest)
     _refuse_summaries(runs, set(columns.values()))
     return runs, skipped
+
+
+def _wrong_length(number: int, row: list[Any], usual: int) -> ValueError:
+    return ValueError(
+        f"row {number} has {len(row)} cells, where other rows have {usual}; "
+        "a separator is missing or extra, or the file is cut short"
+    )
 
 
 def _refuse_other_header(number: int, row: list[Any], columns: dict[str, int]) -> None:

@@ -47,3 +47,12 @@ def test_the_manual_builds_and_runs(tmp_path):
     (tmp_path / "CMakeLists.txt").write_text(f"{start}add_executable(solver main.cpp)\n{linking}")
     for command in ["cmake", "."], ["cmake", "--build", "."], ["./solver"]:
         assert subprocess.run(command, cwd=tmp_path).returncode == 0
+
+
+def test_another_major_version_of_eigen_is_refused(tmp_path):
+    (tmp_path / "Eigen3Config.cmake").write_text("add_library(Eigen3::Eigen INTERFACE IMPORTED)\n")
+    (tmp_path / "Eigen3ConfigVersion.cmake").write_text("set(PACKAGE_VERSION 99.0.0)\n")
+    command = ["cmake", "-S", Path(__file__).parent, "-B", tmp_path, f"-DEigen3_DIR={tmp_path}"]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert done.returncode != 0
+    assert "this project has Eigen 99.0.0" in " ".join(done.stderr.split())

@@ -94,3 +94,21 @@ except KeyboardInterrupt:
         assert process.stdout.readline() == "started\n"
         process.send_signal(signal.SIGINT)
         assert process.stdout.read() == "interrupted ('y',)\n"
+
+
+@pytest.mark.parametrize("work", ["bc.fit(inputs, x, np.sin(x.sum(1)))", "inputs.sample(40)"])
+@pytest.mark.parametrize("after", [0.02, 0.1, 0.4])
+def test_python_exits_cleanly_beside_a_daemon_thread(work, after):
+    code = f"""
+import threading, time, numpy as np, bayeschaos as bc
+inputs = bc.Inputs({{f"x{{k}}": bc.Uniform(0, 1) for k in range(8)}})
+x = inputs.sample(80)
+def work():
+    while True:
+        {work}
+for _ in range(2):
+    threading.Thread(target=work, daemon=True).start()
+time.sleep({after})
+"""
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, timeout=60)
+    assert (done.returncode, done.stderr) == (0, "")

@@ -88,3 +88,33 @@ def test_gradients_levels_and_updates_keep_the_scale(post):
 
 def test_noise_keeps_the_output_s_own_scale():
     assert fitted(skewed, NORMALS, 20, noise=0.01).diagnostics().scale == "y"
+
+
+def wide_field(outputs):
+    inputs = alike(bc.Uniform(0, 1), 30)
+    x, t = inputs.sample(45), np.linspace(1, 2, outputs)
+    return inputs, x, np.outer(3 * x[:, 0] + x[:, 1], t) + 0.01 * np.outer(x[:, 2] ** 2, np.sin(t))
+
+
+def test_ten_thousand_outputs_of_thirty_inputs_have_a_summary():
+    post = bc.fit(*wide_field(10_000))
+    assert "10000 outputs: 45 runs, 30 inputs" in str(post)
+    assert post.sobol().aggregated.first.value[:2] == pytest.approx([0.9, 0.1], abs=0.01)
+    t = np.linspace(1, 2, 10_000)
+    assert post.variance().value == pytest.approx(10 / 12 * t**2, rel=0.01)
+    assert post.mean().value == pytest.approx(2 * t + 0.01 * np.sin(t) / 3, rel=1e-3)
+    with pytest.raises(ValueError, match="ask for the aggregated ones"):
+        post.sobol().total  # noqa: B018
+
+
+def test_summed_indices_are_those_of_the_outputs_one_by_one():
+    """Repeating each output 300 times changes no share, but takes the field past the limit."""
+    inputs, x, y = wide_field(20)
+    y += np.outer(np.abs(x[:, 3:6].sum(1) - 1.5), np.arange(20) / 10)
+    few, many = (bc.fit(inputs, x, np.tile(y, times)) for times in (15, 300))
+    assert few.sobol()._within_limit
+    assert not many.sobol()._within_limit
+    for ask in (lambda p: p.sobol().aggregated.total), (lambda p: p.variance()[:20]):
+        a, b = ask(few), ask(many)
+        assert (abs(a.value - b.value) < 0.3 * a.std + 1e-4).all()
+        assert b.std == pytest.approx(a.std, rel=0.5, abs=2e-3)

@@ -3,10 +3,8 @@ import os
 import shutil
 import signal
 import sqlite3
-import subprocess
 import sys
 import time
-import warnings
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from contextlib import closing
 from multiprocessing import get_context
@@ -18,66 +16,16 @@ from pytest import approx
 
 import bayeschaos as bc
 from bayeschaos.cli import main
-from simulators import alike
-
-SQUARE = alike(bc.Uniform(0, 1), 2)
-STUDY = """
-[study]
-budget = {budget}
-initial = {initial}
-workers = 2
-[simulator]
-command = ["sh", "job.sh"]
-templates = ["job.sh"]
-outputs = "y"
-[inputs]
-a = {{ distribution = "uniform", lower = 0, upper = 1 }}
-b = {{ distribution = "uniform", lower = 0, upper = 1 }}
-"""
-JOB = """
-echo "{{a}} {{b}}" >> "{{here}}/started"
-sleep %s
-awk 'BEGIN { printf "y = %%.17g\\n", {{a}} + sin(3 * {{b}}) }'
-"""
-
-
-def wave(x):
-    return x[:, 0] + np.sin(3 * x[:, 1])
-
-
-def dies_on_the_left(x):
-    return os._exit(3) if x[0, 0] < 0.15 else wave(x)
-
-
-def write_study(folder, budget, initial, seconds):
-    (folder / "job.sh").write_text(JOB % seconds)
-    (folder / "study.toml").write_text(STUDY.format(budget=budget, initial=initial))
-    return ["run", str(folder / "study.toml")]
-
-
-def started(folder):
-    return (folder / "started").read_text().splitlines() if (folder / "started").exists() else []
-
-
-def launch(arguments, folder):
-    """Returns once the study has started one more run, or has ended."""
-    before = len(started(folder))
-    process = subprocess.Popen(
-        [sys.executable, "-m", "bayeschaos", *arguments],
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
-        start_new_session=True,
-        # A shell's background job ignores Ctrl-C, and its children would too.
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
-    )
-    while len(started(folder)) == before and process.poll() is None:
-        time.sleep(0.01)
-    return process
-
-
-def stored(folder):
-    with closing(sqlite3.connect(folder / "study.sqlite")) as db:
-        return db.execute("SELECT x, y, state FROM runs").fetchall()
+from studies import (
+    SQUARE,
+    dask_executor,
+    dies_on_the_left,
+    launch,
+    started,
+    stored,
+    wave,
+    write_study,
+)
 
 
 def test_a_study_stops_when_its_interval_is_narrow():
@@ -136,6 +84,8 @@ def test_a_study_kept_from_version_1_resumes(tmp_path):
         done = bc.study(wave, SQUARE, 7, path=tmp_path / "study.sqlite", executor=pool)
     assert stored(tmp_path)[:5] == before[:5]
     assert [run.state for run in done.runs].count("done") == 6
+    with pytest.raises(ValueError, match=r"the function.* changed"):
+        bc.study(lambda x: 0.0, SQUARE, 8, path=tmp_path / "study.sqlite")
 
 
 def test_killed_at_twenty_moments_it_does_every_run_once(tmp_path):
@@ -183,21 +133,15 @@ def test_a_broken_pool_does_not_end_the_study():
     assert [run.state == "failed" for run in done.runs] == [run.x[0] < 0.15 for run in done.runs]
 
 
-def test_a_dask_cluster_that_loses_a_worker():
-    with warnings.catch_warnings(action="ignore"):
-        import dask
-        from distributed import Client, LocalCluster
+def test_a_run_that_kills_its_dask_worker_is_tried_once(tmp_path):
+    def simulator(x):
+        with (tmp_path / "started").open("a") as log:
+            print(x[0, 0], file=log)
+        return os._exit(3) if x[0, 0] < 0.1 else x[:, 0] + np.sin(3 * x[:, 1])
 
-        def simulator(x):
-            return os._exit(3) if x[0, 0] < 0.1 else x[:, 0] + np.sin(3 * x[:, 1])
-
-        options = {"host": "127.0.0.1", "dashboard_address": None, "silence_logs": 50}
-        with (
-            dask.config.set({"distributed.scheduler.allowed-failures": 0}),
-            LocalCluster(n_workers=2, threads_per_worker=1, **options) as cluster,
-            Client(cluster) as client,
-        ):
-            done = bc.study(simulator, SQUARE, 12, initial=10, executor=client.get_executor())
+    with dask_executor(2) as executor:
+        done = bc.study(simulator, SQUARE, 12, initial=10, executor=executor)
+    assert len(started(tmp_path)) == 12
     assert all("worker was lost" in run.failure for run in done.runs if run.x[0] < 0.1)
     assert {run.state for run in done.runs if run.x[0] >= 0.1} == {"done"}
     assert len(done.runs) == 12
@@ -318,8 +262,10 @@ def test_a_mistyped_output_costs_no_run(tmp_path):
 
 
 def test_failed_runs_are_retried_only_when_asked(tmp_path):
-    arguments = write_study(tmp_path, 8, 8, "0; [ {{run}} -gt 2 ] || exit 1")
-    assert main(arguments) == main(write_study(tmp_path, 8, 8, 0)) == 0
+    arguments = write_study(tmp_path, 8, 8, "0; [ {{run}} -gt 2 -o -e {{here}}/up ] || exit 1")
+    assert main(arguments) == 0
+    (tmp_path / "up").touch()
+    assert main(arguments) == 0
     assert len(started(tmp_path)) == 8
     assert main([*arguments, "--retry"]) == 0
     assert [state for _, _, state in stored(tmp_path)] == ["done"] * 8

@@ -3,8 +3,10 @@
 import numpy as np
 import openpyxl
 import pytest
+import xlsxwriter
 from numpy.testing import assert_array_equal
 
+from bayeschaos.cli import main
 from bayeschaos.tables import read_table
 
 NAMES = ["load", "span length", "stress"]
@@ -45,6 +47,13 @@ SAVED = {
     ),
     "trailing separators": CLEAN.replace("\n", ",,\n"),
     "thousands": SEMICOLONS.replace("1250", "1.250").replace("1100", "1\u202f100"),
+    "windows-1252": CLEAN.replace("load", "load [\xb5N]").encode("cp1252"),
+    "utf-16": CLEAN.replace("load", "load [\xb5N]").replace(",", "\t").encode("utf-16"),
+    "german tabs and thousands": SEMICOLONS.replace(";", "\t").replace("1250", "1.250"),
+    **{
+        mark: CLEAN.replace("1.5,", f"1.5,{mark}")
+        for mark in ("#NV", "<NA>", "#WERT!", "#N/A", "#\xa1DIV/0!", "Err:502", "-1.#IND")
+    },
     "typographic minus": CLEAN.replace("-3", "\u22123"),
 }
 
@@ -77,7 +86,10 @@ REFUSED = {
     "swallows the rows below": 'load,span length,stress,note\n1,2,3,"\n4,5,6,ok\n7,8,9,"\n',
     "'stress' has no values": "load,span length,stress\n1,2,\n",
     "check its quotes": CLEAN.replace("980", '"980'),
-    "not UTF-8": CLEAN.encode("utf-16"),
+    "'1.250' could be a decimal or thousands": "load\tspan length\tstress\n1.250\t2\t3\n",
+    "row 3 has 5 cells": "load,span length,stress,note\n1,2,3,\n1,2,5,3,\n4,5,6,\n",
+    "row 2 has 4 cells": "load,span length,stress,\n1,2,5,3\n4,5,6\n",
+    "row 3, column 'stress': '####'": CLEAN.replace("1.5,", "1.5,####"),
 }
 
 
@@ -132,3 +144,56 @@ def test_a_spoilt_number_in_a_lone_column_is_no_remark(tmp_path):
     path.write_text("area\n1.5\nabout 2\n2.5\n")
     with pytest.raises(ValueError, match=r"row 3.*about 2"):
         read_table(path, ["area"])
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "cp1252", "utf-16"])
+def test_names_survive_each_encoding(tmp_path, encoding):
+    content = "H\xf6he [\xb5m];\u20ac\r\n1;2\r\n".encode(encoding)
+    table = read(tmp_path, content, ["H\xf6he", "\u20ac"], units={"H\xf6he": "um"})
+    assert table.values.tolist() == [[1, 2]]
+
+
+def test_a_column_in_another_unit_is_refused(tmp_path):
+    content = CLEAN.replace("load", "load [kN]")
+    assert_array_equal(read(tmp_path, content, units={"load": "kN", "stress": "Pa"}).values, VALUES)
+    with pytest.raises(ValueError, match="is in kN, but its law is in N"):
+        read(tmp_path, content, units={"load": "N"})
+
+
+def write_formulas(path, values):
+    with xlsxwriter.Workbook(path) as book:
+        sheet = book.add_worksheet()
+        sheet.write_row(0, 0, ["a", "y", "other"])
+        for row, value in enumerate(values, 1):
+            sheet.write(row, 0, row - 1)
+            sheet.write_formula(row, 1, f"=2*A{row + 1}", value=value)
+            sheet.write_formula(row, 2, "=1")
+
+
+def test_formulas_without_stored_values_are_refused(tmp_path):
+    path, cause = tmp_path / "runs.xlsx", "row 2, column 'y' is a formula whose value is not stored"
+    write_formulas(path, [0, 2, 4])
+    assert read_table(path, ["a", "y"]).values.tolist() == [[0, 0], [1, 2], [2, 4]]
+    write_formulas(path, [0, 0, 0])  # as XlsxWriter does by default
+    with pytest.raises(ValueError, match=cause):
+        read_table(path, ["a", "y"])
+    book = openpyxl.Workbook()
+    for row in ["a", "y"], [1, "=2*A2"], [2, 4]:
+        book.active.append(row)
+    book.save(path)
+    with pytest.raises(ValueError, match=cause):
+        read_table(path, ["a", "y"])
+
+
+def test_rows_hidden_by_a_filter_are_named(tmp_path, capsys):
+    book = openpyxl.Workbook()
+    for row in ["a", "y"], *([k / 8, k * k] for k in range(8)):
+        book.active.append(row)
+    book.active.row_dimensions[3].hidden = book.active.row_dimensions[7].hidden = True
+    book.save(tmp_path / "runs.xlsx")
+    (tmp_path / "in.toml").write_text('inputs.a = {distribution = "uniform", lower = 0, upper = 1}')
+    files = [str(tmp_path / "runs.xlsx"), "--inputs", str(tmp_path / "in.toml")]
+    assert main(["analyze", *files, "--output", "y"]) == 0
+    out, err = capsys.readouterr()
+    assert "y: 8 runs" in out
+    assert "hidden or filtered rows are used like the others: 3, 7" in err

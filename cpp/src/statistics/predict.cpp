@@ -48,8 +48,8 @@ Estimate Posterior::predict(const PointsRef& x, const Execution& execution) cons
 }
 
 Points Posterior::predict_covariance(const PointsRef& x, const Execution& execution) const {
-  require(x.rows() * outputs() * outputs() <= dense::max_values, x.rows(), " covariances of ", outputs(),
-          " outputs are past the limit of ", dense::max_values, " numbers");
+  require(x.rows() * outputs() * outputs() <= dense::max_values, x.rows(), " covariances of ",
+          outputs(), " outputs are past the limit of ", dense::max_values, " numbers");
   Points covariance =
       output_covariance(*model_, natural_order(outputs()), x, 256, Spikes::kept, execution)
           .covariance;

@@ -12,7 +12,6 @@
 namespace bayeschaos {
 namespace {
 
-
 // The question, with one more slot at the end for the whole variance, for one member's terms.
 class Tally {
  public:
@@ -168,8 +167,8 @@ Shares draw_shares(const Model& model, const Question& question, const Execution
     parallel_for(tasks, execution, [&](Index k) {
       const Index first = first_draw(k, tasks, count);
       fill(group, group.members[k % members], question, first,
-                  first_draw(k + 1, tasks, count) - first,
-                  Random(model.study().options.seed, Stream::statistics, stream + k), shares);
+           first_draw(k + 1, tasks, count) - first,
+           Random(model.study().options.seed, Stream::statistics, stream + k), shares);
     });
     stream += tasks;
   }

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Sequence
 
 from bayeschaos import NumericalError, __version__
-from bayeschaos.cli import analyze, calibrate, design, run, suggest
+from bayeschaos.cli import analyze, calibrate, design, run, status, suggest
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -16,7 +16,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     )
     parser.add_argument("--version", action="version", version=f"bayeschaos {__version__}")
     commands = parser.add_subparsers(title="commands", required=True, metavar="COMMAND")
-    for command in design, analyze, suggest, calibrate, run:
+    for command in design, analyze, suggest, calibrate, run, status:
         command.add_to(commands)
     options = parser.parse_args(arguments)
     try:
@@ -30,12 +30,13 @@ def main(arguments: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
     except OSError as error:
-        return _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+        return _fail(error, f"{error.filename}: {error.strerror}" if error.filename else None)
     except (ValueError, NumericalError) as error:
-        return _fail(str(error))
+        return _fail(error)
     return 0
 
 
-def _fail(message: str) -> int:
-    print(f"bayeschaos: error: {message}", file=sys.stderr)
+def _fail(error: Exception, message: str | None = None) -> int:
+    lines = [f"bayeschaos: error: {message or error}", *getattr(error, "__notes__", ())]
+    print(*lines, sep="\n", file=sys.stderr)
     return 1

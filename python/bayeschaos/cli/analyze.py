@@ -32,12 +32,11 @@ def run(options: argparse.Namespace) -> None:
         [*options.runs, options.inputs],
     )
     posterior, rows = from_tables.fitted(options, summed_up=True)
-    found = findings(posterior, rows)
-    terms = posterior.coefficients() if options.coefficients else None
-    if options.save:
+    if options.save:  # first, so that nothing that follows can lose the fit
         posterior.save(options.save)
-    if terms is not None:
-        write_table(terms, options.coefficients)
+    found = findings(posterior, rows)
+    if options.coefficients:
+        write_table(posterior.coefficients(), options.coefficients)
     if options.report:
         write_report(posterior, options.report, found)
     print(to_json(found) if options.json else render(found))

@@ -41,8 +41,11 @@ def say(message: str) -> None:
 
 
 def say_skipped(table: Table, path: Path | None) -> None:
+    where = f" in {path}" if path else ""
     if table.skipped:
-        say(f"skipped rows of text{f' in {path}' if path else ''}: {listed(table.skipped)}")
+        say(f"skipped rows of text{where}: {listed(table.skipped)}")
+    if table.hidden:
+        say(f"hidden or filtered rows{where} are used like the others: {listed(table.hidden)}")
 
 
 def _read(
@@ -56,6 +59,7 @@ def _read(
         path,
         [*inputs, *others],
         defaults=defaults,
+        units=inputs.units,
         decimal=options.decimal,
         sheet=options.sheet,
         inputs=inputs.names,

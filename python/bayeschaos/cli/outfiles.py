@@ -1,8 +1,11 @@
 """Writing results without harming what is there."""
 
+import io
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
+
+from bayeschaos._files import write_file
 
 
 def refuse_existing(paths: Iterable[Path | None], force: bool, read: Iterable[Path] = ()) -> None:
@@ -27,6 +30,7 @@ def write_table(frame: Any, path: Path | None) -> None:
     if path is None:
         print(frame.to_csv(index=False, lineterminator="\n"), end="")
     elif path.suffix.lower() == ".xlsx":
-        frame.to_excel(path, index=False, engine="openpyxl")
+        frame.to_excel(book := io.BytesIO(), index=False, engine="openpyxl")
+        write_file(path, book.getvalue())
     else:
-        frame.to_csv(path, index=False)
+        write_file(path, frame.to_csv(index=False).encode())

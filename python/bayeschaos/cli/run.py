@@ -29,6 +29,11 @@ def add_to(commands: Any) -> None:
             add("--maximize", dest="goal", action="store_const", const="maximum", default=goal)
         add("--threads", type=int, help="for fitting; default: every core")
         add("--retry", action="store_true", help="do the failed runs again, as after an outage")
+        add(
+            "--accept-change",
+            action="store_true",
+            help="resume although the simulator has changed, and keep its earlier runs",
+        )
         add("--json", action="store_true", help="print JSON instead of the summary")
         add("--report", type=Path, metavar="FILE", help="also write an HTML page for colleagues")
         add("--table", type=Path, metavar="FILE", help="also write the runs as CSV or xlsx")
@@ -40,12 +45,17 @@ def run(options: argparse.Namespace) -> None:
     written = [path for path in (options.table, options.save, options.report) if path]
     refuse_existing(written, options.force, [options.study])
     done = run_file(
-        options.study, options.goal, written, threads=options.threads, retry=options.retry
+        options.study,
+        options.goal,
+        written,
+        threads=options.threads,
+        retry=options.retry,
+        accept_change=options.accept_change,
     )
-    runs, posterior = done.study.runs, done.study.posterior
+    runs, posterior, progress = done.study.runs, done.study.posterior, done.study._progress
     for failed in (each for each in runs if each.failure):
-        print(f"bayeschaos: run {failed.id} failed: {failed.failure!r}", file=sys.stderr)
-    if done.too_wide:
+        print(f"bayeschaos: {failed.failure_report()}", file=sys.stderr)
+    if progress.width_asked and progress.reason == "budget":
         print(
             "bayeschaos: the budget is spent, and the interval is still wider than asked",
             file=sys.stderr,
@@ -56,15 +66,19 @@ def run(options: argparse.Namespace) -> None:
         write_table(done.study.to_frame(), options.table)
     found = findings(posterior, [each.id for each in runs])
     rows, text, document = _answer(done)
+    story = progress.describe(len(runs))
     if options.report:
-        notes = document.get("optimum", {}).get("notes", ())
-        write_report(posterior, options.report, found, rows, done.goal, done.output, notes)
-    print(to_json(found, document) if options.json else f"{render(found)}\n\n{text}".rstrip())
+        notes = [story, *document.get("optimum", {}).get("notes", ())]
+        write_report(posterior, options.report, found, rows, done.study.goal, done.output, notes)
+    if options.json:
+        print(to_json(found, document | {"study": asdict(progress)}))
+    else:
+        print(*filter(None, [render(found), text, story]), sep="\n\n")
 
 
 def _answer(done: Finished) -> tuple[dict[str, Quantity], str, dict[str, Any]]:
     """To the study's own goal: as rows of a table, as text and for JSON."""
-    posterior, goal = done.study.posterior, done.goal
+    posterior, goal = done.study.posterior, done.study.goal
     if isinstance(goal, Minimum):
         best = optimum_of(posterior, goal, done.output)
         extreme, x = (
@@ -72,7 +86,8 @@ def _answer(done: Finished) -> tuple[dict[str, Quantity], str, dict[str, Any]]:
             dict(zip(posterior.inputs, best.x.tolist(), strict=True)),
         )
         rows = {f"{'greatest' if best.maximised else 'least'} {best.output}": extreme}
-        rows |= {f"{name} there": spread for name, spread in best._locations().items()}
+        label = posterior.inputs._label
+        rows |= {f"{label(name)} there": spread for name, spread in best._locations().items()}
         return (
             rows,
             str(best),

@@ -10,12 +10,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from bayeschaos import Command, Inputs, Study, read_inputs, study
+from bayeschaos import Command, DakotaDriver, Inputs, Study, UMBridge, read_inputs, study
 from bayeschaos._files import read_text
 from bayeschaos._names import listed
 from bayeschaos.cli.goal_names import goal_of
-from bayeschaos.goals import Goal
 from bayeschaos.inputs_file import inputs_of
+from bayeschaos.running.fingerprint import Part, parts_of_file
 
 _NUMBER = (int, float)
 _KEYS: dict[str, dict[str, type | tuple[type, ...]]] = {
@@ -35,13 +35,28 @@ _KEYS: dict[str, dict[str, type | tuple[type, ...]]] = {
         "inputs": str,
     },
     "simulator": {
-        "outputs": (str, list),
+        "outputs": (str, list, dict),
         "command": list,
         "templates": (str, list, dict),
+        "files": (str, list),
         "result": str,
+        "accept_status": (int, list),
         "function": str,
+        "dakota": list,
+        "parameters": str,
+        "aprepro": bool,
+        "umbridge": str,
+        "model": str,
+        "config": dict,
         "timeout": _NUMBER,
     },
+}
+_OF_PROGRAMS = "templates", "files", "result", "accept_status"
+_OPTIONS = {
+    "command": (*_OF_PROGRAMS, "outputs"),
+    "dakota": (*_OF_PROGRAMS, "parameters", "aprepro"),
+    "umbridge": ("model", "config"),
+    "function": (),
 }
 
 
@@ -52,7 +67,8 @@ def _section(document: dict[str, Any], name: str, needed: str) -> dict[str, Any]
     for key, value in section.items():
         if key not in _KEYS[name]:
             raise ValueError(f"[{name}] has no key {key!r}; it takes {listed(_KEYS[name], 20)}")
-        if isinstance(value, bool) or not isinstance(value, _KEYS[name][key]):
+        kinds = _KEYS[name][key]
+        if isinstance(value, bool) != (kinds is bool) or not isinstance(value, kinds):
             raise ValueError(f"{key} in [{name}] cannot be {value!r}")
     return section
 
@@ -80,16 +96,28 @@ class _Function:
         spec.loader.exec_module(module)
         return getattr(module, self._name)
 
+    def _simulator_parts(self) -> Iterator[Part]:
+        yield Part("the function's name", f"{self._path.name}:{self._name}")
+        yield from parts_of_file(self._path.name, self._path)
+
 
 def _simulator(section: dict[str, Any], folder: Path) -> Command | Callable[[Any], Any]:
-    if ("command" in section) == ("function" in section):
-        raise ValueError("[simulator] needs either a command or a function")
-    extras = {key: section[key] for key in ("templates", "result") if key in section}
-    if "command" in section:
-        return Command(section["command"], base=folder, **extras)
-    if extras:
-        raise ValueError("templates and result are for a command")
-    return _Function(section["function"], folder)
+    kinds = [kind for kind in _OPTIONS if kind in section]
+    if len(kinds) != 1:
+        raise ValueError("[simulator] needs one of a command, a function, dakota and umbridge")
+    kind, options = kinds[0], dict(section)
+    what, outputs, _ = (options.pop(key, None) for key in (kind, "outputs", "timeout"))
+    if isinstance(outputs, dict):
+        if kind != "command":
+            raise ValueError("outputs are picked from files only for a command; list their names")
+        options["outputs"] = outputs
+    if stray := [key for key in options if key not in _OPTIONS[kind]]:
+        raise ValueError(f"{stray[0]} in [simulator] does not go with {kind}")
+    if kind == "function":
+        return _Function(what, folder)
+    if kind == "umbridge":
+        return UMBridge(what, **options)
+    return (Command if kind == "command" else DakotaDriver)(what, base=folder, **options)
 
 
 def _inputs(file: str | None, document: dict[str, Any], folder: Path) -> Inputs:
@@ -114,9 +142,18 @@ def _executor(scheduler: str | None) -> Iterator[Executor | None]:
 @dataclass(frozen=True)
 class Finished:
     study: Study
-    goal: Goal
     output: str | None
-    too_wide: bool
+
+
+def _store(path: Path, section: dict[str, Any]) -> Path:
+    return path.parent / str(section.pop("store", f"{path.stem}.sqlite"))
+
+
+def store_of(path: Path) -> Path:
+    try:
+        return _store(path, _section(tomllib.loads(read_text(path)), "study", "budget"))
+    except ValueError as error:
+        raise ValueError(f"{path}: {error}") from None
 
 
 def run_file(path: Path, goal_name: str | None, written: list[Path], **options: Any) -> Finished:
@@ -133,13 +170,14 @@ def run_file(path: Path, goal_name: str | None, written: list[Path], **options: 
         )
         if goal_name and own_name != goal_name:
             given.pop("width", None)  # it is of another quantity
-        store = folder / given.pop("store", f"{path.stem}.sqlite")
+        store = _store(path, given)
         if store.resolve() in {each.resolve() for each in written}:
             raise ValueError(f"{store} holds the runs; write the results to another file")
         simulator = _simulator(about, folder)
-        options |= {"outputs": about["outputs"], "timeout": about.get("timeout"), "path": store}
+        outputs = None if isinstance(about["outputs"], dict) else about["outputs"]
+        options |= {"outputs": outputs, "timeout": about.get("timeout"), "path": store}
         with _executor(given.pop("scheduler", None)) as executor:
             done = study(simulator, inputs, goal=goal, executor=executor, **options, **given)
     except ValueError as error:
         raise ValueError(f"{path}: {error}") from None
-    return Finished(done, goal, given.get("output"), "width" in given and not done.reached)
+    return Finished(done, given.get("output"))

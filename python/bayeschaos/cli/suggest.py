@@ -42,7 +42,9 @@ def _points(path: Path, inputs: Inputs, others: list[str], decimal: str | None) 
     from bayeschaos.tables import read_table
 
     names = [*inputs, *others]
-    table = read_table(path, names, defaults=inputs._fixed, decimal=decimal, may_be_empty=True)
+    table = read_table(
+        path, names, defaults=inputs._fixed, units=inputs.units, decimal=decimal, may_be_empty=True
+    )
     say_skipped(table, path)
     try:
         inputs._core.check(table.values[:, : len(inputs)])

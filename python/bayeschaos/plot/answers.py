@@ -82,7 +82,7 @@ def main_effect(
     """The output's mean when one input is known."""
     curve = posterior.main_effect(name)
     effect = of_output(curve, posterior, output)
-    ax = axes(ax, name, f"mean of {name_of(posterior, output)}")
+    ax = axes(ax, posterior.inputs._label(name), f"mean of {name_of(posterior, output)}")
     if len(curve.x) < 12:  # a discrete input has nothing between its values
         ax.errorbar(curve.x, effect.value, reaches(effect), fmt="o", color=BLUE, capsize=3)
     else:

@@ -34,7 +34,7 @@ def corner(calibration: Calibration, names: Sequence[str] | None = None, *, ax: 
     if not 1 <= len(names) <= _MOST_INPUTS:
         raise ValueError(f"name from 1 to {_MOST_INPUTS} inputs to show, not {len(names)}")
     samples = calibration.samples[:, [inputs._position(name) for name in names]]
-    size = len(names)
+    size, labels = len(names), [inputs._label(name) for name in names]
     grid = (
         subplots(size, size, (1.5 + 1.7 * size,) * 2)
         if ax is None
@@ -45,7 +45,7 @@ def corner(calibration: Calibration, names: Sequence[str] | None = None, *, ax: 
             panel.set_visible(False)
             continue
         bottom = row == size - 1
-        axes(panel, names[column] if bottom else "", names[row] if column == 0 < row else "")
+        axes(panel, labels[column] if bottom else "", labels[row] if column == 0 < row else "")
         panel.tick_params(labelbottom=bottom, labelleft=column == 0 < row)
         panel.locator_params(nbins=4)
         if row == column:

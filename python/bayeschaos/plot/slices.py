@@ -63,7 +63,8 @@ def surface(
         (left, found.value, "viridis", name),
         (right, found.std, "Oranges", f"standard deviation of {name}'s error"),
     ):
-        filled = axes(panel, across, up).contourf(x, y, values.reshape(x.shape), 14, cmap=colours)
+        axes(panel, inputs._label(across), inputs._label(up))
+        filled = panel.contourf(x, y, values.reshape(x.shape), 14, cmap=colours)
         panel.scatter(runs[:, 0], runs[:, 1], s=14, c="white", edgecolors="black", linewidths=0.6)
         panel.set(xscale=scale_of(inputs, across), yscale=scale_of(inputs, up))
         panel.set(xlim=(x.min(), x.max()), ylim=(y.min(), y.max()))
@@ -83,7 +84,9 @@ def levels(
     inputs = posteriors[-1].inputs
     x = _steps(inputs, name, 150)
     points = _held(inputs, at) | {name: x}
-    ax = axes(ax, name, f"{name_of(posteriors[-1], output)}, with 95% bands")
+    ax = axes(
+        ax, posteriors[-1].inputs._label(name), f"{name_of(posteriors[-1], output)}, with 95% bands"
+    )
     ax.set_xscale(scale_of(inputs, name))
     for k, level in enumerate(posteriors):
         colour = (BLUE, ORANGE, GREEN, GREY)[min(len(posteriors) - 1 - k, 3)]

@@ -70,10 +70,19 @@ def minimize(
     return found
 
 
+def _real(result: Any) -> Any:
+    """A complex value is a failed run, as NaN is."""
+    if isinstance(result, Mapping):
+        return {name: _real(values) for name, values in result.items()}
+    if np.iscomplexobj(result):
+        return np.real(result) + np.where(np.imag(result) == 0, 0, np.nan)
+    return result
+
+
 def _evaluate(
     f: Callable[[Array], Any], x: Array, names: Sequence[str]
 ) -> tuple[Array, tuple[str, ...]]:
-    values, found, _ = outputs_of(f(x.copy()), names)
+    values, found, _ = outputs_of(_real(f(x.copy())), names)
     if len(values) != len(x) or (names and values.shape[1] != len(names)):
         raise ValueError(f"f gave the shape {values.shape} for {len(x)} points; it takes rows")
     return np.where(np.isfinite(values), values, np.nan), tuple(names) or found

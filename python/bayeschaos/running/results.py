@@ -13,8 +13,8 @@ _WHOLE_NUMBER = re.compile(rf"({_NUMBER})(?:$|[;}}]|,(?!\d)|\s+(?![\s\d]|[eEdD][
 
 def read_results(text: str, outputs: Sequence[str]) -> list[float]:
     """The message of a ValueError reads on from the file's name."""
-    if len(outputs) == 1 and re.fullmatch(_NUMBER, text.strip()):
-        return [_number(text.strip())]
+    if len(outputs) == 1 and is_number(text.strip()):
+        return [to_number(text.strip())]
     try:
         document = json.loads(text)
     except ValueError:
@@ -57,9 +57,13 @@ def _from_lines(lines: list[str], name: str, outputs: Sequence[str]) -> float:
         )
     if not (value := _WHOLE_NUMBER.match(rest)):
         raise ValueError(f"gives {name} as {rest[:40]!r}, which is not a number such as 1.5e3")
-    return _number(value[1])
+    return to_number(value[1])
 
 
-def _number(text: str) -> float:
+def is_number(text: str) -> bool:
+    return bool(re.fullmatch(_NUMBER, text))
+
+
+def to_number(text: str) -> float:
     """Fortran writes the exponent with a D."""
     return float(text.lower().replace("d", "e"))

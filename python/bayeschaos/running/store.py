@@ -5,8 +5,9 @@ import math
 import sqlite3
 import threading
 import uuid
-from collections.abc import Sequence
-from contextlib import ExitStack, closing
+import zlib
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
@@ -16,9 +17,10 @@ import numpy as np
 from bayeschaos._arrays import Array
 from bayeschaos._names import listed
 from bayeschaos.inputs import Inputs
+from bayeschaos.running.locks import locked
 from bayeschaos.running.task import Outcome
 
-_APPLICATION, _VERSION = 0x42434853, 1
+_APPLICATION, _VERSION = 0x42434853, 2
 _PROBABILITIES = np.linspace(0.001, 0.999, 61)
 _TABLES = """
 CREATE TABLE study (definition TEXT NOT NULL);
@@ -37,6 +39,11 @@ class Run:
     """NaN where there is no value."""
     failure: str | None
     seconds: float | None
+
+    def failure_report(self) -> str:
+        """For a terminal, which a solver's control characters must not reach."""
+        lines = f"run {self.id} failed: {self.failure}".expandtabs().split("\n")
+        return "\n  ".join(line if line.isprintable() else repr(line) for line in lines)
 
 
 def _definition(inputs: Inputs, outputs: Sequence[str]) -> dict[str, Any]:
@@ -59,30 +66,54 @@ def _difference(old: dict[str, Any], new: dict[str, Any]) -> str | None:
     return None if old["correlation"] == new["correlation"] else "its correlations were others"
 
 
+def lock_of(path: Path) -> Path:
+    """A file of its own, which leaves the runs open to readers."""
+    return path.with_name(f"{path.name}.lock")
+
+
+def folder_of(path: Path, definition: dict[str, Any], run: Run) -> Path:
+    # The token tells these folders from a deleted study's. A store that is restored from a backup
+    # gives old numbers to new points.
+    name = f"{run.id:05}-{zlib.crc32(repr(run.x).encode()):08x}"
+    return path.with_name(f"{path.stem}-runs") / str(definition["token"]) / name
+
+
+def read_definition(db: sqlite3.Connection, path: Path) -> dict[str, Any]:
+    if db.execute("PRAGMA application_id").fetchone() != (_APPLICATION,):
+        raise ValueError(f"{path} is a database, but not a bayeschaos study")
+    if db.execute("PRAGMA user_version").fetchone()[0] > _VERSION:
+        raise ValueError(f"{path} is from a newer release; upgrade bayeschaos")
+    return dict(json.loads(db.execute("SELECT definition FROM study").fetchone()[0]))
+
+
+def read_runs(db: sqlite3.Connection, outputs: int) -> list[Run]:
+    rows = db.execute("SELECT id, x, state, y, failure, seconds FROM runs ORDER BY id").fetchall()
+    runs = []
+    for number, x, state, y, *rest in rows:
+        values = np.array(json.loads(y) if y else [None] * outputs, float).tolist()
+        runs.append(Run(number, json.loads(x), state, values, *rest))
+    return runs
+
+
 class Store:
     """Every change is committed at once. Any thread may make one."""
 
     def __init__(self, path: Path, inputs: Inputs, outputs: Sequence[str]) -> None:
-        self._path, self._outputs = path, len(outputs)
+        self.path, self._outputs = path, len(outputs)
         self._mutex = threading.Lock()
         if not path.parent.is_dir():
             raise ValueError(f"{path} cannot be written: there is no folder {path.parent}")
         with ExitStack() as opened:
+            if not opened.enter_context(locked(lock_of(path), give_up=lambda: True, seconds=1)):
+                raise ValueError(f"{path} is in use by another study")
             try:
-                # A lock of its own leaves the runs open to readers. It dies with the process.
-                lock = opened.enter_context(closing(sqlite3.connect(f"{path}.lock", timeout=0)))
-                lock.execute("BEGIN EXCLUSIVE")
-            except sqlite3.OperationalError as error:
-                busy = error.sqlite_errorcode == sqlite3.SQLITE_BUSY
-                raise ValueError(
-                    f"{path} is in use by another study" if busy else f"{path}: {error}"
-                ) from None
-            try:
-                self._db = sqlite3.connect(path, timeout=60, check_same_thread=False)
+                self._db = sqlite3.connect(path, timeout=10, check_same_thread=False)
                 opened.callback(self._db.close)
-                self.token = self._open(_definition(inputs, outputs))
+                self.definition = self._open(_definition(inputs, outputs))
             except sqlite3.Error as error:
-                raise ValueError(f"{path} cannot be opened as a study: {error}") from None
+                busy = error.sqlite_errorcode == sqlite3.SQLITE_BUSY
+                cause = "another program holds it; close that, and try again" if busy else error
+                raise ValueError(f"{path} cannot be opened as a study: {cause}") from None
             self._opened = opened.pop_all()
 
     def __enter__(self) -> Self:
@@ -92,59 +123,89 @@ class Store:
         with self._mutex:
             self._opened.close()
 
-    def _open(self, definition: dict[str, Any]) -> str:
-        """Returns the token that tells this study's folders from those of a deleted one."""
-        with self._db as db:
+    def _open(self, new: dict[str, Any]) -> dict[str, Any]:
+        db = self._db
+        empty = db.execute("SELECT count(*) FROM sqlite_master").fetchone() == (0,)
+        old = new | {"token": _new_token()} if empty else read_definition(db, self.path)
+        # A wrong name may be why nothing was read.
+        unread = empty or not db.execute("SELECT 1 FROM runs WHERE y GLOB '*[0-9]*'").fetchall()
+        if unread:
+            old["outputs"] = new["outputs"]
+        if difference := _difference(old, new):
+            raise ValueError(
+                f"{self.path} cannot be resumed: {difference}. Undo that, or give another file"
+            )
+        db.execute("PRAGMA journal_mode = WAL")  # in which no reader holds up a commit
+        with db:
             db.execute("BEGIN IMMEDIATE")
-            if db.execute("SELECT count(*) FROM sqlite_master").fetchone() == (0,):
-                for statement in _TABLES.split(";"):
-                    db.execute(statement)
-                db.execute(f"PRAGMA application_id = {_APPLICATION}")
-                db.execute(f"PRAGMA user_version = {_VERSION}")
-                db.execute(
-                    "INSERT INTO study VALUES (?)",
-                    [json.dumps(definition | {"token": uuid.uuid4().hex[:8]})],
-                )
-            if db.execute("PRAGMA application_id").fetchone() != (_APPLICATION,):
-                raise ValueError(f"{self._path} is a database, but not a bayeschaos study")
-            if db.execute("PRAGMA user_version").fetchone()[0] > _VERSION:
-                raise ValueError(f"{self._path} is from a newer release; upgrade bayeschaos")
-            old = json.loads(db.execute("SELECT definition FROM study").fetchone()[0])
-            if not db.execute("SELECT 1 FROM runs WHERE y GLOB '*[0-9]*'").fetchone():
-                old["outputs"] = definition["outputs"]  # a wrong name may be why nothing was read
-                db.execute("UPDATE study SET definition = ?", [json.dumps(old)])
+            for statement in _TABLES.split(";") if empty else ():
+                db.execute(statement)
+            db.execute(f"PRAGMA application_id = {_APPLICATION}")
+            db.execute(f"PRAGMA user_version = {_VERSION}")
+            db.execute("REPLACE INTO study (rowid, definition) VALUES (1, ?)", [json.dumps(old)])
+            if unread:
                 db.execute("UPDATE runs SET y = NULL")
-            if difference := _difference(old, definition):
-                raise ValueError(
-                    f"{self._path} cannot be resumed: {difference}. Undo that, or give another file"
+        return old
+
+    @contextmanager
+    def _transaction(self) -> Iterator[sqlite3.Connection]:
+        with self._mutex:
+            try:
+                with self._db:
+                    yield self._db
+                # Unless a reader is in the way, the one file then holds it all, and can be copied.
+                self._db.executescript(
+                    "PRAGMA busy_timeout = 0; PRAGMA wal_checkpoint(TRUNCATE);"
+                    "PRAGMA busy_timeout = 60000"
                 )
-        return str(old["token"])
+            except sqlite3.Error as error:
+                raise OSError(f"{self.path} cannot be written: {error}") from None
+
+    def folder(self, run: Run) -> Path:
+        return folder_of(self.path, self.definition, run)
 
     def runs(self) -> list[Run]:
         with self._mutex:
-            rows = self._db.execute(
-                "SELECT id, x, state, y, failure, seconds FROM runs ORDER BY id"
-            ).fetchall()
-        runs = []
-        for number, x, state, y, *rest in rows:
-            values = np.array(json.loads(y) if y else [None] * self._outputs, float).tolist()
-            runs.append(Run(number, json.loads(x), state, values, *rest))
-        return runs
+            return read_runs(self._db, self._outputs)
+
+    def note(self, **entries: Any) -> None:
+        """Adds to the definition."""
+        if (definition := self.definition | entries) != self.definition:
+            with self._transaction() as db:
+                db.execute("UPDATE study SET definition = ?", [json.dumps(definition)])
+            self.definition = definition
+
+    def start_over(self, **entries: Any) -> None:
+        """Every run becomes pending, in a new folder. The entries are noted in the same step."""
+        definition = self.definition | entries | {"token": _new_token()}
+        with self._transaction() as db:
+            db.execute("UPDATE study SET definition = ?", [json.dumps(definition)])
+            db.execute("UPDATE runs SET state = 'pending', y = NULL, failure = NULL")
+        self.definition = definition
 
     def add(self, points: Array) -> None:
-        with self._mutex, self._db as db:
+        with self._transaction() as db:
             rows = ([json.dumps(point)] for point in points.tolist())
             db.executemany("INSERT INTO runs (x, state) VALUES (?, 'pending')", rows)
 
     def finish(self, number: int, outcome: Outcome) -> None:
         y = outcome.values and json.dumps([None if math.isnan(v) else v for v in outcome.values])
-        state = "failed" if outcome.failure else "done"
-        with self._mutex, self._db as db:
+        # A file's name need not be valid Unicode.
+        failure = outcome.failure and outcome.failure.encode(errors="replace").decode()
+        with self._transaction() as db:
             db.execute(
                 "UPDATE runs SET state = ?, y = ?, failure = ?, seconds = ? WHERE id = ?",
-                [state, y, outcome.failure, outcome.seconds, number],
+                ["failed" if failure else "done", y, failure, outcome.seconds, number],
             )
 
-    def retry(self, number: int) -> None:
-        with self._mutex, self._db as db:
-            db.execute("UPDATE runs SET state = 'pending', failure = NULL WHERE id = ?", [number])
+    def reopen(self, number: int, x: list[float]) -> None:
+        """Makes a run pending, at this point."""
+        with self._transaction() as db:
+            db.execute(
+                "UPDATE runs SET state = 'pending', failure = NULL, x = ? WHERE id = ?",
+                [json.dumps(x), number],
+            )
+
+
+def _new_token() -> str:
+    return uuid.uuid4().hex[:8]

@@ -1,9 +1,10 @@
 """Which runs a study does next, and when it knows enough."""
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,7 @@ from bayeschaos.optimum import optimum_of
 from bayeschaos.posterior import Posterior
 
 LEAST_RUNS = 3
+_SHRINKS = 1, 0.3, 0.1, 0.03, 0.01  # of a sample of the inputs, towards a point
 
 
 def default_initial(inputs: Inputs, budget: int) -> int:
@@ -34,13 +36,16 @@ class Strategy:
     seed: int
     options: dict[str, Any]
     """For `fit`."""
+    as_read: Callable[[Array], Array] = np.array
+    """From points to those that the simulator would really get."""
 
     def first_points(self, taken: Array, count: int) -> Array:
         """From the initial design, and from further ones while too few runs have finished."""
-        known = {tuple(point) for point in taken}
+        known = {tuple(point) for point in self.as_read(taken)}
         fresh: list[Array] = []
         for attempt in range(len(taken) + count + 10):
-            for point in self.inputs.sample(self.initial, (self.seed + attempt) % 2**64):
+            design = self.inputs.sample(self.initial, (self.seed + attempt) % 2**64)
+            for point in self.as_read(design):
                 if tuple(point) not in known and len(fresh) < count:
                     known.add(tuple(point))
                     fresh.append(point)
@@ -56,13 +61,31 @@ class Strategy:
         """Fewer than `count` only if the inputs have no more points."""
         if not self.options.get("noise") and all(law._core.atoms for law in self.inputs.values()):
             taken = len(np.unique(posterior.X, axis=0)) + (0 if pending is None else len(pending))
-            points = np.prod([float(law._core.atoms) for law in self.inputs.values()])
-            count = int(min(count, points - taken))
+            possible = np.prod([float(law._core.atoms) for law in self.inputs.values()])
+            count = int(min(count, possible - taken))
         if count <= 0:
             return np.empty((0, len(self.inputs)))
-        return posterior.suggest(
-            count, self.goal, output=self.output, pending=pending, seed=self.seed
-        )
+        suggest = partial(posterior.suggest, goal=self.goal, output=self.output, seed=self.seed)
+        best = suggest(count, pending=pending)
+        points = self.as_read(best)
+        if self.options.get("noise") or np.array_equal(points, best):
+            return points
+        # A template's format may have rounded one onto a run that is known.
+        known = {tuple(point) for point in (*posterior.X, *(() if pending is None else pending))}
+        if len({tuple(point) for point in points} - known) == count:
+            return points
+        nearby = [p + s * (self.inputs.sample(50, len(known)) - p) for p in best for s in _SHRINKS]
+        fresh = sorted({tuple(p) for p in self._admitted(np.vstack(nearby))} - known)
+        if not fresh:
+            return points[:0]
+        return suggest(min(count, len(fresh)), pending=pending, candidates=np.array(fresh))
+
+    def _admitted(self, points: Array) -> Array:
+        """With each value of a discrete input moved to one that it can take."""
+        for column, law in zip(points.T, self.inputs.values(), strict=True):
+            if law._core.atoms:
+                column[:] = law.quantile(law.cdf(column))
+        return self.as_read(points)
 
     def rehearse(self, outputs: Sequence[str], with_width: bool = False) -> None:
         """Try the goal and the options on made-up runs, before any real run is paid for."""

@@ -1,11 +1,10 @@
-"""Suggest, run and update, until the budget is spent or an interval is narrow enough."""
+"""Running a simulator where it teaches most, with every run kept."""
 
-import sys
-import zlib
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from pickle import PicklingError
@@ -16,27 +15,39 @@ import numpy as np
 
 from bayeschaos._arrays import Array, number, seed_of, whole
 from bayeschaos._frames import Frame, Tabular
-from bayeschaos._runs import Column
+from bayeschaos._names import listed
 from bayeschaos.goals import Goal
 from bayeschaos.inputs import Inputs, as_inputs
 from bayeschaos.posterior import Posterior
-from bayeschaos.running import supervisor
+from bayeschaos.running import streams
+from bayeschaos.running.bridge import UMBridge
+from bayeschaos.running.call import Copy
 from bayeschaos.running.command import Command
 from bayeschaos.running.dispatch import Dispatcher
+from bayeschaos.running.loop import Loop
+from bayeschaos.running.progress import Progress
+from bayeschaos.running.resuming import Watch, refusal, review
 from bayeschaos.running.store import Run, Store
 from bayeschaos.running.strategy import LEAST_RUNS, Strategy, default_initial
-from bayeschaos.running.task import Task, pickled
-
-_HOPELESS = 8  # failures with no success
+from bayeschaos.running.task import Task
 
 
 @dataclass(frozen=True)
 class Study(Tabular):
+    """Print it for its goal, why it stopped, and the posterior's summary."""
+
     posterior: Posterior
     runs: list[Run]
     """Each with its .id, .x, .y, .state, .failure and .seconds."""
     reached: bool
     """Whether it ended because the interval was narrow enough."""
+    goal: Goal
+    _progress: Progress
+
+    @property
+    def reason(self) -> str:
+        """Why it stopped: "width", "budget", or "exhausted" if no new point was left."""
+        return str(self._progress.reason)
 
     def to_frame(self) -> Frame:
         """A row for each run: its number, inputs and outputs."""
@@ -44,6 +55,9 @@ class Study(Tabular):
 
         names = ["run", *self.posterior.inputs, *self.posterior.outputs]
         return pd.DataFrame([[run.id, *run.x, *run.y] for run in self.runs], columns=names)
+
+    def __str__(self) -> str:
+        return f"{self._progress.describe(len(self.runs))}\n\n{self.posterior}"
 
 
 def study(
@@ -53,7 +67,7 @@ def study(
     *,
     goal: Goal = "surrogate",
     width: float | None = None,
-    outputs: str | Sequence[str] = "y",
+    outputs: str | Sequence[str] | None = None,
     output: str | None = None,
     path: str | PathLike[str] | None = None,
     initial: int | None = None,
@@ -61,6 +75,7 @@ def study(
     executor: Executor | None = None,
     timeout: float | None = None,
     retry: bool = False,
+    accept_change: bool = False,
     noise: float | Literal["learn"] | None = None,
     prior: Any = None,
     seed: int = 0,
@@ -69,164 +84,131 @@ def study(
 ) -> Study:
     """Run a simulator at the points that serve a goal best.
 
-    simulator: a Command, or a function from (1, inputs) to the outputs.
+    simulator: a Command, a DakotaDriver, a UMBridge, or a function from (1, inputs) to outputs.
     budget: how many runs in all, failed ones too. initial: how many of them fill the space first.
     goal, output: see `Posterior.suggest`. width: stop once the goal's 95% interval is this narrow.
-    outputs: the name of the output, or a list of names.
+    outputs: the name of the output, or a list of names. By default a Command's own, or "y".
     path: an SQLite file for the runs. The same call with it resumes. Without it nothing is kept.
     workers: how many runs at a time. executor: where; by default in local processes.
     timeout: seconds after which a run is stopped, and counts as failed.
     retry: whether to do the runs again that had failed before, as after an outage.
+    accept_change: whether to resume although the simulator has changed, and keep its old runs.
     noise, prior, threads: see `fit`. progress: whether to show a bar on a terminal.
     """
     inputs, budget = as_inputs(inputs), whole(budget, "the budget", LEAST_RUNS)
     workers = whole(workers, "workers", 1)
+    outputs = _default_outputs(simulator) if outputs is None else outputs
     names = (outputs,) if isinstance(outputs, str) else tuple(outputs)
-    if not all(isinstance(name, str) for name in names) or len({*names, *inputs}) < len(
-        names
-    ) + len(inputs):
+    distinct = all(isinstance(name, str) for name in names) and {*names, *inputs}
+    if not distinct or len(distinct) < len(names) + len(inputs):
         raise ValueError("each output needs a name that no other output or input has")
-    for what, value in ("the width", width), ("the timeout", timeout):
-        if value is not None and not number(value, what) > 0:
-            raise ValueError(f"{what} must be positive, not {value}")
-    copied = bool(timeout) or not isinstance(executor, ThreadPoolExecutor)
-    _check_simulator(simulator, inputs, copied)
+    width, timeout = _positive(width, "the width"), _positive(timeout, "the timeout")
+    file = None if path is None else Path(path).resolve()
+    in_threads = isinstance(executor, ThreadPoolExecutor) and timeout is None
+    _check_simulator(simulator, inputs, names, file, in_threads)
+    as_read = partial(simulator._as_read, inputs) if isinstance(simulator, Command) else np.array
     initial = default_initial(inputs, budget) if initial is None else whole(initial, "initial", 1)
     options = {"noise": noise, "prior": prior, "threads": threads}
-    strategy = Strategy(inputs, goal, output, min(initial, budget), seed_of(seed), options)
+    strategy = Strategy(inputs, goal, output, min(initial, budget), seed_of(seed), options, as_read)
     strategy.rehearse(names, width is not None)
-    with _place(path) as file, Store(file, inputs, names) as store:
+    plan = Progress.at_start(goal, str(output or listed(names, 4)), budget, width)
+    with _place(file) as place, Store(place, inputs, names) as store:
 
         def task_of(run: Run) -> Task:
-            # A store that is restored from a backup gives old numbers to new points.
-            name = f"{run.id:05}-{zlib.crc32(repr(run.x).encode()):08x}"
-            folder = file.with_name(f"{file.stem}-runs") / store.token / name
-            point = dict(zip(inputs, run.x, strict=True))
+            point, folder = _point(inputs, run.x), store.folder(run)
             return Task(simulator, run.id, point, names, folder, timeout, timeout is not None)
 
-        _review_failures(store, task_of, retry)
-        with Dispatcher(store, task_of, executor, workers) as dispatcher:
-            loop = _Loop(strategy, store, dispatcher, outputs, budget, workers, width)
-            return loop.run(progress)
+        watch = Watch(store, simulator)
+        review(store, task_of, as_read, retry, read_anew=watch.adopt(accept_change))
+        if in_threads and (earlier := store.runs()) and callable(simulator):
+            # Its script has started again, and so have its generators.
+            streams.reseed_held(simulator, len(earlier))
+        obstacle = partial(_obstacle, simulator, watch, inputs, names)
+        dispatcher = Dispatcher(store, task_of, executor, workers)
+        loop = Loop(strategy, store, dispatcher, obstacle, outputs, workers, plan)
+        with _noting_the_end(loop, watch), dispatcher:
+            posterior, runs = loop.run(progress)
+    return Study(posterior, runs, loop.reached, goal, loop.progress)
+
+
+def _positive(value: Any, what: str) -> float | None:
+    if value is not None and not number(value, what) > 0:
+        raise ValueError(f"{what} must be positive, not {value}")
+    return None if value is None else float(value)
+
+
+def _default_outputs(simulator: Any) -> str | list[str]:
+    names = list(simulator._picks) if isinstance(simulator, Command) else []
+    return names if len(names) > 1 else (names or ["y"])[0]
+
+
+def _point(inputs: Inputs, x: list[float]) -> dict[str, float]:
+    """With an int for each input that takes only whole numbers."""
+    return {
+        name: int(value) if law._whole and value.is_integer() else value
+        for (name, law), value in zip(inputs.items(), x, strict=True)
+    }
 
 
 @contextmanager
-def _place(path: str | PathLike[str] | None) -> Iterator[Path]:
-    if path is not None:
-        yield Path(path).resolve()
+def _place(file: Path | None) -> Iterator[Path]:
+    if file is not None:
+        yield file
         return
     with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        yield Path(folder) / "study.sqlite"
-
-
-def _worked(run: Run) -> bool:
-    return run.state == "done"
-
-
-def _review_failures(store: Store, task_of: Callable[[Run], Task], retry: bool) -> None:
-    failed = [run for run in store.runs() if run.state == "failed"]
-    # A study in which nothing worked was stopped so that the simulator could be mended.
-    retry = retry or (len(failed) >= LEAST_RUNS and not any(map(_worked, store.runs())))
-    for run in failed:
-        task = task_of(run)
-        # The mistake may be only in how its output was read.
-        if (task.folder / supervisor.ENDED).exists() and (again := task()) and not again.failure:
-            store.finish(run.id, again)
-        elif retry:
-            for name in supervisor.ENDED, supervisor.LOCK:
-                (task.folder / name).unlink(missing_ok=True)
-            store.retry(run.id)
-
-
-def _check_simulator(simulator: Any, inputs: Inputs, copied: bool) -> None:
-    if isinstance(simulator, Command):
-        simulator._check(inputs.names, inputs._fixed)
-    elif not callable(simulator):
-        raise ValueError(f"a simulator is a function or a Command, not {simulator!r}")
-    elif copied:
         try:
-            pickled(simulator)
-        except (TypeError, PicklingError) as error:
-            raise ValueError(
-                f"the simulator cannot be sent to another process: {error}. Use a "
-                "ThreadPoolExecutor and no timeout"
-            ) from None
+            yield Path(folder).resolve() / "study.sqlite"
+        except ValueError as error:
+            if folder in str(error):
+                error.add_note("Without path=, the runs' folders are not kept.")
+            raise
 
 
-@dataclass
-class _Loop:
-    strategy: Strategy
-    store: Store
-    dispatcher: Dispatcher
-    outputs: str | Sequence[str]
-    budget: int
-    workers: int
-    width: float | None
-    reached: bool = False
+def _check_simulator(
+    simulator: Any, inputs: Inputs, outputs: Sequence[str], store: Path | None, in_threads: bool
+) -> None:
+    if isinstance(simulator, Command):
+        simulator._check(inputs, outputs, store)
+        return
+    if not callable(simulator):
+        raise ValueError(f"a simulator is a function or a Command, not {simulator!r}")
+    try:
+        if not in_threads:
+            Copy.of(simulator)
+    except (TypeError, PicklingError) as error:
+        raise ValueError(
+            f"the simulator cannot be sent to another process: {error}. Use a "
+            "ThreadPoolExecutor and no timeout"
+        ) from None
 
-    def run(self, progress: bool) -> Study:
-        from tqdm import tqdm
 
-        told: set[int] = set()
-        with tqdm(
-            total=self.budget, unit="run", leave=False, disable=None if progress else True
-        ) as bar:
-            while True:
-                runs = self.store.runs()
-                bar.update(sum(run.state != "pending" for run in runs) - bar.n)
-                for run in runs:
-                    if run.failure and run.id not in told and not bar.disable:
-                        told.add(run.id)
-                        bar.write(f"run {run.id} failed: {run.failure!r}", file=sys.stderr)
-                flying = self.dispatcher.flying
-                waiting = [r for r in runs if r.state == "pending" and r.id not in flying]
-                free = self.workers - len(flying)
-                for run in waiting[:free]:
-                    self.dispatcher.submit(run)
-                if len(more := self._more(runs, free - len(waiting))):
-                    self.store.add(more)
-                elif flying:
-                    self.dispatcher.wait()
-                else:
-                    break
-        if (worked := sum(map(_worked, runs))) < LEAST_RUNS and (
-            failures := [r for r in runs if r.failure]
-        ):
-            raise ValueError(
-                f"{worked} of {len(runs)} runs worked, which is too few. "
-                f"Run {failures[-1].id} failed: {failures[-1].failure}"
-            )
-        posterior = self._fitted(runs)
-        return Study(posterior, runs, self._is_narrow(posterior))
+def _obstacle(
+    simulator: Any, watch: Watch, inputs: Inputs, outputs: Sequence[str]
+) -> Exception | None:
+    """Why no run should start now, if there is a reason."""
+    if edits := watch.edits():
+        return ValueError(f"the study has stopped: {refusal(edits)}")
+    try:
+        if isinstance(simulator, UMBridge):  # or a server that is down would use up the budget
+            simulator._check(inputs.names, outputs)
+    except (OSError, ValueError) as error:
+        return error
+    return None
 
-    def _more(self, runs: list[Run], free: int) -> Array:
-        size, count = len(self.strategy.inputs), min(free, self.budget - len(runs))
-        worked = sum(map(_worked, runs))
-        hopeless = worked == 0 and sum(run.state == "failed" for run in runs) >= _HOPELESS
-        if count <= 0 or self.reached or hopeless:
-            return np.empty((0, size))
-        taken = np.reshape([run.x for run in runs], (-1, size))
-        if len(runs) < self.strategy.initial:
-            return self.strategy.first_points(taken, min(count, self.strategy.initial - len(runs)))
-        if worked < LEAST_RUNS:
-            return self.strategy.first_points(taken, count)
-        posterior = self._fitted(runs)
-        # A fit of part of the first design is too rough to stop on.
-        self.reached = len(posterior.X) >= self.strategy.initial and self._is_narrow(posterior)
-        pending = taken[[run.state == "pending" for run in runs]]
-        return self.strategy.next_points(posterior, 0 if self.reached else count, pending)
 
-    def _is_narrow(self, posterior: Posterior) -> bool:
-        # Runs that all agree may only have missed where the output is active.
-        y = posterior.y.reshape(len(posterior.y), -1)
-        if self.strategy.output is not None:
-            y = y[:, [posterior._layout.position(self.strategy.output)]]
-        varies = bool((np.nanmax(y, axis=0) > np.nanmin(y, axis=0)).any())
-        return self.width is not None and varies and self.strategy.width(posterior) <= self.width
-
-    def _fitted(self, runs: list[Run]) -> Posterior:
-        ended = [run for run in runs if run.state != "pending"]
-        x, y = np.array([run.x for run in ended]), np.array([run.y for run in ended])
-        if isinstance(self.outputs, str):
-            return self.strategy.fitted(x, Column(y[:, 0], self.outputs))
-        return self.strategy.fitted(x, dict(zip(self.outputs, y.T, strict=True)))
+@contextmanager
+def _noting_the_end(loop: Loop, watch: Watch) -> Iterator[None]:
+    try:
+        yield
+    except BaseException as error:
+        with suppress(OSError):  # the disk may be full
+            if isinstance(error, Exception):
+                loop.note(reason="error", error=str(error).encode(errors="replace").decode())
+            else:
+                loop.note(reason="interrupted")
+        if isinstance(error, OSError):
+            error.add_note("The finished runs are kept. Mend this, and resume the study.")
+        raise
+    finally:
+        with suppress(OSError):
+            watch.edits(afresh=True)

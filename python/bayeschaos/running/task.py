@@ -2,27 +2,27 @@
 
 import json
 import math
-import pickle
-import subprocess
+import os
+import socket
 import sys
 import time
 import traceback
+import uuid
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from bayeschaos._names import listed
-from bayeschaos.running import call, supervisor
+from bayeschaos.running import call
+from bayeschaos.running import folder as run_folder
 from bayeschaos.running.command import Command
+from bayeschaos.running.folder import Ending
+from bayeschaos.running.locks import locked
+from bayeschaos.running.supervisor import RunLost, supervised
 
-
-def pickled(thing: Any) -> bytes:
-    import cloudpickle  # unlike pickle, it takes lambdas and a script's own functions
-
-    return bytes(cloudpickle.dumps(thing))
+_THREAD_LIMITS = "OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"
 
 
 @dataclass(frozen=True)
@@ -32,9 +32,14 @@ class Outcome:
     seconds: float
 
 
+def _this_process() -> tuple[str, int]:
+    return socket.gethostname(), os.getpid()
+
+
 @dataclass(frozen=True)
 class Task:
     simulator: Any
+    """A Command or a function, which becomes a Copy when the task is pickled."""
     run: int
     point: dict[str, float]
     outputs: tuple[str, ...]
@@ -42,94 +47,94 @@ class Task:
     timeout: float | None
     isolated: bool
     """Whether a Python function gets a process of its own."""
-    copied: bool = False
+    attempt: str = field(default_factory=lambda: uuid.uuid4().hex)
+    home: tuple[str, int] = field(default_factory=_this_process)
 
-    def __getstate__(self) -> bytes:
-        return pickled(vars(self))
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"simulator": self._portable()}
 
-    def __setstate__(self, state: bytes) -> None:
-        vars(self).update(pickle.loads(state), copied=True)
+    def _portable(self) -> Any:
+        ready = isinstance(self.simulator, Command | call.Copy)
+        return self.simulator if ready else call.Copy.of(self.simulator)
 
     def __call__(self) -> Outcome | None:
-        """None if it was told to stop."""
+        """None if it was interrupted. Raises RunLost, or OSError if the fault is not the run's."""
         self.folder.mkdir(parents=True, exist_ok=True)
-        ended = self.folder / supervisor.ENDED
-        if not ended.exists():
-            with supervisor.locked(self.folder) as lock:
-                if not ended.exists() and not self._stopped():
-                    self._run(lock)
-        if not ended.exists():
-            return None if self._stopped() else Outcome(None, "its process was lost", 0)
-        how = json.loads(ended.read_text(encoding="utf-8"))
-        if how["failure"]:
-            return Outcome(None, how["failure"] + self._last_words(), how["seconds"])
+        if not run_folder.ending_of(self.folder):
+            _lift_dask_limits()
+            self._run()
+        return self.outcome()
+
+    def outcome(self) -> Outcome | None:
+        """What the folder holds, if the run has ended."""
+        if not (ending := run_folder.ending_of(self.folder)):
+            return None
+        accepted = self.simulator._accepted if isinstance(self.simulator, Command) else ()
+        if ending.failure and ending.status not in accepted:
+            return Outcome(None, self._explained(ending.failure, crashed=True), ending.seconds)
         try:
             values = self._values()
         except (ValueError, OSError) as error:
-            return Outcome(None, str(error), how["seconds"])
-        pairs = zip(self.outputs, values, strict=True)
-        if bad := [f"{name} is {value}" for name, value in pairs if not abs(value) < 1e150]:
-            usable = [value if abs(value) < 1e150 else math.nan for value in values]
-            return Outcome(usable, listed(bad), how["seconds"])
-        return Outcome(values, None, how["seconds"])
+            return Outcome(None, self._explained(str(error)), ending.seconds)
+        usable = [math.nan if isinstance(v, str) or not abs(v) < 1e150 else v for v in values]
+        rows = zip(self.outputs, values, usable, strict=True)
+        bad = [f"{name} is {value}" for name, value, kept in rows if math.isnan(kept)]
+        return Outcome(usable, self._explained(listed(bad)) if bad else None, ending.seconds)
 
-    def _stopped(self) -> bool:
-        return (self.folder / supervisor.STOP).exists()
+    def lost(self, cause: str) -> Outcome:
+        return Outcome(None, self._explained(cause), 0)
 
-    def _run(self, lock: int) -> None:
-        x = np.array([list(self.point.values())])
+    def _run(self) -> None:
         if isinstance(self.simulator, Command):
-            arguments = self.simulator._prepare(self.folder, self.run, self.point)
+            job = self.simulator._job(self.run, self.point, self.outputs)
+            supervised(job, self.folder, self.timeout)
         elif self.isolated:
-            paths = [str(Path(path).absolute()) for path in sys.path]
-            message = pickle.dumps(paths) + pickled((self.simulator, x, self.run, True))
-            (self.folder / call.CALL).write_bytes(message)
-            arguments = [sys.executable, "-P", call.__file__, str(self.folder)]
+            job = call.job_of(self._portable(), list(self.point.values()), self.run)
+            supervised(job, self.folder, self.timeout)
+            (self.folder / call.CALL).unlink(missing_ok=True)
         else:
-            self._call_here(x)
-            return
-        job = {"arguments": arguments, "timeout": self.timeout}
-        supervisor.write_json(self.folder / supervisor.JOB, job)
-        # In a session of its own, so that what kills the study does not end the run.
-        subprocess.run(
-            [sys.executable, "-P", "-S", supervisor.__file__, self.folder, str(lock)],
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-            pass_fds=[lock],
-            start_new_session=True,
-        )
-        (self.folder / call.CALL).unlink(missing_ok=True)
+            stopped = partial(run_folder.told_to_stop, self.folder)
+            with locked(self.folder / run_folder.LOCK, stopped) as held:
+                if held and not stopped() and not run_folder.ending_of(self.folder):
+                    self._call_here()
 
-    def _call_here(self, x: Any) -> None:
-        start, failure = time.monotonic(), None
+    def _call_here(self) -> None:
+        started = self.folder / run_folder.STARTED
+        # Dask hands a task on when its worker dies, and this one may be why.
+        if started.exists() and started.read_text(encoding="utf-8") == self.attempt:
+            raise RunLost("its worker was lost")
+        run_folder.clear(self.folder)
+        started.write_text(self.attempt, encoding="utf-8")
+        start, failure, simulator = time.monotonic(), None, self.simulator
         try:
-            values = call.evaluate(self.simulator, x, self.run, self.copied)
-            supervisor.write_json(self.folder / call.VALUES, values)
+            if isinstance(simulator, call.Copy):
+                at_home = self.home == _this_process()
+                simulator = simulator.opened(self.run, str(self.folder.parent), at_home)
+            name, data = call.VALUES, call.evaluate(simulator, [*self.point.values()], self.run)
         except Exception:  # a simulator may fail in any way
-            (self.folder / supervisor.STDERR).write_text(traceback.format_exc(), encoding="utf-8")
+            name, data = run_folder.STDERR, traceback.format_exc().encode(errors="replace")
             failure = "it raised an exception"
-        how = {"failure": failure, "seconds": time.monotonic() - start}
-        supervisor.write_json(self.folder / supervisor.ENDED, how)
+        (self.folder / name).write_bytes(data)
+        seconds = time.monotonic() - start
+        # Here the news of a Ctrl-C comes by way of the study.
+        time.sleep(run_folder.settling_time(seconds, 0.2))
+        if not run_folder.told_to_stop(self.folder):
+            run_folder.record_ending(self.folder, Ending(failure, seconds), [call.VALUES])
 
-    def _last_words(self) -> str:
-        path = self.folder / supervisor.STDERR
-        if not path.exists():
-            return ""
-        with path.open("rb") as file:
-            file.seek(max(0, path.stat().st_size - 300))
-            lines = file.read().decode(errors="replace").strip().splitlines()
-        return f": {lines[-1]}" if lines else ""
+    def _explained(self, cause: str, crashed: bool = False) -> str:
+        name, lines = run_folder.last_words(self.folder)
+        if crashed and lines and name == run_folder.STDERR:
+            cause, lines = f"{cause}: {lines[-1].strip()}", lines if len(lines) > 1 else []
+        ending = f", and {name} there ends:" if lines else ""
+        return "\n  ".join([f"{cause}\nIts folder is {self.folder}{ending}", *lines])
 
-    def _values(self) -> list[float]:
+    def _values(self) -> Sequence[float | str]:
         if isinstance(self.simulator, Command):
             return self.simulator._read(self.folder, self.outputs)
-        return _in_order(
-            json.loads((self.folder / call.VALUES).read_text(encoding="utf-8")), self.outputs
-        )
+        return _in_order(json.loads((self.folder / call.VALUES).read_bytes()), self.outputs)
 
 
-def _in_order(given: Mapping[str, float] | list[float], outputs: Sequence[str]) -> list[float]:
+def _in_order(given: Mapping[str, Any] | list[Any], outputs: Sequence[str]) -> list[float | str]:
     if isinstance(given, list):
         if len(given) != len(outputs):
             raise ValueError(
@@ -141,3 +146,20 @@ def _in_order(given: Mapping[str, float] | list[float], outputs: Sequence[str]) 
             f"it gave {listed(given)} for the outputs {listed(outputs)}; name them with outputs="
         )
     return [given[name] for name in outputs]
+
+
+def _lift_dask_limits() -> None:
+    """Dask's nanny holds its worker's libraries to one thread, unless the job says otherwise."""
+    worker = sys.modules.get("distributed.worker")
+    try:
+        if worker is None or not worker.get_worker().nanny:
+            return
+    except ValueError:  # this thread is no worker's
+        return
+    import psutil
+
+    # As the nanny was started, before it changed its own environment.
+    given = psutil.Process(os.getppid()).environ()
+    for name in _THREAD_LIMITS:
+        if name not in given and os.environ.get(name) == "1":
+            os.environ.pop(name, None)

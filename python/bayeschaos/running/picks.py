@@ -1,0 +1,85 @@
+"""Picking one output from a file that a solver wrote."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+from typing import Any
+
+from bayeschaos._names import listed
+from bayeschaos.running.results import is_number, to_number
+from bayeschaos.running.solver_tables import SolverTables
+
+_IN_NUMBERS = "0123456789.eEdD+-"
+_KINDS: dict[str, Any] = {"column": str | int, "row": str | int | float}
+
+
+@dataclass(frozen=True)
+class Pick:
+    """With neither a pattern nor a column, the output is read by its name."""
+
+    file: str
+    pattern: str | None = None
+    column: str | int | None = None
+    row: str | int | float = -1
+    after: str | None = None
+    """Only what follows the last line with this text is read."""
+
+    def part_of(self, text: str) -> str:
+        """The message of a ValueError, here and below, reads on from the file's name."""
+        if self.after is None:
+            return text
+        _, found, rest = text.rpartition(self.after)
+        if not found:
+            raise ValueError(f"has no line with {self.after!r}")
+        return rest.partition("\n")[2]
+
+    def read(self, tables: SolverTables) -> float:
+        if self.column is not None:
+            cell = tables.cell(self.column, self.row, first_only=self.after is not None)
+        else:
+            cell = _matched(str(self.pattern), tables.text)
+        if not is_number(cell):
+            raise ValueError(f"gives {cell[:40]!r}, which is not a number such as 1.5e3")
+        return to_number(cell)
+
+
+def pick_of(given: Any, file: str) -> Pick:
+    """From the keys that a user gave. `file` is the default."""
+    keys = [each.name for each in fields(Pick)]
+    if not isinstance(given, Mapping) or not given.keys() <= set(keys):
+        raise ValueError(f"it takes the keys {listed(keys)}, not {given!r}")
+    for key, value in given.items():
+        if isinstance(value, bool) or not isinstance(value, _KINDS.get(key, str)) or value == "":
+            raise ValueError(f"its {key} cannot be {value!r}")
+    if "pattern" in given and "column" in given:
+        raise ValueError("give a pattern or a column, not both")
+    if "row" in given and "column" not in given:
+        raise ValueError("a row needs a column")
+    pick = Pick(**{"file": file, **given})
+    if (isinstance(pick.column, int) and pick.column < 1) or repr(pick.row) == "0":
+        raise ValueError("columns and rows are counted from 1, and the row -1 is the last")
+    try:
+        if re.compile(pick.pattern or "").groups > 1:
+            raise ValueError("its pattern may have one group, around the number; use (?:...)")
+    except re.error as error:
+        raise ValueError(f"its pattern is no regular expression: {error}") from None
+    return pick
+
+
+def _matched(pattern: str, text: str) -> str:
+    matches = list(re.finditer(pattern, text, re.MULTILINE))
+    if not matches:
+        raise ValueError(f"has nothing that matches {pattern!r}")
+    group = matches[-1].re.groups
+    cell, (start, end) = matches[-1][group] or "", matches[-1].span(group)
+    # A pattern such as ([\d.]+) would drop a sign or an exponent in silence.
+    before, behind = text[max(0, start - 40) : start], text[end : end + 40]
+    whole = (
+        before[len(before.rstrip(_IN_NUMBERS)) :]
+        + cell
+        + behind[: len(behind) - len(behind.lstrip(_IN_NUMBERS))]
+    ).strip()
+    cell = cell.strip()
+    if is_number(whole) and is_number(cell) and abs(to_number(whole) - to_number(cell)) > 0:
+        raise ValueError(f"has {whole}, of which the pattern takes only {cell}; use (\\S+)")
+    return cell

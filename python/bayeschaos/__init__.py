@@ -1,5 +1,8 @@
 """Bayesian polynomial chaos: statistics with error bars from a few dozen simulator runs."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 from bayeschaos import linear, observe, plot, quadrature
 from bayeschaos._core import vector_instructions
 from bayeschaos._errors import FailedRunsWarning, NumericalError, RowError
@@ -29,13 +32,34 @@ from bayeschaos.named_laws import Beta, Exponential, Gamma, Gumbel, Triangular, 
 from bayeschaos.optimum import Front, Optimum, Pareto, expected_improvement
 from bayeschaos.posterior import Posterior, load
 from bayeschaos.prior import GaussianPrior, SparsePrior
-from bayeschaos.running.bridge import UMBridge
-from bayeschaos.running.command import Command
-from bayeschaos.running.dakota import DakotaDriver
 from bayeschaos.running.minimize import minimize
-from bayeschaos.running.study import Study, study
 from bayeschaos.sobol import GroupIndices, Sobol
 from bayeschaos.terms import Terms
+
+# Studies need many modules that a fit does not, so they are imported on first use.
+_LATER = {
+    "Command": "command",
+    "DakotaDriver": "dakota",
+    "Study": "study",
+    "UMBridge": "bridge",
+    "study": "study",
+}
+
+if TYPE_CHECKING:
+    from bayeschaos.running.bridge import UMBridge
+    from bayeschaos.running.command import Command
+    from bayeschaos.running.dakota import DakotaDriver
+    from bayeschaos.running.study import Study, study
+else:
+
+    def __getattr__(name: str) -> object:
+        if name not in _LATER:
+            raise AttributeError(f"module 'bayeschaos' has no attribute {name!r}")
+        return getattr(import_module(f"bayeschaos.running.{_LATER[name]}"), name)
+
+    def __dir__() -> list[str]:
+        return [*globals(), *_LATER]
+
 
 __version__ = "0.1.0"
 

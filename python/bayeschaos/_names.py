@@ -40,6 +40,10 @@ def check_units(
             )
 
 
+def is_pattern(name: str) -> bool:
+    return "*" in name or "?" in name
+
+
 def listed(names: Iterable[object], most: int = 8) -> str:
     texts = [str(name) for name in names]
     more = f" and {len(texts) - most} more" if len(texts) > most else ""

@@ -11,7 +11,7 @@ from typing import Any
 import pandas as pd
 
 from bayeschaos._files import read_text
-from bayeschaos._names import candidates, listed
+from bayeschaos._names import candidates, is_pattern, listed
 
 _HEADER_REACH = 200  # rows
 _BLANKS = r"\s+"
@@ -51,10 +51,11 @@ def headings_of(row: Iterable[Any]) -> list[str]:
 def _best_header(rows: Sequence[Sequence[Any]], names: Sequence[str]) -> tuple[int, int]:
     """How many of the names the best row holds, and its place."""
     best = (0, 0)
+    plain = sum(not is_pattern(name) for name in names)  # a pattern is matched later
     for place, row in enumerate(rows):
         found = sum(map(bool, candidates(names, headings_of(row))))
         best = max(best, (found, place), key=lambda pair: pair[0])
-        if found == len(names):
+        if found >= (plain or len(names)):
             break
     return best
 
@@ -66,6 +67,8 @@ def _no_header(path: Path, names: Sequence[str]) -> ValueError:
 def _split(line: str, separator: str) -> list[str]:
     if separator == _BLANKS:
         return line.lstrip("#% ").split()
+    if separator not in line and len(line) > csv.field_size_limit():
+        return []  # a wide table, with another separator
     return next(csv.reader(io.StringIO(line), delimiter=separator, skipinitialspace=True), [])
 
 

@@ -13,7 +13,7 @@ import numpy as np
 from bayeschaos._arrays import Array
 from bayeschaos._cells import Cell, readings, to_numbers
 from bayeschaos._gradients import gradient_columns, is_gradient
-from bayeschaos._names import candidates, check_units, listed, match_columns
+from bayeschaos._names import candidates, check_units, is_pattern, listed, match_columns
 from bayeschaos._sheets import Sheet, headings_of, read_sheet
 
 _SUMMARY_LABEL = re.compile(
@@ -105,7 +105,7 @@ def _expand(names: Sequence[str], headings: Sequence[str]) -> list[str]:
     taken = {column for columns in matches for column in columns}
     expanded = []
     for name, columns in zip(names, matches, strict=True):
-        if columns or not re.search(r"[*?]", name):
+        if columns or not is_pattern(name):
             expanded.append(name)
             continue
         fits = [

@@ -197,3 +197,9 @@ def test_rows_hidden_by_a_filter_are_named(tmp_path, capsys):
     out, err = capsys.readouterr()
     assert "y: 8 runs" in out
     assert "hidden or filtered rows are used like the others: 3, 7" in err
+
+
+def test_ten_thousand_columns(tmp_path):
+    rows = [["a", *(f"c{k}" for k in range(10_000))], [str(1 / 3)] * 10_001]
+    table = read(tmp_path, "".join(",".join(row) + "\n" for row in rows), ["a", "c*"])
+    assert_array_equal(table.values, np.full((1, 10_001), 1 / 3))

@@ -15,26 +15,6 @@ namespace {
 
 using Numbering = std::unordered_map<std::vector<Factor>, Index, TermHash>;
 
-// One input's rules at every level. Equal nodes share a number, and level 0's is number 0.
-struct Ladder {
-  Ladder(const Law& law, Family family, const std::vector<int>& sizes) {
-    for (const int size : sizes) {
-      rules.push_back(standard_rule(law, family, size));
-      numbers.emplace_back();
-      for (const double t : rules.back().nodes) {
-        const auto same = std::find_if(nodes.begin(), nodes.end(),
-                                       [&](double other) { return std::abs(other - t) < 1e-11; });
-        numbers.back().push_back(static_cast<int>(same - nodes.begin()));
-        if (same == nodes.end()) nodes.push_back(t);
-      }
-    }
-  }
-
-  std::vector<Rule> rules;
-  std::vector<std::vector<int>> numbers;
-  std::vector<double> nodes;
-};
-
 bool is_correlated(const Inputs& inputs, Index input) {
   return inputs.dependent() && (inputs.correlation().col(input).array() != 0).count() > 1;
 }
@@ -60,6 +40,26 @@ Vector rotate(const Matrix& matrix, const Vector& tensor) {
 }
 
 }  // namespace
+
+// One input's rules at every level. Equal nodes share a number, and level 0's is number 0.
+struct Ladder {
+  Ladder(const Law& law, Family family, const std::vector<int>& sizes) {
+    for (const int size : sizes) {
+      rules.push_back(standard_rule(law, family, size));
+      numbers.emplace_back();
+      for (const double t : rules.back().nodes) {
+        const auto same = std::find_if(nodes.begin(), nodes.end(),
+                                       [&](double other) { return std::abs(other - t) < 1e-11; });
+        numbers.back().push_back(static_cast<int>(same - nodes.begin()));
+        if (same == nodes.end()) nodes.push_back(t);
+      }
+    }
+  }
+
+  std::vector<Rule> rules;
+  std::vector<std::vector<int>> numbers;
+  std::vector<double> nodes;
+};
 
 struct Grid::Plan {
   Plan(const Inputs& given, const Inputs& independent, Family family, TensorSum combination)

@@ -2,7 +2,6 @@
 
 import argparse
 import math
-import re
 import sys
 from collections import Counter
 from dataclasses import dataclass
@@ -12,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from bayeschaos._arrays import Array
-from bayeschaos._names import listed
+from bayeschaos._names import is_pattern, listed
 from bayeschaos.inputs import Inputs
 from bayeschaos.tables import Table, read_table
 
@@ -77,7 +76,7 @@ def _costliest(options: argparse.Namespace, inputs: Inputs) -> Level:
     others = noise + list(dict.fromkeys(options.output))
     if twice := [name for name, count in Counter([*inputs, *others]).items() if count > 1]:
         raise ValueError(f"{twice[0]!r} can be only one of an input, an output and the noise")
-    if re.search(r"[*?]", options.noise_column or ""):
+    if is_pattern(options.noise_column or ""):
         raise ValueError("--noise-column takes the name of one column, not a pattern")
     table = _read(options.runs[-1], options, inputs, others, inputs._fixed)
     first = len(inputs) + len(noise)

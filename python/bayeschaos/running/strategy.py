@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
@@ -38,14 +38,21 @@ class Strategy:
     """For `fit`."""
     as_read: Callable[[Array], Array] = np.array
     """From points to those that the simulator would really get."""
+    _designs: dict[int, Array] = field(default_factory=dict)
+
+    def _design(self, attempt: int) -> Array:
+        if attempt not in self._designs:
+            design = self.inputs.sample(self.initial, (self.seed + attempt) % 2**64)
+            self._designs[attempt] = self.as_read(design)
+        return self._designs[attempt]
 
     def first_points(self, taken: Array, count: int) -> Array:
         """From the initial design, and from further ones while too few runs have finished."""
-        known = {tuple(point) for point in self.as_read(taken)}
+        known = {tuple(point) for point in taken}
         fresh: list[Array] = []
         for attempt in range(len(taken) + count + 10):
-            design = self.inputs.sample(self.initial, (self.seed + attempt) % 2**64)
-            for point in self.as_read(design):
+            # The first design's leading points are taken, though perhaps rounded otherwise.
+            for point in self._design(attempt)[0 if attempt else len(taken) :]:
                 if tuple(point) not in known and len(fresh) < count:
                     known.add(tuple(point))
                     fresh.append(point)

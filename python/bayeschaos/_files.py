@@ -14,16 +14,17 @@ def read_bytes(path: Path) -> bytes:
     return path.read_bytes()
 
 
-def decoded(data: bytes) -> str:
-    """By its byte-order mark, or else as UTF-8 or Windows-1252; with line feeds between lines."""
+def read_text(path: Path) -> str:
+    """By its byte-order mark, or else as UTF-8 or Windows-1252."""
     from bs4.dammit import UnicodeDammit  # slow to import
 
+    data = read_bytes(path) or b"\n"
     text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252", "latin-1"]).unicode_markup
-    return (text or "").replace("\r\n", "\n").replace("\r", "\n")
+    return with_line_feeds(text or "")
 
 
-def read_text(path: Path) -> str:
-    return decoded(read_bytes(path))
+def with_line_feeds(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def write_file(path: Path, data: bytes) -> None:

@@ -20,9 +20,14 @@ def check_rows(labels: Sequence[tuple[str, Any]]) -> None:
         if any(index.equals(other) for _, other in distinct):
             continue
         for first, other in distinct:
-            if len(index) == len(other) and set(index) == set(other):
+            shared = set(index) & set(other) if len(index) == len(other) else set()
+            same = shared == set(index) == set(other)
+            # The labels 0, 1, 2 ... may be pandas' own, and mean nothing.
+            unlabelled = any(list(each) == list(range(len(each))) for each in (index, other))
+            if shared and (same or not unlabelled):
+                fault = "the same row labels in different orders" if same else "different rows"
                 raise ValueError(
-                    f"{first} and {what} have the same row labels in different orders "
+                    f"{first} and {what} have {fault} "
                     f"({listed(other, 3)}; and {listed(index, 3)}); use {what}.loc[{first}.index]"
                 )
         distinct.append((what, index))

@@ -144,6 +144,8 @@ class Inputs(Mapping[str, Law]):
             or (isinstance(x, np.ndarray) and x.dtype.names)
         ):
             x = self._by_name(x)
+        elif isinstance(x, list | tuple) and x and hasattr(x[0], "keys"):
+            x = [self._by_name(row) if hasattr(row, "keys") else row for row in x]
         points = floats(x, "X")
         if points.ndim > 2:
             raise ValueError(f"X has the shape {points.shape}; it must be (runs, {len(self)})")

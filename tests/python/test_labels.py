@@ -78,3 +78,12 @@ def test_a_frame_in_another_unit_is_refused(post):
     assert_array_equal(post(X.rename(columns={"a": "a [m]"})), post(X))
     with pytest.raises(ValueError, match="is in mm, but its law is in m"):
         post(X.rename(columns={"a": "a [mm]"}))
+
+
+def test_rows_that_were_dropped_apart_are_refused():
+    with pytest.raises(ValueError, match="X and y have different rows"):
+        bc.fit(INPUTS, X.drop(3), Y.drop(7))
+
+
+def test_a_list_of_rows_goes_by_their_names(post):
+    assert_array_equal(post([row[["b", "a"]] for _, row in X.iterrows()]), post(X))

@@ -74,6 +74,7 @@ STEPS = """
    1  9.0E+01  0.0E+00
 """
 LOG = "iter  drag  lift\n-----\n1 0.5 7\n2 0.25 8\n\nTotal time = 0.02\n"
+TITLED = "stress\nid v\n1 0\n2 5\nstrain\nid v\n1 0\n2 999\n"
 PICKED = [
     (STEPS, {"after": "displacements", "column": 3}, -0.8),
     (STEPS, {"after": "displacements", "column": 2, "row": "2"}, 0.5),
@@ -92,6 +93,19 @@ PICKED = [
     (LOG, {"column": "moment"}, "no table with a column 'moment'"),
     (LOG + LOG.replace("8", "9"), {"column": "lift"}, 9),
     (LOG + LOG, {"column": "lift", "row": 1}, "several times"),
+    (TITLED, {"after": "stress", "column": "v", "row": "2"}, 5),
+    (TITLED, {"column": "v"}, "several tables"),
+    (TITLED.replace("stress", "step 1").replace("strain", "step 2"), {"column": "v"}, 999),
+    ("res = 999\nres = NaN\n", {"pattern": r"res = ([-+\d.e]+)"}, np.nan),
+    ("at 1 res 9\nat 2 res ****\n", {"pattern": r"at \d+ res ([\d.]+)"}, "not a number"),
+    ("res = 12,345.6\n", {"pattern": r"res = ([\d.]+)"}, "12,345, which is not"),
+    ("res = 1.234-105\n", {"pattern": r"res = ([\d.]+)"}, "1.234-105, which is not"),
+    ("case,res,cd\nA,1.0,2.0\nB,1.0\n", {"column": "cd"}, "cut short"),
+    ("i r cd\n1 1.0 2.0\n\n2 1.0\n", {"column": "cd"}, "cut short"),
+    ("i r cd\n1 1.0 2.0\nWarning: slow\n2 1.0", {"column": "cd"}, "cut short"),
+    ("i r cd\n1 1.0 2.0\nWarning: slow\n2 1.0-3.0\n", {"column": "cd"}, "spoilt"),
+    ("i r cd\n1 1.0 2.0\n* 2 1.0 3.0\n", {"column": "cd"}, "spoilt"),
+    ("\u03c3 4\n".encode() + b"\xb5\n", {"pattern": "\u03c3 (.*)"}, 4),
     (LOG + "iter  a  b\n1 2 3\n", {"column": "lift"}, 8),
     (LOG.replace("\n2", "\nWriting restart file\n2"), {"column": "lift"}, "text among the rows"),
     (LOG.replace("0.25 8", "0.2"), {"column": "drag"}, "cut short"),
@@ -120,7 +134,7 @@ def test_an_output_is_picked_from_a_file(tmp_path, text, pick, expected):
         with pytest.raises(ValueError, match=f"for y, out.dat .*{expected}"):
             command._read(tmp_path, ["y"])
     else:
-        assert command._read(tmp_path, ["y"]) == [expected]
+        assert np.array_equal(command._read(tmp_path, ["y"]), [expected], equal_nan=True)
 
 
 @pytest.mark.parametrize(
@@ -154,6 +168,39 @@ def test_a_failure_shows_its_folder_and_another_status_can_be_accepted(tmp_path)
     assert len((tmp_path / "started").read_text().split()) == 3
     assert "It stopped after 3 of at most 3 runs, because the budget is spent." in str(done)
     assert (done.goal, done.reason) == ("surrogate", "budget")
+
+
+def test_wrong_keys_cost_no_run_however_often(tmp_path):
+    def run(column):
+        script = "echo {{x1}} >> {{here}}/started; echo a b; echo 1 {{x0}}"
+        command = bc.Command(["sh", "-c", script], outputs={"y": {"column": column}}, base=tmp_path)
+        return bc.study(command, SQUARE, 3, path=tmp_path / "s.sqlite")
+
+    for wrong in "c", "d":
+        with pytest.raises(ValueError, match=f"no table with a column '{wrong}'"):
+            run(wrong)
+    assert all(each.y == each.x[:1] for each in run("b").runs)
+    assert len((tmp_path / "started").read_text().split()) == 3
+
+
+def test_a_case_is_copied_with_its_empty_and_linked_folders(tmp_path):
+    for name in "case/out", "meshes":
+        (tmp_path / name).mkdir(parents=True)
+    (tmp_path / "meshes" / "size").write_text("7\n")
+    (tmp_path / "case" / "mesh").symlink_to(tmp_path / "meshes")
+    script = "cp case/mesh/size case/out/y # {{x0}} {{x1}}"
+    command = bc.Command(["sh", "-c", script], files=["case"], result="case/out/y", base=tmp_path)
+    assert [run.y for run in bc.study(command, SQUARE, 3).runs] == [[7]] * 3
+
+
+def test_a_dakota_script_finds_the_modules_beside_it(tmp_path):
+    (tmp_path / "physics.py").write_text("def solve(lines):\n    return lines[1].split()[0]\n")
+    (tmp_path / "driver.py").write_text(
+        "import sys, physics\n"
+        "print(physics.solve([*open(sys.argv[1])]), file=open(sys.argv[2], 'w'))"
+    )
+    driver = bc.DakotaDriver([sys.executable, "-S", "driver.py"], base=tmp_path)
+    assert all(run.y == run.x[:1] for run in bc.study(driver, SQUARE, 3).runs)
 
 
 @pytest.mark.parametrize("kind", ["standard", "aprepro"])

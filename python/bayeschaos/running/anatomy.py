@@ -5,10 +5,11 @@ import functools
 import os
 import sys
 import sysconfig
+from argparse import Namespace
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
-from types import CodeType, FunctionType, MethodType, ModuleType
+from types import CodeType, FunctionType, MethodType, ModuleType, SimpleNamespace
 from typing import Any
 
 _STANDARD = tuple(sysconfig.get_path(name) + os.sep for name in ("stdlib", "platstdlib"))
@@ -43,8 +44,8 @@ def members(value: Any) -> Iterator[tuple[str | None, Any]]:
         yield from [(None, value.func), (None, value.args), *value.keywords.items()]
     elif isinstance(value, MethodType):
         yield from [(None, value.__func__), (None, value.__self__)]
-    elif isinstance(value, property):
-        yield None, value.fget
+    elif isinstance(value, property | classmethod | staticmethod | functools.cached_property):
+        yield from ((None, getattr(value, name, None)) for name in ("fget", "__func__", "func"))
     elif isinstance(value, list | tuple):
         yield from ((None, item) for item in value)
     elif isinstance(value, dict):
@@ -52,17 +53,15 @@ def members(value: Any) -> Iterator[tuple[str | None, Any]]:
     elif isinstance(value, type):
         for owner in (kind for kind in value.__mro__ if is_own(kind.__module__)):
             for name, item in list(vars(owner).items()):
-                if name == "__call__" or not name.startswith(("__", "_abc_")):
+                if isinstance(item, FunctionType) or not name.startswith(("__", "_abc_")):
                     yield f"{owner.__name__}.{name}", item
-    elif is_own(type(value).__module__):
+    elif is_own(type(value).__module__) or isinstance(value, SimpleNamespace | Namespace):
         yield None, type(value)
         for name, item in _attributes(value).items():
             yield f"{type(value).__name__}().{name}", item
     elif callable(value):  # a library's wrapper, as from a decorator, may hold the user's function
         inner = [getattr(value, name, None) for name in ("__wrapped__", "pyfunc")]
         yield from ((None, item) for item in inner if isinstance(item, FunctionType))
-    elif type(value).__name__ in ("SimpleNamespace", "Namespace"):
-        yield from vars(value).items()
 
 
 def _attributes(value: Any) -> Mapping[str, Any]:
@@ -83,9 +82,13 @@ def _variables(function: FunctionType) -> Iterator[tuple[str | None, Any]]:
     found.update(function.__kwdefaults__ or {})
     yield from found.items()
     used = sorted({name for inner in codes_in(code) for name in inner.co_names})
-    for alias, module in found.items():
-        if isinstance(module, ModuleType) and is_own(module.__name__):
-            yield from ((f"{alias}.{n}", vars(module)[n]) for n in used if n in vars(module))
+    modules, seen = list(found.values()), set()
+    for module in modules:  # which grows by the submodules that are used
+        if isinstance(module, ModuleType) and is_own(module.__name__) and module not in seen:
+            seen.add(module)
+            for name in (each for each in used if each in vars(module)):
+                modules.append(vars(module)[name])
+                yield f"{module.__name__}.{name}", modules[-1]
 
 
 def everything_in(*roots: Any) -> Iterator[Any]:

@@ -1,6 +1,7 @@
 """A simulator that is an external program."""
 
 import glob
+import json
 import os
 import re
 import shutil
@@ -14,7 +15,7 @@ from typing import Any
 import numpy as np
 
 from bayeschaos._arrays import Array, whole
-from bayeschaos._files import decoded, read_bytes
+from bayeschaos._files import read_bytes, with_line_feeds
 from bayeschaos._names import listed
 from bayeschaos.inputs import Inputs
 from bayeschaos.running import templates as templating
@@ -90,14 +91,16 @@ class Command:
         return Path(found).absolute()
 
     def _matching(self, pattern: str) -> Iterator[tuple[str, Path]]:
-        """Each file to copy, with its name in the run's folder."""
+        """Each file to copy and each folder to make, with its name in the run's folder."""
         # Path.glob takes no absolute pattern.
         names = glob.glob(pattern, root_dir=self._base)  # noqa: PTH207
         if not (names := [pattern] if (self._base / pattern).exists() else names):
             raise ValueError(f"there is no file {pattern!r} in {self._base}")
         for top in (Path(os.path.normpath(self._base / name)) for name in sorted(names)):
-            for path in sorted(top.rglob("*")) if top.is_dir() else [top]:
-                if path.is_file():
+            walk = os.walk(top, followlinks=True)
+            inside = (Path(at, name) for at, folders, files in walk for name in folders + files)
+            for path in top, *sorted(inside):
+                if path.is_file() or path.is_dir():
                     yield path.relative_to(top.parent).as_posix(), path
 
     def _texts(self) -> list[bytes]:
@@ -187,14 +190,16 @@ class Command:
         for name, path in mentioned.items():
             yield from parts_of_file(name, path)
         # A new python3 or sh is not a new simulator.
-        scripts = map(is_script, [*mentioned.values(), *map(Path, self._templates)])
+        scripts = map(
+            is_script, [*mentioned.values(), *self._copies.values(), *map(Path, self._templates)]
+        )
         if self._program.name != self._arguments[0] or not any(scripts):
             yield from parts_of_file(self._program.name, self._program, is_code=True)
 
     def _mentioned(self) -> dict[str, Path]:
         """The files outside the run's folder that the arguments and templates name."""
         words = [argument.rpartition("=")[2] for argument in self._arguments[1:]]
-        for text, _ in self._templates.values():
+        for text in self._texts():
             words += map(os.fsdecode, re.findall(rb"""\{\{here\}\}"?/[^\s"';|&<>(),]+""", text))
         named = {word.replace('"', "").removeprefix("{{here}}/"): word for word in words}
         return {
@@ -208,7 +213,8 @@ def result_text(folder: Path, name: str) -> str:
     if not (folder / name).is_file():
         raise ValueError(f"it wrote no {name}")
     data = read_bytes(folder / name)
-    text = decoded(data)
+    # A solver's log may hold any bytes, and only names and numbers matter here.
+    text = with_line_feeds(data.decode(json.detect_encoding(data), errors="replace"))
     # A full disk cuts a file at the end of a block, and may have room again by now.
     if data and len(data) % _DISK_BLOCK == 0 and not text.endswith(("\n", "}")):
         raise ValueError(f"{name} ends within a line at {len(data)} bytes, as if the disk was full")

@@ -40,13 +40,15 @@ class DakotaDriver(Command):
             raise ValueError("a Dakota driver's outputs are those of its results file")
         self._parameters, self._aprepro = parameters, bool(aprepro)
         # As in "python3 driver.py", which Dakota would run beside that script.
-        for name in self._arguments[1:]:
+        for place, name in list(enumerate(self._arguments))[1:]:
             path = self._base / name
-            if path.parent == self._base and is_script(path) and path.is_file():
-                self._copies.setdefault(path.name, path)
+            local = Path(name).is_absolute() or Path(name).name in self._copies | self._templates
+            if not local and is_script(path) and path.is_file():
+                self._arguments[place] = f"{{{{here}}}}/{name}"
 
     def _found(self, program: str) -> Path:
-        return super()._found(f"./{program}" if (self._base / program).is_file() else program)
+        here = self._base / program
+        return super()._found(str(here) if here.is_file() else program)
 
     def _formats(self, inputs: Inputs) -> dict[str, set[str]]:
         formats = super()._formats(inputs)

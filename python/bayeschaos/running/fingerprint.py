@@ -3,23 +3,23 @@
 import dis
 import enum
 import hashlib
-import importlib.util
-import modulefinder
 import numbers
 import os
 import sys
+from argparse import Namespace
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path, PurePath
-from types import CodeType, FunctionType, ModuleType
+from types import CodeType, FunctionType, ModuleType, SimpleNamespace
 from typing import Any
 
 import numpy as np
 
 from bayeschaos.running.anatomy import codes_in, is_own, is_own_file, members
+from bayeschaos.running.imports import imported_files, names_imported
 
 Digests = dict[str, str | None]
 """By each part's name; None for a part that is not watched."""
@@ -51,6 +51,13 @@ class Part:
                 return _file_digest(self.content, status.st_size, status.st_ctime_ns)
         return None
 
+    def has_only_grown(self, old: str) -> bool:
+        """Whether it is a file that starts with all that it held then, as a log does."""
+        if not isinstance(self.content, Path) or self.role is not Role.DATA:
+            return False
+        size = int(old.partition(":")[0]) if ":" in old else 0
+        return _file_digest(self.content, size, self.content.stat().st_ctime_ns) == old
+
 
 def _digest(content: str | bytes) -> str:
     data = content if isinstance(content, bytes) else content.encode(errors="backslashreplace")
@@ -58,9 +65,13 @@ def _digest(content: str | bytes) -> str:
 
 
 @lru_cache(maxsize=100_000)
-def _file_digest(path: Path, *_version: int) -> str:
+def _file_digest(path: Path, size: int, _version: int) -> str:
+    """Of its first `size` bytes."""
+    digest = hashlib.sha256()
     with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()[:20]
+        while block := file.read(min(size - file.tell(), 1 << 20)):
+            digest.update(block)
+    return f"{size}:{digest.hexdigest()[:20]}"
 
 
 def changed(parts: Iterable[Part], old: Mapping[str, str | None]) -> list[Part]:
@@ -91,12 +102,11 @@ def parts_of_file(name: str, path: Path, is_code: bool = False) -> Iterator[Part
     """With the modules beside it that a Python script imports."""
     yield Part(f"the file {name}", path, Role.CODE if is_code or is_script(path) else Role.DATA)
     if path.suffix == ".py":
-        finder = modulefinder.ModuleFinder([str(path.parent)])
-        with suppress(OSError, SyntaxError, ValueError, AttributeError):  # the run will say why
-            finder.run_script(str(path))
-        for module_name, module in finder.modules.items():
-            if (file := getattr(module, "__file__", None)) and module_name != "__main__":
-                yield Part(f"the module {module_name}", Path(file))
+        yield from _modules(path.parent, names_imported(path))
+
+
+def _modules(root: Path, names: Iterable[str]) -> Iterator[Part]:
+    return (Part(f"the module {name}", path) for name, path in imported_files(root, names).items())
 
 
 class _Function:
@@ -106,6 +116,7 @@ class _Function:
         self._texts: dict[str, list[str]] = defaultdict(list)
         self._files: list[Part] = []
         self._seen: dict[int, tuple[Any, str]] = {}
+        self._used: set[str] = set()
         self._root = self._text(function, 0)
 
     def parts(self) -> Iterator[Part]:
@@ -113,8 +124,11 @@ class _Function:
         # Each version compiles the same source in its own way.
         yield Part("Python's version", str(sys.version_info[:2]))
         yield from self._files
+        # An object of settings may also hold some that the function has no use for, as the budget.
+        any_may_count = self._used & {"vars", "getattr", "__dict__", "asdict", "astuple"}
         for name, texts in self._texts.items():
-            yield Part(f"`{name}` in the function", repr(texts), Role.DATA)
+            if "()." not in name or name.rpartition(".")[2] in self._used or any_may_count:
+                yield Part(f"`{name}` in the function", repr(texts), Role.DATA)
 
     def _text(self, value: Any, depth: int) -> str:
         if value is None or isinstance(value, numbers.Number | bytes | enum.Enum | range):
@@ -130,6 +144,7 @@ class _Function:
                 texts.append(self._own_text(value, depth))
                 for name, item in members(value):
                     (self._texts[name] if name else texts).append(self._text(item, depth + 1))
+            texts = sorted(texts) if isinstance(value, dict) else texts
             self._seen[id(value)] = value, _digest(repr(texts))
         return self._seen.get(id(value), (value, ""))[1]
 
@@ -147,26 +162,32 @@ class _Function:
             return str(getattr(value, "__name__", ""))
         if hasattr(type(value), "to_numpy"):
             return self._text(value.to_numpy(), depth + 1)
-        if callable(value) and not is_own(type(value).__module__):  # such as an interpolator
-            held = [getattr(value, "__name__", ""), *getattr(value, "__dict__", {}).values()]
-            return self._text([v for v in held if isinstance(v, np.ndarray | str)], depth + 1)
-        return type(value).__name__
+        if is_own(type(value).__module__) or isinstance(value, Namespace | SimpleNamespace):
+            return type(value).__name__
+        # A library's object, such as an interpolator or a sparse matrix, is known by its arrays.
+        kinds = (np.ndarray, str) if callable(value) else np.ndarray
+        held = [getattr(value, "__name__", ""), *getattr(value, "__dict__", {}).values()]
+        texts = [self._text(each, depth + 1) for each in held if isinstance(each, kinds)]
+        return repr([type(value).__name__, *texts])
 
     def _watch_modules(self, function: FunctionType) -> None:
         """A run's process imports these afresh, so what is on the disk counts."""
-        names = {
-            each.argval.partition(".")[0]
-            for code in codes_in(function.__code__)
-            for each in dis.get_instructions(code)
-            if each.opname == "IMPORT_NAME"
-        }
-        if "<" not in function.__qualname__:  # a lambda or a closure is sent whole
-            names.add(function.__module__)
-        for name in sorted(names - {"__main__", "", None}):
-            with suppress(ImportError, ValueError):
-                spec = importlib.util.find_spec(name)
-                if spec and spec.origin and spec.has_location and is_own_file(spec.origin):
-                    self._files.append(Part(f"the module {name}", Path(spec.origin)))
+        module = sys.modules.get(function.__module__)
+        # A lambda, a closure or a script's own function is sent whole.
+        sent = "<" in function.__qualname__ or function.__module__ == "__main__"
+        if not sent and (file := getattr(module, "__file__", None)):
+            self._files.append(Part(f"the module {function.__module__}", Path(file)))
+        names: list[str] = []
+        for code in codes_in(function.__code__):
+            self._used.update(code.co_names)
+            for each in dis.get_instructions(code):
+                if each.opname == "IMPORT_NAME":
+                    names.append(source := each.argval)
+                elif each.opname == "IMPORT_FROM":
+                    names.append(f"{source}.{each.argval}")
+        for root in (Path(each).absolute() for each in reversed(sys.path if names else ())):
+            if is_own_file(str(root / "module.py")):
+                self._files += _modules(root, names)
 
 
 def _code_text(code: CodeType) -> str:

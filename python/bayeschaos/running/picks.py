@@ -80,6 +80,16 @@ def _matched(pattern: str, text: str) -> str:
         + behind[: len(behind) - len(behind.lstrip(_IN_NUMBERS))]
     ).strip()
     cell = cell.strip()
+    # So would it a comma's digits, or Fortran's exponent of three digits, as in 1.5-105.
+    more = re.match(r"[-+]\d{3}(?![.\d])" if "." in cell else r",\d+", behind)
+    if more and end == matches[-1].end():
+        raise ValueError(f"has {cell}{more[0]}, which is not a number such as 1.5e3")
+    # A pattern of digits would pass over a last value that is none, and take an earlier one.
+    label = text[matches[-1].start() : start].rpartition("\n")[2]
+    words = (r"\S+" if is_number(word) else re.escape(word) for word in label.split())
+    spoilt = re.compile(r"\s*".join([*words, r"([-+]?(?i:nan|inf)|\*\*+)"]))
+    if re.search(r"[^\W\d]", label) and (later := spoilt.search(text, end)):
+        return later[1]
     if is_number(whole) and is_number(cell) and abs(to_number(whole) - to_number(cell)) > 0:
         raise ValueError(f"has {whole}, of which the pattern takes only {cell}; use (\\S+)")
     return cell

@@ -13,6 +13,8 @@ from bayeschaos.running.results import is_number, to_number
 _SEPARATORS = ";|,"
 _RULE = re.compile(r"[\s=+|_-]*")
 _OVERFLOW = re.compile(r"\*+|[-+]?nan\(\w*\)|[-+]?1\.#\w+", re.IGNORECASE)
+_NUMBERS = re.compile(r"\S*\d\S*|\s")
+_SEVERAL = "has several tables; give a line above the right one as `after`"
 _HEADER_REACH = 6  # lines of text above the first row
 
 
@@ -22,12 +24,30 @@ class _Block:
 
     above: list[str]
     rows: list[list[str]] = field(default_factory=list)
-    below: str = ""
-    """The very next line."""
+    below: list[str] = field(default_factory=list)
+    """The text up to the next block, and that block's first line if it could be a cut row."""
 
     @property
     def width(self) -> int:
         return len(self.rows[0])
+
+    def spoilt_row(self) -> str | None:
+        """A line below that is more like a row than like text, and so may be the true last one."""
+        for place, line in enumerate(self.below):
+            words = re.findall(r"[^\s;|,]+", line)
+            numbers = [bool(re.fullmatch(r"[-+.*]*\d[-+.*\deEdD]*", word)) for word in words]
+            if _is_value(self.rows[-1][0]):
+                starts_alike = numbers[:1] == [True]
+            else:
+                starts_alike = any(numbers) and bool(re.match(r"[^\s;|,]+[;|,]", line.strip(" |")))
+            if 2 * sum(numbers) > len(words) or (place == 0 and starts_alike):
+                return line
+        return None
+
+    def title(self, column: str) -> str:
+        """The line above the one that names the column."""
+        named = [k for k, line in enumerate(self.above) if column.casefold() in line.casefold()]
+        return self.above[named[-1] - 1].strip() if named and named[-1] else ""
 
     def headers(self) -> Iterator[list[str]]:
         """The lines above that could name its columns, the nearest first."""
@@ -71,21 +91,22 @@ class SolverTables:
     def _blocks(self) -> list[_Block]:
         blocks: list[_Block] = []
         above: list[str] = []
-        parted, after_row = True, False
-        for line in self.text.split("\n"):
+        parted, lines = True, self.text.split("\n")
+        for number, line in enumerate(lines, 1):
             comment = line.lstrip().startswith(("#", "!", "%"))
             cells = None if comment or len(line) > csv.field_size_limit() else _row(line)
-            if after_row:
-                blocks[-1].below = line
-            if after_row := cells is not None:
-                assert cells is not None
+            if cells is not None:
                 if parted or len(cells) != blocks[-1].width:
+                    if blocks and (not parted or number == len(lines)):
+                        blocks[-1].below.append(line)
                     blocks.append(_Block(above))
                 blocks[-1].rows.append(cells)
-                blocks[-1].below, above, parted = "", [], False
+                above, parted = [], False
             elif not _RULE.fullmatch(line):
                 above.append(line[: csv.field_size_limit()])
                 parted = parted or not comment
+                if blocks and not comment:
+                    blocks[-1].below.append(line)
         return blocks
 
     def cell(self, column: str | int, row: str | int | float, first_only: bool) -> str:
@@ -95,8 +116,8 @@ class SolverTables:
         else:
             pages = self._named(column, first_only)
         for block, _ in pages:
-            if _is_value(block.rows[-1][0]) and re.match(r"\s*[-+]?\.?\d", block.below):
-                raise ValueError(f"has a row that is cut short or spoilt: {block.below[:60]!r}")
+            if spoilt := block.spoilt_row():
+                raise ValueError(f"has a row that is cut short or spoilt: {spoilt[:60]!r}")
         rows = [(cells[0], cells[place]) for block, place in pages for cells in block.rows]
         if not isinstance(row, int):
             if not (found := [cell for label, cell in rows if _same(label, str(row))]):
@@ -113,7 +134,7 @@ class SolverTables:
         if not blocks or (first_only and blocks[0] is not self._blocks[0]):
             raise ValueError(f"has no table with a column {column}")
         if len(blocks) > 1 and not first_only:
-            raise ValueError("has several tables; give a line above the right one as `after`")
+            raise ValueError(_SEVERAL)
         return [(blocks[0], column - 1)]
 
     def _named(self, column: str, first_only: bool) -> list[tuple[_Block, int]]:
@@ -124,6 +145,13 @@ class SolverTables:
             named = ((cells, candidates([column], cells)[0]) for cells in block.headers())
             if found := next((each for each in named if each[1]), None):
                 header, places = found
+                if pages and (title := block.title(column)):
+                    first = pages[0][0].title(column)
+                    if first_only and title != first:
+                        break
+                    # Steps differ in their numbers alone.
+                    if first and _NUMBERS.sub("", title) != _NUMBERS.sub("", first):
+                        raise ValueError(_SEVERAL)
                 if len(places) > 1:
                     raise ValueError(f"has several columns {column!r}; give its number")
                 pages.append((block, places[0]))

@@ -119,7 +119,7 @@ def study(
             return Task(simulator, run.id, point, names, folder, timeout, timeout is not None)
 
         watch = Watch(store, simulator)
-        review(store, task_of, as_read, retry, read_anew=watch.adopt(accept_change))
+        review(store, task_of, as_read, retry, read_otherwise=watch.adopt(task_of, accept_change))
         if in_threads and (earlier := store.runs()) and callable(simulator):
             # Its script has started again, and so have its generators.
             streams.reseed_held(simulator, len(earlier))

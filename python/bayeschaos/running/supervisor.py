@@ -95,7 +95,10 @@ def _prepare(job: Job, folder: Path) -> None:
     for name in [*job.copies, *job.writes]:
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
     for name in job.copies.keys() - job.results - job.writes.keys():
-        shutil.copy(job.copies[name], folder / name)
+        if job.copies[name].is_dir():
+            (folder / name).mkdir(exist_ok=True)
+        else:
+            shutil.copy(job.copies[name], folder / name)
     for name, (content, mode) in job.writes.items():
         (folder / name).write_bytes(content)
         (folder / name).chmod(mode | 0o200)

@@ -74,6 +74,18 @@ def test_pending_and_failed_runs_are_kept_away_from(post):
         assert cdist(failed.suggest(3, goal), first).min() > 0.05
 
 
+@pytest.mark.parametrize("output", [None, "v"])
+def test_runs_that_failed_in_a_later_output_are_kept_away_from(output):
+    def both(x):
+        return {"u": x[:, 0], "v": smooth(x)}
+
+    post = fitted(both, CUBE, 12)
+    first = post.suggest(2, output="v")
+    with pytest.warns(bc.FailedRunsWarning):
+        failed = post.update(first, both(first) | {"v": [np.nan, np.nan]})
+    assert cdist(failed.suggest(3, output=output), first).min() > 0.3
+
+
 def test_suggestions_stay_where_the_inputs_have_probability():
     laws = {
         "a": bc.Normal(0, 1),

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <set>
 #include <tuple>
 #include <utility>
 
@@ -40,10 +41,17 @@ void check(const Posterior& posterior, Index count, const SuggestOptions& option
       "each of the ", posterior.model().levels(), " levels needs a positive cost, cheapest first");
 }
 
-// Failed runs whose inputs could be run again.
-Points failed_runs(const Posterior& posterior) {
+// Runs that failed to give an output that the goal is about, and whose inputs could be run again.
+Points failed_runs(const Posterior& posterior, const Goal& goal) {
+  std::set<Index> failed;
+  for (const Group& group : posterior.model().groups()) {
+    // The outputs of a group share their runs.
+    const std::vector<Index>& outputs = group.state.outputs;
+    if (goal.output && std::count(outputs.begin(), outputs.end(), *goal.output) == 0) continue;
+    for (const Index row : posterior.report(outputs[0]).failed) failed.insert(row);
+  }
   std::vector<Index> rows;
-  for (const Index row : posterior.report(0).failed) {
+  for (const Index row : failed) {
     bool admitted = true;
     for (Index i = 0; i < posterior.inputs().size(); ++i)
       admitted = admitted && posterior.inputs().law(i).admits(posterior.x()(row, i));
@@ -72,7 +80,7 @@ class Batch {
       taken_.add(posterior.x()(finished_rows(posterior, {planner_.output()}), Eigen::indexing::all),
                  radius_);
     // A failed run will teach nothing, so the gain that drew it there must go too.
-    const Points failed = failed_runs(posterior);
+    const Points failed = failed_runs(posterior, options.goal);
     taken_.add(failed, 0.3);
     for (const Index row : thin(failed.rows(), seeks_optimum(options.goal) ? 0 : 100))
       planner_.plan(failed.row(row), 1, at_);

@@ -77,7 +77,8 @@ double scale_freedom(const Sites& sites) {
 
 void add_noise_gradient(const Sites& sites, const Hyperparameters& hyper, const Vector& by_diagonal,
                         const Vector& pure_error, HyperGradient& by) {
-  if (hyper.noise == 0) return;
+  // A long step can take a learned noise to 0 by underflow, and its slopes still need a gradient.
+  if (hyper.noise == 0 && hyper.noise_slopes.size() == 0) return;
   const Vector by_site =
       by_diagonal.array() * hyper.noise_at(sites.places).array() / sites.repeats.array();
   const Vector by_repeat = (sites.scatter.freedom - pure_error) / 2;

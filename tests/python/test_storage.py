@@ -14,6 +14,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import stats
 
 import bayeschaos as bc
+from kinds import statistics
 from recipes import answers
 from simulators import fitted, smooth
 
@@ -122,3 +123,28 @@ def test_the_table_of_coefficients_rebuilds_the_mean_on_its_own_scale(post, tran
     assert list(table) == ["degree_a", "degree_\u03b2", "coefficient_y", "coefficient_z"]
     design = bc.Terms(table.iloc[:, :2]).design(post.inputs, post.X)
     assert_allclose(design @ np.array(table.iloc[:, 2:]), plain(post.X), atol=1e-12)
+
+
+KINDS = Path(__file__).parents[1] / "models" / "v2-kinds"
+
+
+@pytest.mark.parametrize(
+    "path", sorted([*KINDS.glob("*.bcm"), *KINDS.glob("*.pickle")]), ids=lambda path: path.name
+)
+def test_every_kind_of_fit_keeps_its_runs_and_its_statistics(path):
+    post = bc.load(path) if path.suffix == ".bcm" else pickle.loads(path.read_bytes())
+    kept = json.loads(path.with_suffix(".json").read_text())
+    found = statistics(post, np.array(kept["exact"]["points"]))
+    assert found["runs"] == kept["runs"]
+    for key, values in kept["exact"].items():
+        assert_allclose(found["exact"][key], values, rtol=1e-11, atol=1e-11, err_msg=key)
+    for key, (value, low, high) in kept["estimates"].items():
+        now, rounding = np.array(found["estimates"][key][0]), 1e-9 * (1 + np.abs(value))
+        assert_array_equal(np.isnan(now), np.isnan(value), err_msg=key)
+        assert not ((now < low - rounding) | (now > high + rounding)).any(), key
+    point = np.array(kept["exact"]["points"][:1])
+    assert len(post.update(point, post(point)).X) == len(post.X) + 1
+
+
+def test_the_kept_kinds_are_there():
+    assert len(list(KINDS.glob("*.bcm"))) >= 40

@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING
 from bayeschaos import linear, observe, plot, quadrature
 from bayeschaos._core import vector_instructions
 from bayeschaos._errors import FailedRunsWarning, NumericalError, RowError
+from bayeschaos._io.inputs_file import read_inputs
+from bayeschaos._report import views  # noqa: F401  (it registers them)
 from bayeschaos.beliefs import Cheaper, Matern, Periodic, PriorMean, Ridge, SquaredExponential
 from bayeschaos.calibration import Calibration, calibrate
 from bayeschaos.checks import Diagnostics, LeaveOneOut
@@ -15,7 +17,6 @@ from bayeschaos.fitting import fit, stack
 from bayeschaos.functions import Draw, Draws, Function, Polynomial
 from bayeschaos.goals import Exceedance, Maximum, Minimum
 from bayeschaos.inputs import Inputs
-from bayeschaos.inputs_file import read_inputs
 from bayeschaos.insights import ActiveDirections, CheaperCheck
 from bayeschaos.laws import (
     Discrete,

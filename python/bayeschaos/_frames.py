@@ -1,6 +1,7 @@
 """Results as data frames, and so as tables in a notebook."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from html import escape
 from typing import TYPE_CHECKING, TypeAlias
 
 if TYPE_CHECKING:
@@ -13,6 +14,10 @@ def html_table(frame: Frame, rows: int | None = 60) -> str:
     # The classes stop a notebook from reading names with dollars as mathematics.
     classes = "tex2jax_ignore mathjax_ignore"
     return frame.to_html(max_rows=rows, border=0, classes=classes, float_format="{:.6g}".format)
+
+
+def bullets(texts: Iterable[str]) -> str:
+    return f"<ul>{''.join(f'<li>{escape(text)}</li>' for text in texts)}</ul>"
 
 
 def joined(frames: Mapping[str, Frame], axis: int, name: str | None = None) -> Frame:

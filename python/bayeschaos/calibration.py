@@ -1,25 +1,21 @@
 """From measured outputs to the posterior of the inputs."""
 
 from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from bayeschaos import _core
 from bayeschaos._arrays import Array, floats, frozen, seed_of, whole
-from bayeschaos._frames import Frame, html_table
-from bayeschaos._html import bullets
+from bayeschaos._fit import Fit
+from bayeschaos._frames import Frame, bullets, html_table
 from bayeschaos._labels import rows_in_order
 from bayeschaos._layout import Layout
 from bayeschaos._names import listed
+from bayeschaos._text import estimates_table, notes_section, quantities
 from bayeschaos.estimate import Estimate
-from bayeschaos.findings import quantities
 from bayeschaos.inputs import Inputs, as_inputs
-from bayeschaos.summary import estimates_table, notes_section
-
-if TYPE_CHECKING:
-    from bayeschaos.posterior import Posterior
 
 _R_HAT_LIMIT = 1.05
 
@@ -159,7 +155,7 @@ class Calibration:
 
 
 def calibrate(
-    posterior: "Posterior",
+    posterior: Fit,
     measured: Any,
     *,
     noise: ArrayLike | Mapping[str, float] | Literal["learn"] = "learn",
@@ -180,7 +176,7 @@ def calibrate(
     prior: laws for some inputs, in place of those of the fit.
     surrogate_error: False takes the surrogate as exact, for comparison.
     """
-    if not hasattr(posterior, "_layout"):
+    if not isinstance(posterior, Fit):
         raise ValueError(f"calibrate takes the result of fit, not {posterior!r}")
     layout = posterior._layout
     values = _by_output(measured, layout, "measured")

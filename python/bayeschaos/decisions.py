@@ -1,7 +1,7 @@
 """The part of a posterior that says what to run next, and where the best point is."""
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any, cast
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -10,9 +10,6 @@ from bayeschaos._arrays import Array
 from bayeschaos.distribution import Distribution
 from bayeschaos.goals import Goal, Maximum, Minimum, suggestions
 from bayeschaos.optimum import Optimum, Pareto, optimum_of, pareto_of
-
-if TYPE_CHECKING:
-    from bayeschaos.posterior import Posterior
 
 
 class Decisions(Distribution):
@@ -85,15 +82,15 @@ class Decisions(Distribution):
 
     def minimum(
         self, *, average_over: str | Sequence[str] = (), output: str | int | None = None
-    ) -> Optimum:
+    ) -> Optimum[Self]:
         """The best point so far, and the posterior of the true one."""
-        return optimum_of(cast("Posterior", self), Minimum(average_over=average_over), output)
+        return optimum_of(self, Minimum(average_over=average_over), output)
 
     def maximum(
         self, *, average_over: str | Sequence[str] = (), output: str | int | None = None
-    ) -> Optimum:
-        return optimum_of(cast("Posterior", self), Maximum(average_over=average_over), output)
+    ) -> Optimum[Self]:
+        return optimum_of(self, Maximum(average_over=average_over), output)
 
-    def pareto(self) -> Pareto:
+    def pareto(self) -> Pareto[Self]:
         """The runs that no other beats in every output; it can draw the true front too."""
-        return pareto_of(cast("Posterior", self))
+        return pareto_of(self)

@@ -9,8 +9,8 @@ from numpy.typing import ArrayLike
 
 from bayeschaos import _core
 from bayeschaos._arrays import Array, floats, frozen, number, seed_of, whole
+from bayeschaos._fit import Fit
 from bayeschaos._labels import check_alignment
-from bayeschaos._layout import Layout
 from bayeschaos.estimate import Estimate
 from bayeschaos.functions import Draw, Draws
 
@@ -28,14 +28,10 @@ class Curve(Estimate):
         return [self.x.tolist(), *labels[1:]] if self.x.ndim == 1 else labels
 
 
-class Distribution:
+class Distribution(Fit):
     """The sampling error over the inputs is part of every interval here. Noise is not."""
 
-    __slots__ = ("_core", "_layout")
-
-    def __init__(self, core: _core.Posterior, layout: Layout) -> None:
-        self._core = core
-        self._layout = layout
+    __slots__ = ()
 
     def draw(self, count: int, seed: int = 0) -> Draws:
         """Functions that the simulator could be."""

@@ -1,27 +1,26 @@
 """The best point, and the best trade-offs."""
 
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from bayeschaos import _core
 from bayeschaos._arrays import Array, floats, frozen, seed_of, whole
+from bayeschaos._fit import Fit
 from bayeschaos._frames import Frame, Tabular
 from bayeschaos._names import listed
+from bayeschaos._text import Quantity, estimates_table, notes_section, quantities
 from bayeschaos.estimate import Estimate
-from bayeschaos.findings import Quantity, quantities
 from bayeschaos.goals import Maximum, Minimum
 from bayeschaos.laws import Law
-from bayeschaos.summary import estimates_table, notes_section
 
-if TYPE_CHECKING:
-    from bayeschaos.posterior import Posterior
+F = TypeVar("F", bound=Fit)
 
 
 @dataclass(frozen=True, eq=False)
-class Optimum(Tabular):
+class Optimum(Tabular, Generic[F]):
     x: Array
     """The best run, if there is no noise and no average; otherwise the best point of the fit.
     An input that is averaged over is NaN."""
@@ -31,7 +30,7 @@ class Optimum(Tabular):
     """(inputs) Of the true optimum. With several rivals, look at its draws."""
     extreme: Estimate
     """The value of the true optimum."""
-    posterior: "Posterior" = field(repr=False)
+    posterior: F = field(repr=False)
     output: str
     maximised: bool
 
@@ -95,10 +94,10 @@ class Front:
 
 
 @dataclass(frozen=True, eq=False)
-class Pareto(Front, Tabular):
+class Pareto(Front, Tabular, Generic[F]):
     """The front of the runs, with every output minimised."""
 
-    posterior: "Posterior" = field(repr=False)
+    posterior: F = field(repr=False)
 
     def to_frame(self) -> Frame:
         import pandas as pd  # slow to import
@@ -113,7 +112,7 @@ class Pareto(Front, Tabular):
         return [Front(front.x, front.values) for front in fronts]
 
 
-def optimum_of(posterior: "Posterior", goal: Minimum, output: str | int | None) -> Optimum:
+def optimum_of(posterior: F, goal: Minimum, output: str | int | None) -> Optimum[F]:
     layout = posterior._layout
     core = _core.optimum(
         posterior._core, goal._target(layout), layout.position(output), layout.threads
@@ -125,7 +124,7 @@ def optimum_of(posterior: "Posterior", goal: Minimum, output: str | int | None) 
     )
 
 
-def pareto_of(posterior: "Posterior") -> Pareto:
+def pareto_of(posterior: F) -> Pareto[F]:
     if len(posterior.outputs) < 2:
         raise ValueError("a Pareto front needs two or more outputs")
     front = _core.pareto_front(posterior.X, posterior.y)

@@ -8,25 +8,22 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from bayeschaos import _core
-from bayeschaos._arrays import Array, frozen, threads_of, whole
-from bayeschaos._frames import Frame, html_table, joined
+from bayeschaos import _core, _views
+from bayeschaos._arrays import Array, threads_of, whole
+from bayeschaos._frames import Frame, joined
 from bayeschaos._gradients import gradients_of
-from bayeschaos._html import bullets
 from bayeschaos._labels import check_alignment
 from bayeschaos._layout import Layout
 from bayeschaos._runs import noise_of, runs_of, warn_of_failures
-from bayeschaos.checks import Diagnostics, LeaveOneOut
+from bayeschaos.checks import LeaveOneOut
 from bayeschaos.decisions import Decisions
 from bayeschaos.estimate import Estimate
-from bayeschaos.findings import findings
 from bayeschaos.functions import Function, Polynomial
 from bayeschaos.inputs import Inputs
 from bayeschaos.insights import ActiveDirections, CheaperCheck
 from bayeschaos.linear import Functional
 from bayeschaos.observe import Observation, cores_of
 from bayeschaos.sobol import Sobol
-from bayeschaos.summary import MOST_OUTPUTS, grouped_notes, render
 
 
 class Posterior(Decisions):
@@ -39,24 +36,6 @@ class Posterior(Decisions):
         self._mean = Function(core.mean_function, layout)
         self._sobol = Sobol(core.sobol(), layout)
         self._cheaper: list[_core.CheaperCheck] | None = None
-
-    @property
-    def inputs(self) -> Inputs:
-        return self._layout.inputs
-
-    @property
-    def outputs(self) -> tuple[str, ...]:
-        """The outputs' names."""
-        return self._layout.outputs
-
-    @property
-    def X(self) -> Array:
-        """The runs as they were given, failed ones too."""
-        return self._core.x
-
-    @property
-    def y(self) -> Array:
-        return self._by_run(self._core.y)
 
     def __call__(self, X: Any) -> Any:
         """The posterior mean alone: the fast path."""
@@ -142,29 +121,6 @@ class Posterior(Decisions):
         core = self._core.leave_one_out(self._layout.threads)
         return LeaveOneOut(self._by_run(core.residuals), self._by_run(core.variances))
 
-    def diagnostics(self, output: str | int | None = None) -> Diagnostics:
-        report = self._core.report(self._layout.position(output))
-        sampler = report.convergence
-        return Diagnostics(
-            tuple(report.failed),
-            report.distinct_runs,
-            report.gradients,
-            report.observations,
-            report.constant,
-            report.repeats_disagree,
-            _scale_name(report.warp),
-            report.directions,
-            report.limited,
-            tuple(report.doubted),
-            tuple(self.inputs.names[i] for i in report.rough),
-            sampler.draws,
-            sampler.r_hat,
-            sampler.effective_size,
-            sampler.acceptance,
-            sampler.divergences,
-            sampler.converged,
-        )
-
     def update(
         self,
         X: Any = None,
@@ -228,16 +184,10 @@ class Posterior(Decisions):
 
     def report(self, path: str | PathLike[str]) -> None:
         """Write one self-contained HTML page, for a reader who does not know the method."""
-        from bayeschaos.report import write_report  # which draws on this class
-
-        write_report(self, path)
+        _views.write_page(self, Path(path))
 
     def _repr_html_(self) -> str:
-        indices = self.sobol().aggregated if len(self.outputs) > MOST_OUTPUTS else self.sobol()
-        notes = bullets(grouped_notes(findings(self).outputs)[:10])
-        tables = html_table(self.to_frame())
-        tables += html_table(indices.to_frame()) if indices._within_limit else ""
-        return f'<div class="tex2jax_ignore mathjax_ignore">{tables}{notes}</div>'
+        return _views.html(self)
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write one file, in one step, that `load` and the C++ library can read."""
@@ -247,29 +197,11 @@ class Posterior(Decisions):
         return _unpickle, (_core.to_bytes(self._core), self._layout.threads)
 
     def __str__(self) -> str:
-        return render(findings(self))
+        return _views.text(self)
 
     def __repr__(self) -> str:
         outputs = self.outputs[0] if len(self.outputs) == 1 else f"{len(self.outputs)} outputs"
         return f"<Posterior of {outputs}: {len(self.X)} runs, {len(self.inputs)} inputs>"
-
-    def _by_run(self, values: Array) -> Array:
-        shaped: Array = frozen(values.reshape(len(values), *self._layout.shape))
-        return shaped
-
-
-def _scale_name(warp: _core.Warp) -> str:
-    if warp.size == 0:
-        return "y"
-    if warp.origin == 0:
-        distance = "y" if warp.size > 0 else "-y"
-    elif warp.size > 0:
-        distance = f"y {'-' if warp.origin > 0 else '+'} {abs(warp.origin):.4g}"
-    else:
-        distance = f"{warp.origin:.4g} - y"
-    if abs(warp.power) < 0.005:
-        return f"log({distance})"
-    return f"{distance if distance == 'y' else f'({distance})'}^{warp.power:.2f}"
 
 
 def load(path: str | PathLike[str], *, threads: int | None = None) -> Posterior:

@@ -6,8 +6,8 @@ import pytest
 import xlsxwriter
 from numpy.testing import assert_array_equal
 
+from bayeschaos._io.tables import read_table
 from bayeschaos.cli import main
-from bayeschaos.tables import read_table
 
 NAMES = ["load", "span length", "stress"]
 VALUES = [[1250.5, 0.25, -3e-05], [980, 1.5, np.nan], [1100.25, 2, 4]]

@@ -4,12 +4,12 @@ import argparse
 from pathlib import Path
 from typing import Any
 
+from bayeschaos._report.findings import findings
+from bayeschaos._report.page import write_report
+from bayeschaos._report.summary import render
 from bayeschaos.cli import from_tables
 from bayeschaos.cli.outfiles import refuse_existing, write_table
 from bayeschaos.cli.report_json import to_json
-from bayeschaos.findings import findings
-from bayeschaos.report import write_report
-from bayeschaos.summary import render
 
 
 def add_to(commands: Any) -> None:

@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from bayeschaos import calibrate
+from bayeschaos._text import quantities
 from bayeschaos.cli import from_tables
 from bayeschaos.cli.outfiles import refuse_existing, write_table
 from bayeschaos.cli.progress import progress_bar
-from bayeschaos.findings import quantities
 
 
 def add_to(commands: Any) -> None:
@@ -46,8 +46,8 @@ def _one_or_each(given: list[Any] | None) -> Any:
 
 def run(options: argparse.Namespace) -> None:
     # pandas is slow to import, and --help needs none.
+    from bayeschaos._io.tables import read_table
     from bayeschaos.cli.levels import say_skipped
-    from bayeschaos.tables import read_table
 
     refuse_existing([options.out], options.force, [*options.runs, options.measured, options.inputs])
     options.measured.stat()  # a missing file should not wait for the fit

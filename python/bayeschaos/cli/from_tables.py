@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from bayeschaos import FailedRunsWarning, Posterior, RowError, fit, read_inputs
+from bayeschaos._report.findings import bad_run_notes
 from bayeschaos.cli.progress import progress_bar
-from bayeschaos.findings import bad_run_notes
 
 
 def add_arguments(parser: Any) -> None:

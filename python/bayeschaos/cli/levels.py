@@ -11,9 +11,9 @@ from typing import Any
 import numpy as np
 
 from bayeschaos._arrays import Array
+from bayeschaos._io.tables import Table, read_table
 from bayeschaos._names import is_pattern, listed
 from bayeschaos.inputs import Inputs
-from bayeschaos.tables import Table, read_table
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from bayeschaos._files import write_file
+from bayeschaos._io.files import write_file
 
 
 def refuse_existing(paths: Iterable[Path | None], force: bool, read: Iterable[Path] = ()) -> None:

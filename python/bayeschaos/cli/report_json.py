@@ -5,7 +5,7 @@ import math
 from dataclasses import asdict
 from typing import Any
 
-from bayeschaos.findings import Findings
+from bayeschaos._report.findings import Findings
 
 
 def to_json(findings: Findings, more: dict[str, Any] | None = None) -> str:

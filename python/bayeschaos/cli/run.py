@@ -6,14 +6,15 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from bayeschaos._report.findings import findings
+from bayeschaos._report.page import write_report
+from bayeschaos._report.summary import render
+from bayeschaos._text import Quantity, estimates_table, quantities
 from bayeschaos.cli.outfiles import refuse_existing, write_table
 from bayeschaos.cli.report_json import to_json
 from bayeschaos.cli.study_file import Finished, run_file
-from bayeschaos.findings import Quantity, findings, quantities
 from bayeschaos.goals import Exceedance, Minimum
 from bayeschaos.optimum import optimum_of
-from bayeschaos.report import write_report
-from bayeschaos.summary import estimates_table, render
 
 
 def add_to(commands: Any) -> None:
@@ -53,6 +54,7 @@ def run(options: argparse.Namespace) -> None:
         accept_change=options.accept_change,
     )
     runs, posterior, progress = done.study.runs, done.study.posterior, done.study._progress
+    assert progress is not None
     for failed in (each for each in runs if each.failure):
         print(f"bayeschaos: {failed.failure_report()}", file=sys.stderr)
     if progress.width_asked and progress.reason == "budget":
@@ -69,7 +71,7 @@ def run(options: argparse.Namespace) -> None:
     story = progress.describe(len(runs))
     if options.report:
         notes = [story, *document.get("optimum", {}).get("notes", ())]
-        write_report(posterior, options.report, found, rows, done.study.goal, done.output, notes)
+        write_report(posterior, options.report, found, rows, done.goal, done.output, notes)
     if options.json:
         print(to_json(found, document | {"study": asdict(progress)}))
     else:
@@ -78,7 +80,7 @@ def run(options: argparse.Namespace) -> None:
 
 def _answer(done: Finished) -> tuple[dict[str, Quantity], str, dict[str, Any]]:
     """To the study's own goal: as rows of a table, as text and for JSON."""
-    posterior, goal = done.study.posterior, done.study.goal
+    posterior, goal = done.study.posterior, done.goal
     if isinstance(goal, Minimum):
         best = optimum_of(posterior, goal, done.output)
         extreme, x = (

@@ -8,9 +8,9 @@ from datetime import timedelta
 from pathlib import Path
 from typing import Any
 
+from bayeschaos._text import printable
 from bayeschaos.cli.study_file import store_of
 from bayeschaos.running.status import Status, status_of
-from bayeschaos.summary import printable
 
 _MOST_SHOWN = 5
 

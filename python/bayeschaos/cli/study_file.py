@@ -11,10 +11,11 @@ from pathlib import Path
 from typing import Any
 
 from bayeschaos import Command, DakotaDriver, Inputs, Study, UMBridge, read_inputs, study
-from bayeschaos._files import read_text
+from bayeschaos._io.files import read_text
+from bayeschaos._io.inputs_file import inputs_of
 from bayeschaos._names import listed
 from bayeschaos.cli.goal_names import goal_of
-from bayeschaos.inputs_file import inputs_of
+from bayeschaos.goals import Goal
 from bayeschaos.running.fingerprint import Part, parts_of_file
 
 _NUMBER = (int, float)
@@ -142,6 +143,7 @@ def _executor(scheduler: str | None) -> Iterator[Executor | None]:
 @dataclass(frozen=True)
 class Finished:
     study: Study
+    goal: Goal
     output: str | None
 
 
@@ -180,4 +182,4 @@ def run_file(path: Path, goal_name: str | None, written: list[Path], **options: 
             done = study(simulator, inputs, goal=goal, executor=executor, **options, **given)
     except ValueError as error:
         raise ValueError(f"{path}: {error}") from None
-    return Finished(done, given.get("output"))
+    return Finished(done, goal, given.get("output"))

@@ -13,7 +13,7 @@ from bayeschaos.cli.outfiles import refuse_existing, write_table
 from bayeschaos.cli.progress import progress_bar
 
 if TYPE_CHECKING:
-    from bayeschaos.tables import Table
+    from bayeschaos._io.tables import Table
 
 
 def add_to(commands: Any) -> None:
@@ -38,8 +38,8 @@ def add_to(commands: Any) -> None:
 
 
 def _points(path: Path, inputs: Inputs, others: list[str], decimal: str | None) -> "Table":
+    from bayeschaos._io.tables import read_table
     from bayeschaos.cli.levels import say_skipped
-    from bayeschaos.tables import read_table
 
     names = [*inputs, *others]
     table = read_table(

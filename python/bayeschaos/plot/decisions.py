@@ -18,6 +18,7 @@ from bayeschaos.plot._style import (
     of_output,
     subplots,
 )
+from bayeschaos.posterior import Posterior
 
 _MOST_INPUTS = 10
 
@@ -61,7 +62,7 @@ def corner(calibration: Calibration, names: Sequence[str] | None = None, *, ax: 
     return grid
 
 
-def optimum(found: Optimum, *, ax: "Axes | None" = None) -> Axes:
+def optimum(found: Optimum[Posterior], *, ax: "Axes | None" = None) -> Axes:
     """The runs in order, the best so far, and the interval of the true optimum."""
     y = of_output(found.posterior.y, found.posterior, found.output)
     order = np.arange(1, len(y) + 1)
@@ -80,7 +81,7 @@ def optimum(found: Optimum, *, ax: "Axes | None" = None) -> Axes:
     return legend(ax, loc="lower center", bbox_to_anchor=(0.5, 1), ncols=3)
 
 
-def pareto(front: Pareto, *, ax: "Axes | None" = None) -> Axes:
+def pareto(front: Pareto[Posterior], *, ax: "Axes | None" = None) -> Axes:
     """The runs, their front, and fronts that the simulator could have; for two objectives."""
     posterior = front.posterior
     if len(posterior.outputs) != 2:

@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 
 from bayeschaos._arrays import Array, whole
-from bayeschaos._files import read_bytes, with_line_feeds
+from bayeschaos._io.files import read_bytes, with_line_feeds
 from bayeschaos._names import listed
 from bayeschaos.inputs import Inputs
 from bayeschaos.running import templates as templating

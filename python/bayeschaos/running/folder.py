@@ -8,7 +8,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from tempfile import TemporaryFile
 
-from bayeschaos._files import write_file
+from bayeschaos._io.files import write_file
 
 ENDED, STOP, LOCK, STARTED = ".ended.json", ".stop", ".lock", ".started"
 STDOUT, STDERR = "stdout.txt", "stderr.txt"

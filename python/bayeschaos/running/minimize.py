@@ -10,6 +10,7 @@ from bayeschaos._runs import outputs_of
 from bayeschaos.goals import Minimum
 from bayeschaos.inputs import as_inputs
 from bayeschaos.optimum import Optimum, Pareto, optimum_of
+from bayeschaos.posterior import Posterior
 from bayeschaos.running.strategy import LEAST_RUNS, Strategy, default_initial
 
 
@@ -64,7 +65,7 @@ def minimize(
             break
         x, y = np.vstack([x, more]), np.vstack([y, _evaluate(f, more, names)[0]])
     posterior = strategy.fitted(x, outputs())
-    found: Optimum | Pareto = (
+    found: Optimum[Posterior] | Pareto[Posterior] = (
         posterior.pareto() if len(names) > 1 else optimum_of(posterior, goal, None)
     )
     return found

@@ -41,13 +41,14 @@ class Study(Tabular):
     """Each with its .id, .x, .y, .state, .failure and .seconds."""
     reached: bool
     """Whether it ended because the interval was narrow enough."""
-    goal: Goal
-    _progress: Progress
+    goal: Goal | None = None
+    """None only in a study that 0.1.0 pickled, as is the reason."""
+    _progress: Progress | None = None
 
     @property
-    def reason(self) -> str:
+    def reason(self) -> str | None:
         """Why it stopped: "width", "budget", or "exhausted" if no new point was left."""
-        return str(self._progress.reason)
+        return self._progress.reason if self._progress else None
 
     def to_frame(self) -> Frame:
         """A row for each run: its number, inputs and outputs."""
@@ -57,7 +58,8 @@ class Study(Tabular):
         return pd.DataFrame([[run.id, *run.x, *run.y] for run in self.runs], columns=names)
 
     def __str__(self) -> str:
-        return f"{self._progress.describe(len(self.runs))}\n\n{self.posterior}"
+        story = f"{self._progress.describe(len(self.runs))}\n\n" if self._progress else ""
+        return f"{story}{self.posterior}"
 
 
 def study(

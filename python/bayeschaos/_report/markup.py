@@ -15,10 +15,6 @@ def tag(name: str, text: str, style: str = "") -> str:
     return f'<{name} class="{style}">{escape(text)}</{name}>'
 
 
-def bullets(texts: Iterable[str]) -> str:
-    return f"<ul>{''.join(tag('li', text) for text in texts)}</ul>"
-
-
 def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
     head = "".join(tag("th", text) for text in header)
     body = "".join(f"<tr>{''.join(tag('td', text) for text in row)}</tr>" for row in rows)
@@ -56,7 +52,7 @@ def side_by_side(pictures: Iterable[str]) -> str:
 
 
 def page(title: str, parts: Iterable[str]) -> str:
-    style = files("bayeschaos").joinpath("report.css").read_text(encoding="utf-8")
+    style = files("bayeschaos._report").joinpath("report.css").read_text(encoding="utf-8")
     return "\n".join(
         [
             '<!doctype html><html lang="en"><head><meta charset="utf-8">',

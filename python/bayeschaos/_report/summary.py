@@ -2,16 +2,23 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
 from bayeschaos._names import listed
-from bayeschaos.findings import Findings, Help, Influence, Output, Quantity
+from bayeschaos._report.findings import Findings, Help, Influence, Output
+from bayeschaos._text import (
+    Quantity,
+    estimates_table,
+    figures,
+    notes_section,
+    printable,
+    text_table,
+)
 
 _MOST_INPUTS = 12
 MOST_OUTPUTS = 6
-_MOST_NOTES = 10
 
 
 def render(findings: Findings) -> str:
@@ -22,34 +29,6 @@ def render(findings: Findings) -> str:
 
 def _count(number: int, noun: str) -> str:
     return f"{number} {noun}" + ("" if number == 1 else "s")
-
-
-def _table(rows: Sequence[Sequence[str]]) -> list[str]:
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return [("  " + "   ".join(map(str.ljust, row, widths))).rstrip() for row in rows]
-
-
-def printable(name: str) -> str:
-    return name if name.isprintable() else repr(name)
-
-
-def figures(quantity: Quantity) -> tuple[str, str]:
-    """The value and the interval, to as many digits as tell the interval's ends apart."""
-    size, width = max(abs(quantity.low), abs(quantity.high)), quantity.high - quantity.low
-    form = ".10g"
-    if width:
-        digits = 2 + math.floor(math.log10(size)) - math.floor(math.log10(width))
-        form = f"#.{min(max(digits, 3), 15)}g"
-    value, low, high = (
-        format(x, form).rstrip(".") if x else "0"
-        for x in (quantity.value, quantity.low, quantity.high)
-    )
-    return value, f"{low} to {high}"
-
-
-def estimates_table(found: Mapping[str, Quantity]) -> list[str]:
-    rows = [(printable(label), *figures(quantity)) for label, quantity in found.items()]
-    return _table([("", "estimate", "95% interval"), *rows])
 
 
 def _share(quantity: Quantity) -> tuple[str, str]:
@@ -140,18 +119,11 @@ def _influence(influence: Influence, dependent: bool, whole: str) -> list[str]:
     rows = [
         [printable(n), *(text for c in columns.values() for text in _share(c[n]))] for n in shown
     ]
-    lines = title + _table([header, *rows])
+    lines = title + text_table([header, *rows])
     if rest := ranked[len(shown) :]:
         kind = "Shapley effects" if dependent else "total indices"
         lines.append(f"  and {len(rest)} more, with {kind} of {key[rest[0]].value:.3f} or less")
     return lines
-
-
-def notes_section(notes: Sequence[str]) -> list[str]:
-    lines = [f"  - {printable(note)}" for note in notes[:_MOST_NOTES]]
-    if len(notes) > _MOST_NOTES:
-        lines.append(f"  - and {len(notes) - _MOST_NOTES} more")
-    return ["", "Notes", *lines] if notes else []
 
 
 def _many_outputs(findings: Findings) -> str:
@@ -165,7 +137,7 @@ def _many_outputs(findings: Findings) -> str:
             f"{len(outputs)} outputs", min(outputs, key=lambda output: output.runs), findings.inputs
         ),
         "",
-        *_table([("output", "mean", "95% interval", "std", "95% interval"), *rows]),
+        *text_table([("output", "mean", "95% interval", "std", "95% interval"), *rows]),
         *(
             [f"  and {len(outputs) - len(rows)} more between these"]
             if len(rows) < len(outputs)

@@ -10,7 +10,7 @@ from typing import Any
 
 import openpyxl
 
-from bayeschaos._files import read_bytes
+from bayeschaos._io.files import read_bytes
 
 _MOST_CELLS = 50_000_000
 

@@ -4,29 +4,18 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from statistics import NormalDist
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from bayeschaos import _core
 from bayeschaos._arrays import Array
-from bayeschaos._design_notes import design_notes
 from bayeschaos._names import listed
+from bayeschaos._report.design_notes import design_notes
+from bayeschaos._text import Quantity, quantities
 from bayeschaos.checks import Diagnostics, LeaveOneOut
-from bayeschaos.estimate import Estimate
 from bayeschaos.insights import CheaperCheck
+from bayeschaos.posterior import Posterior
 from bayeschaos.sobol import Sobol
-
-if TYPE_CHECKING:
-    from bayeschaos.posterior import Posterior
-
-
-@dataclass(frozen=True, slots=True)
-class Quantity:
-    value: float
-    std: float
-    low: float
-    high: float
 
 
 @dataclass(frozen=True)
@@ -82,7 +71,7 @@ class Findings:
     inputs: int
 
 
-def findings(posterior: "Posterior", rows: Sequence[int] | None = None) -> Findings:
+def findings(posterior: Posterior, rows: Sequence[int] | None = None) -> Findings:
     """`rows` gives the number by which each run is named; by default its place, from 0."""
     inputs, y = posterior.inputs, posterior.y.reshape(len(posterior.X), len(posterior.outputs))
     rows = range(len(y)) if rows is None else rows
@@ -148,14 +137,6 @@ def findings(posterior: "Posterior", rows: Sequence[int] | None = None) -> Findi
     )
 
 
-def quantities(estimate: Estimate) -> list[Quantity]:
-    """Flat, with 95% intervals."""
-    parts = (estimate.value, estimate.std, *estimate.interval())
-    return [
-        Quantity(*numbers) for numbers in zip(*(np.ravel(p).tolist() for p in parts), strict=True)
-    ]
-
-
 def _influences(sobol: Sobol, names: Sequence[str], count: int) -> list[Influence]:
     if not sobol._within_limit:
         return [Influence({}, {}, {})] * count
@@ -193,7 +174,7 @@ def _fusion_notes(cheaper: Help | None, gradient_error: Quantity | None) -> Iter
         )
 
 
-def _observation_notes(posterior: "Posterior") -> Iterator[str]:
+def _observation_notes(posterior: Posterior) -> Iterator[str]:
     surprises = _core.observation_surprises(posterior._core, posterior._layout.threads)
     if far := np.flatnonzero(abs(surprises) > 4.5).tolist():
         yield (
@@ -224,7 +205,7 @@ def _run_notes(diagnostics: Diagnostics, failed: list[int], runs: int) -> Iterat
         yield "Every run gave the same value."
 
 
-def bad_run_notes(posterior: "Posterior", rows: Sequence[int]) -> list[str]:
+def bad_run_notes(posterior: Posterior, rows: Sequence[int]) -> list[str]:
     """For a fit whose own summary is not shown."""
     checks = [posterior.diagnostics(k) for k in range(len(posterior.outputs))]
     failed = sorted({rows[row] for check in checks for row in check.failed})
@@ -250,7 +231,7 @@ def _doubt_note(rows: Sequence[int]) -> str:
     )
 
 
-def _rough_notes(posterior: "Posterior", names: Sequence[str], squares: Array) -> Iterator[str]:
+def _rough_notes(posterior: Posterior, names: Sequence[str], squares: Array) -> Iterator[str]:
     if not names:
         return
     place = ""

@@ -11,10 +11,10 @@ from typing import Any
 import numpy as np
 
 from bayeschaos._arrays import Array
-from bayeschaos._cells import Cell, readings, to_numbers
 from bayeschaos._gradients import gradient_columns, is_gradient
+from bayeschaos._io.cells import Cell, readings, to_numbers
+from bayeschaos._io.sheets import Sheet, headings_of, read_sheet
 from bayeschaos._names import candidates, check_units, is_pattern, listed, match_columns
-from bayeschaos._sheets import Sheet, headings_of, read_sheet
 
 _SUMMARY_LABEL = re.compile(
     r"(grand |sub)?totals?|sum(me)?|mean|average|avg|median|min(imum)?|max(imum)?|variance"

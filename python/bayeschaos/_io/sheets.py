@@ -10,7 +10,7 @@ from typing import Any
 
 import pandas as pd
 
-from bayeschaos._files import read_text
+from bayeschaos._io.files import read_text
 from bayeschaos._names import candidates, is_pattern, listed
 
 _HEADER_REACH = 200  # rows
@@ -133,7 +133,7 @@ def _parse(lines: list[str], separator: str, width: int) -> list[list[Any]]:
 
 
 def _read_workbook(path: Path, names: Sequence[str], sheet: str | None) -> Sheet:
-    from bayeschaos._workbooks import read_workbook  # openpyxl is slow to import
+    from bayeschaos._io.workbooks import read_workbook  # openpyxl is slow to import
 
     grids = read_workbook(path)
     if sheet is not None and sheet not in grids:

@@ -9,13 +9,15 @@ from typing import Any
 import numpy as np
 
 from bayeschaos import plot
-from bayeschaos._files import write_file
-from bayeschaos._html import bullets, page, picture, side_by_side, table, tag
+from bayeschaos._frames import bullets
+from bayeschaos._io.files import write_file
 from bayeschaos._names import listed
-from bayeschaos.findings import Findings, Influence, Output, Quantity, findings
+from bayeschaos._report.findings import Findings, Influence, Output, findings
+from bayeschaos._report.markup import page, picture, side_by_side, table, tag
+from bayeschaos._report.summary import MOST_OUTPUTS, grouped_notes, moments_of, percent
+from bayeschaos._text import Quantity, figures
 from bayeschaos.goals import Goal
 from bayeschaos.posterior import Posterior
-from bayeschaos.summary import MOST_OUTPUTS, figures, grouped_notes, moments_of, percent
 
 _NEXT_RUNS = 5
 _HEADER = "", "best estimate", "95% interval"

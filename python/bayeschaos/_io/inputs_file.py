@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from bayeschaos._arrays import floats, number
-from bayeschaos._files import read_text
+from bayeschaos._io.files import read_text
 from bayeschaos.inputs import Inputs
 from bayeschaos.laws import (
     Discrete,
@@ -161,7 +161,7 @@ def _empirical(
         raise ValueError("an empirical law takes samples, or the names of a file and its column")
     if decimal not in (None, ".", ","):
         raise ValueError(f'decimal must be "." or ",", not {decimal!r}')
-    from bayeschaos.tables import read_table  # pandas is slow to import
+    from bayeschaos._io.tables import read_table  # pandas is slow to import
 
     table = read_table(folder / file, [column], decimal=decimal, sheet=sheet)
     values = table.values[:, 0]

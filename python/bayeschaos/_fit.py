@@ -1,0 +1,74 @@
+"""The runs of a fit and its diagnostics: what results such as an optimum refer back to."""
+
+from bayeschaos import _core
+from bayeschaos._arrays import Array, frozen
+from bayeschaos._layout import Layout
+from bayeschaos.checks import Diagnostics
+from bayeschaos.inputs import Inputs
+
+
+class Fit:
+    __slots__ = ("_core", "_layout")
+
+    def __init__(self, core: _core.Posterior, layout: Layout) -> None:
+        self._core = core
+        self._layout = layout
+
+    @property
+    def inputs(self) -> Inputs:
+        return self._layout.inputs
+
+    @property
+    def outputs(self) -> tuple[str, ...]:
+        """The outputs' names."""
+        return self._layout.outputs
+
+    @property
+    def X(self) -> Array:
+        """The runs as they were given, failed ones too."""
+        return self._core.x
+
+    @property
+    def y(self) -> Array:
+        return self._by_run(self._core.y)
+
+    def diagnostics(self, output: str | int | None = None) -> Diagnostics:
+        report = self._core.report(self._layout.position(output))
+        sampler = report.convergence
+        return Diagnostics(
+            tuple(report.failed),
+            report.distinct_runs,
+            report.gradients,
+            report.observations,
+            report.constant,
+            report.repeats_disagree,
+            _scale_name(report.warp),
+            report.directions,
+            report.limited,
+            tuple(report.doubted),
+            tuple(self.inputs.names[i] for i in report.rough),
+            sampler.draws,
+            sampler.r_hat,
+            sampler.effective_size,
+            sampler.acceptance,
+            sampler.divergences,
+            sampler.converged,
+        )
+
+    def _by_run(self, values: Array) -> Array:
+        shaped: Array = frozen(values.reshape(len(values), *self._layout.shape))
+        return shaped
+
+
+def _scale_name(warp: _core.Warp) -> str:
+    if warp.size == 0:
+        return "y"
+    if warp.origin == 0:
+        distance = "y" if warp.size > 0 else "-y"
+    elif warp.size > 0:
+        distance = f"y {'-' if warp.origin > 0 else '+'} {abs(warp.origin):.4g}"
+    else:
+        distance = f"{warp.origin:.4g} - y"
+    if abs(warp.power) < 0.005:
+        return f"log({distance})"
+    return f"{distance if distance == 'y' else f'({distance})'}^{warp.power:.2f}"

@@ -1,0 +1,1 @@
+"""Reading and writing files: tables of runs, and the laws of inputs."""

@@ -1,0 +1,19 @@
+"""The ways to show a posterior. `_report` builds on the posterior, and so registers them here."""
+
+from functools import singledispatch
+from pathlib import Path
+
+
+@singledispatch
+def text(result: object) -> str:
+    raise TypeError(f"a {type(result).__name__} has no summary")
+
+
+@singledispatch
+def html(result: object) -> str:
+    raise TypeError(f"a {type(result).__name__} has no tables")
+
+
+@singledispatch
+def write_page(result: object, path: Path) -> None:
+    raise TypeError(f"a {type(result).__name__} has no report")

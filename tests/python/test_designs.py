@@ -5,6 +5,7 @@ import pytest
 from pytest import approx
 
 import bayeschaos as bc
+from bayeschaos._report.summary import percent
 from simulators import ISHIGAMI_VARIANCE, alike, fitted, holds, ishigami, smooth
 
 INPUTS = alike(bc.Uniform(-1, 1), 3)
@@ -60,7 +61,7 @@ def test_degree_zero():
 
 @pytest.mark.parametrize(("error", "shown"), [(1.1, "110%"), (0.5, "50%"), (0.0017, "0.17%")])
 def test_percentages(error, shown):
-    assert bc.summary.percent(error) == shown
+    assert percent(error) == shown
 
 
 def test_a_rare_value_is_run_or_named():

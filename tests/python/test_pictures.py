@@ -15,6 +15,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from pytest import approx
 
 import bayeschaos as bc
+from bayeschaos._report.page import _rounded
 from bayeschaos.cli import main
 from simulators import alike, fitted, smooth
 
@@ -176,7 +177,7 @@ def test_an_input_over_decades_keeps_its_small_values(tmp_path):
     post = bc.fit(inputs, x, np.sin(np.log(x[:, 0]) / 3) + x[:, 1])
     assert bc.plot.main_effect(post, "a").get_xscale() == "log"
     assert bc.plot.surface(post, "b", "a")[0].get_yscale() == "log"
-    assert float(bc.report._rounded(post, 0, 0.00195123456)) == 0.0019512
+    assert float(_rounded(post, 0, 0.00195123456)) == 0.0019512
 
 
 def test_calibrate_names_bad_runs(tmp_path, monkeypatch, capsys):

@@ -21,9 +21,6 @@ import numpy as np
 from bayeschaos.running.anatomy import codes_in, is_own, is_own_file, members
 from bayeschaos.running.imports import imported_files, names_imported
 
-Digests = dict[str, str | None]
-"""By each part's name; None for a part that is not watched."""
-
 _SCRIPTS = {".py", ".sh", ".bash", ".csh", ".pl", ".rb", ".jl", ".m", ".r", ".awk", ".tcl", ".jar"}
 _DEEPEST = 30
 

@@ -49,7 +49,8 @@ def reseed(things: Iterable[Any], key: int) -> None:
         elif isinstance(thing, np.random.Generator):
             reseed([thing.bit_generator], key)
         else:
-            kind.__init__(thing, [thing.random_raw(), key])  # and so the seed that it spawns from
+            thing.state = kind([thing.random_raw(), key]).state
+            reseed([thing.seed_seq], key)  # which it spawns from
 
 
 def reseed_held(simulator: Any, key: int) -> None:

@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "bayeschaos/bayeschaos.hpp"
-#include "inference/hyperprior.hpp"
-#include "inference/product_kernel.hpp"
+#include "kernels/product_kernel.hpp"
+#include "kernels/spectrum_prior.hpp"
 #include "support/random.hpp"
 
 namespace {
@@ -64,8 +64,8 @@ void time_algebra(const Table& table) {
   Matrix gram = Matrix::Zero(1000, 1000);
   table.row("Gram matrix, 1,000 by 3,000", 1.5e9, [&] { dense::add_gram(gram, 1, rows); });
   table.row("Cholesky factor, 1,000", 1e9 / 6, [&] { dense::cholesky_of(gram); });
-  const Hyperprior prior(FactorLayout(std::vector<int>(10, 8)), {});
-  const Spectrum spectrum = prior.decode(Vector::Zero(prior.size())).spectrum;
+  const SpectrumPrior prior(std::vector<int>(10, 8), {});
+  const Spectrum spectrum = prior.decode(Vector::Zero(prior.size()));
   const Matrix factors = Factors(cube(10), spectrum.layout).tabulate(cube(10).sample(1001));
   const double each = 1001 * 1002 / 2.0 * 10 * (8 + 3);
   Matrix kernel;

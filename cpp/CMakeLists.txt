@@ -26,12 +26,15 @@ set_target_properties(bayeschaos PROPERTIES UNITY_BUILD ${BAYESCHAOS_UNITY} UNIT
 foreach(source ${sources})
   cmake_path(GET source PARENT_PATH folder)
   cmake_path(GET folder FILENAME folder)
+  string(REGEX REPLACE "^(parts|noise|transforms|mixing)$" "kernels" folder ${folder})  # These are small.
   set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${folder})
 endforeach()
 
 target_include_directories(bayeschaos PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> PRIVATE src)
 target_link_libraries(bayeschaos PUBLIC Eigen3::Eigen PRIVATE Threads::Threads)
 target_compile_features(bayeschaos PUBLIC cxx_std_17)
+# The inner loops are in the vector kernels below, and -O3 would only take longer to compile the rest.
+target_compile_options(bayeschaos PRIVATE $<$<CONFIG:Release>:-O2>)
 # A program built with other vector flags must allocate and free Eigen's arrays in the same way.
 target_compile_definitions(bayeschaos PUBLIC EIGEN_MAX_ALIGN_BYTES=64)
 

@@ -56,7 +56,7 @@ class Diagnostics:
     directions: int
     """How many weighted sums of the inputs the evidence added terms in."""
     limited: bool
-    """Whether the fit is held level in a tail, where its polynomials would explode."""
+    """Whether the fit levels off in the tails of an input or a direction."""
     doubted: tuple[int, ...]
     """The rows of a run that may have diverged. The posterior allows for both cases."""
     rough: tuple[str, ...]

@@ -151,12 +151,9 @@ class Posterior(Decisions):
         return Posterior(core, self._layout)
 
     def polynomial(self, output: str | int | None = None) -> Polynomial:
-        """The posterior mean of one output; from a second fit, if this one is transformed."""
-        position, core = self._layout.position(output), self._core
-        report = core.report(position)
-        if report.warp.size or report.directions or report.limited:
-            core = core.untransformed(self._layout.threads)
-        return Polynomial(core.mean_function.polynomial(position), self.inputs)
+        """The posterior mean of one output, projected onto polynomials in the inputs."""
+        core = self._core.projection(self._layout.position(output), self._layout.threads)
+        return Polynomial(core, self.inputs)
 
     def coefficients(self) -> Frame:
         """The mean's terms, one a row: `degree_INPUT` and `coefficient_OUTPUT` columns."""
@@ -165,11 +162,6 @@ class Posterior(Decisions):
         degrees, columns = [f"degree_{name}" for name in self.inputs], {}
         for position, name in enumerate(self.outputs):
             polynomial = self.polynomial(position)
-            if polynomial._core.combinations:
-                raise ValueError(
-                    "this model has terms in combinations of the inputs, which a table of degrees "
-                    "cannot hold; save the model instead"
-                )
             index = pd.MultiIndex.from_arrays(list(polynomial.terms.degrees.T), names=degrees)
             columns[f"coefficient_{name}"] = pd.Series(polynomial.coefficients, index)
         return pd.concat(columns, axis=1, sort=False).fillna(0).copy().reset_index()

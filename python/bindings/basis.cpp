@@ -25,9 +25,7 @@ void bind_basis(py::module_& module) {
   py::class_<Polynomial>(module, "Polynomial")
       .def_property_readonly("terms",
                              [](const Polynomial& polynomial) { return polynomial.basis.terms(); })
-      .def_property_readonly(
-          "combinations",
-          [](const Polynomial& polynomial) { return polynomial.basis.combinations().size(); })
+
       .def_readonly("coefficients", &Polynomial::coefficients)
       .def_property_readonly("mean", &Polynomial::mean)
       .def_property_readonly("variance", &Polynomial::variance)
@@ -46,13 +44,11 @@ void bind_basis(py::module_& module) {
                return function(x, execution);
              });
            })
-      .def("gradient",
-           [](const Function& function, const PointsRef& x, int threads) {
-             return watched_if_many(x.rows(), threads, [&](const Execution& execution) {
-               return function.gradient(x, execution);
-             });
-           })
-      .def("polynomial", &Function::polynomial);
+      .def("gradient", [](const Function& function, const PointsRef& x, int threads) {
+        return watched_if_many(x.rows(), threads, [&](const Execution& execution) {
+          return function.gradient(x, execution);
+        });
+      });
 }
 
 }  // namespace bayeschaos::python

@@ -74,7 +74,12 @@ void bind_posterior(py::module_& module) {
       .def_property_readonly("y", &Posterior::y)
       .def_property_readonly("mean_function", &Posterior::mean_function)
       .def_property_readonly("coregional", &Posterior::coregional)
-      .def("untransformed", threaded(&Posterior::untransformed))
+      .def("projection",
+           [](const Posterior& posterior, Index output, int threads) {
+             return watched(threads, [&](const Execution& execution) {
+               return posterior.projection(output, execution);
+             });
+           })
       .def("report", &Posterior::report)
       .def("mean", threaded(&Posterior::mean))
       .def("variance", threaded(&Posterior::variance))

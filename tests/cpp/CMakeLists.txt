@@ -9,7 +9,7 @@ target_compile_definitions(bayeschaos_tests PRIVATE SAVED_MODELS="${PROJECT_SOUR
 # Everything once, and the tests of the vector kernels again under each lower instruction set.
 add_test(NAME all COMMAND bayeschaos_tests)
 foreach(set avx2 portable)
-  add_test(NAME kernels_${set} COMMAND bayeschaos_tests --gtest_filter=Dense*:Basis*:Product*:Evidence*:Source*:Joint*)
+  add_test(NAME kernels_${set} COMMAND bayeschaos_tests --gtest_filter=Dense*:Basis*:Product*:Evidence*:Kernel*:Solver*)
   set_tests_properties(kernels_${set} PROPERTIES ENVIRONMENT BAYESCHAOS_SIMD=${set})
 endforeach()
 

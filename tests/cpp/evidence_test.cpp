@@ -1,126 +1,115 @@
-#include "inference/evidence.hpp"
+// The energy's gradient, for every part beside every other.
+#include "infer/evidence.hpp"
 
 #include <tuple>
 
-#include "inference/likelihood.hpp"
-#include "inference/product_kernel.hpp"
-#include "posterior/component.hpp"
-#include "support.hpp"
+#include "bayeschaos/bayeschaos.hpp"
+#include "kernels/chaos_prior.hpp"
+#include "kernels/kinds.hpp"
+#include "kernels/stationary.hpp"
+#include "rows.hpp"
+#include "structures.hpp"
 
 namespace bayeschaos::testing {
 namespace {
 
-const std::vector<int>& tops() {
-  static const std::vector<int> degrees{3, 2, 1, 2};
-  return degrees;
-}
+enum Knowledge : std::uint8_t { runs, field, known_noise, repeats, gradients, cheaper, everything };
 
-Spectrum some_spectrum() {
-  const Hyperprior hyperprior(FactorLayout(tops()), {});
-  return hyperprior.decode(normals(hyperprior.size(), 1)).spectrum;
-}
-
-Sites some_sites(Index runs, Index outputs) {
-  const Points x = mixed_inputs().sample(runs);
-  const Matrix places = noise_places(mixed_inputs(), x);
-  return {x,
-          normals(runs, outputs, 1),
-          0.1 * normals(runs, 1, 2).cwiseAbs2(),
-          Vector::LinSpaced(runs, 1, 3).array().round(),
-          places,
-          {normals(6, outputs, 3), places.topRows(6), Vector::Constant(6, 0.5)}};
-}
-
-TEST(ProductKernel, IsTheSumOverEveryTerm) {
+Problem problem_with(int knowledge, FitOptions options) {
   const Inputs inputs = mixed_inputs();
-  const Spectrum spectrum = some_spectrum();
-  const Basis basis(inputs, IndexSet::tensor(tops()));
-  const Vector variances = spectrum.variances(basis.terms());
-  EXPECT_NEAR(variances.sum(), Spectrum::constant_variance + 1, 1e-12);
-  for (const Index runs : {1, 16, 21, 139}) {
-    const Points x = inputs.sample(1001).topRows(runs);
-    const Matrix table = Factors(inputs, spectrum.layout).tabulate(x);
-    Matrix expected = gram(basis.design(x) * variances.cwiseSqrt().asDiagonal());
-    EXPECT_TRUE(close(cross_covariance(spectrum, table, table.topRows(runs / 2 + 1)),
-                      expected.leftCols(runs / 2 + 1)));
-    EXPECT_TRUE(close(prior_variance(spectrum, table), expected.diagonal()));
-    Matrix lower;
-    covariance(spectrum, table, lower, {2});
-    dense::clear_upper(lower);
-    dense::clear_upper(expected);
-    EXPECT_TRUE(close(lower, expected));
-
-    Matrix adjoint = normals(runs, runs, 4);
-    dense::clear_upper(adjoint);
-    const Matrix design = basis.design(x);
-    const Vector by_term = times(adjoint, design).cwiseProduct(design).colwise().sum();
-    EXPECT_TRUE(
-        close(covariance_gradient(spectrum, table, adjoint, {2}),
-              spectrum_gradient(spectrum.layout, basis.terms(), by_term.cwiseProduct(variances))));
+  Points x = inputs.sample(19, 3);
+  const Index outputs = knowledge == field || knowledge == everything ? 2 : 1;
+  const bool all = knowledge == everything;
+  options.coregional = all;
+  if (knowledge == known_noise) options.noise = Noise::known(0.05 * normals(19, 1).cwiseAbs());
+  if (knowledge == repeats || all) x.bottomRows(3) = x.topRows(3).eval();
+  if (knowledge == gradients || all) options.gradients = normals(19, 4 * outputs, 2);
+  if (knowledge == cheaper || all) {
+    FitOptions cheap;
+    cheap.terms = IndexSet::total_degree(4, 1);
+    cheap.prior = GaussianPrior::independent(Vector::Zero(5), Vector::Ones(5));
+    cheap.noise = Noise::known(0.5);
+    options.cheaper = Cheaper{fit(inputs, x, normals(19, outputs, 1), cheap)};
   }
+  if (all)
+    options.observations.push_back({Functional::value(inputs.sample(1, 9).row(0)), 0.8, 0.2, 1});
+  return {inputs, x, (0.6 * normals(19, outputs, 4)).array().exp(), options};
 }
 
-TEST(ProductKernel, ComponentMatchesTheExplicitBasis) {
-  const Inputs inputs = mixed_inputs();
-  const Spectrum spectrum = some_spectrum();
-  const Sites sites = some_sites(15, 2);
-  Hyperparameters hyper;
-  hyper.spectrum = spectrum;
-  const Vector diagonal = Vector::Constant(15, 1e-3);
-  const auto kernel = kernel_component({inputs, hyper}, 1e-3, sites, diagonal, {});
-  const Basis basis(inputs, IndexSet::tensor(tops()));
-  const auto listed =
-      listed_component(basis, spectrum.variances(basis.terms()), 1e-3, sites, diagonal, {});
-  const Points x = inputs.sample(7, 1);
-  RowCache cache;
-  EXPECT_TRUE(close(kernel->predict(x, cache).mean, listed->predict(x, cache).mean, 1e-8));
-  EXPECT_TRUE(close(kernel->predict(x, cache).variance, listed->predict(x, cache).variance, 1e-8));
-  EXPECT_TRUE(
-      close(kernel->basis().evaluate(kernel->mean(), x), listed->predict(x, cache).mean, 1e-3));
-  Random random(0, Stream::functions);
-  const Matrix errors = kernel->basis().evaluate(kernel->draw_errors(4000, random).transpose(), x);
-  EXPECT_TRUE(close(errors.rowwise().squaredNorm().array() / 4000 + 1e-3,
-                    listed->predict(x, cache).variance, 0.08));
-}
-
-// Runs, the degree of an explicit basis or 0 for none, and which of three sets is unknown.
-class EvidenceCases : public ::testing::TestWithParam<std::tuple<Index, int, int>> {};
-INSTANTIATE_TEST_SUITE_P(Evidence, EvidenceCases,
-                         ::testing::Combine(::testing::Values(9, 22), ::testing::Values(0, 2),
-                                            ::testing::Values(0, 1, 2)));
-
-TEST_P(EvidenceCases, GradientMatchesFiniteDifferences) {
-  const auto [runs, degree, unknown] = GetParam();
-  Problem problem{mixed_inputs(), some_sites(runs, 2), std::nullopt, 1.5};
-  if (unknown != 1) problem.sites.scatter = {Matrix(0, 2), {}, {}};
-  if (degree > 0) problem.basis = Basis(problem.inputs, IndexSet::total_degree(4, degree));
-  const FactorLayout layout(problem.basis ? problem.basis->terms().top_degrees() : tops());
-  const Hyperprior hyperprior(layout, {true, unknown == 1, unknown == 2});
-  const Objective energy = problem.energy(hyperprior, {});
-  const Vector z = normals(hyperprior.size(), 1, runs);
+void expect_right_gradient(const Structure& structure) {
+  const Objective energy = energy_of(structure, {1});
+  const Vector start = structure.start(Start::rough);
+  const Vector z = start + 0.3 * normals(start.size(), 1, 7);
   Vector gradient;
   Vector unused;
   ASSERT_TRUE(std::isfinite(energy(z, gradient)));
-  EXPECT_TRUE(close(
-      gradient, finite_differences([&](const Vector& at) { return energy(at, unused); }, z), 1e-6));
+  const Matrix directions = normals(z.size(), 6, 8);
+  const auto along_them = [&](const Vector& steps) {
+    return energy(z + times(directions, steps), unused);
+  };
+  EXPECT_TRUE(close(times(directions.transpose(), gradient),
+                    finite_differences(along_them, Vector::Zero(6)), 1e-6));
 }
 
-TEST(Evidence, TheGramMatrixGivesTheSameLikelihood) {
-  const Spectrum spectrum = some_spectrum();
-  const Basis basis(mixed_inputs(), IndexSet::tensor({3, 2, 1, 0}));
-  const Sites sites = some_sites(40, 2);
-  const auto fast = gram_likelihood(basis, sites.x, sites.y, {});
-  const auto general = basis_likelihood(basis, sites.x, sites.y, {});
-  const Vector diagonal = Vector::Constant(40, 0.02);
-  ASSERT_TRUE(fast->factor(spectrum, diagonal) && general->factor(spectrum, diagonal));
-  EXPECT_NEAR(fast->log_determinant(), general->log_determinant(), 1e-8);
-  EXPECT_TRUE(close(fast->misfit(), general->misfit(), 1e-9));
-  const Vector weights{{0.3, 1.7}};
-  Vector by_fast;
-  Vector by_general;
-  EXPECT_TRUE(close(fast->gradient(spectrum, weights, by_fast),
-                    general->gradient(spectrum, weights, by_general), 1e-8));
-  EXPECT_NEAR(by_fast.sum() / by_general.sum(), 1, 1e-8);
+// Bends, a ridge with bends of its own, the local kernel and a warp.
+void add_every_part(GroupStructure& group, std::size_t family) {
+  const Inputs& inputs = group.data->rows.inputs;
+  group.set({"chaos",
+             Role::shared,
+             std::make_shared<ChaosPrior>(inputs, SpectrumPrior({2, 3, 1, 2}, {}),
+                                          MapPrior{{{}, 1, Vector::Zero(4)}, false, {1, 3}}),
+             {-1, 1}});
+  group.set({"ridge", Role::shared,
+             std::make_shared<ChaosPrior>(
+                 inputs, SpectrumPrior({4, 3}, {}),
+                 MapPrior{{normals(4, 2), 1.8, Vector::Zero(2)}, true, {0, 1}})});
+  for (const KernelKind& kind : kernel_kinds()) {
+    if (const auto offer = kind.offer != nullptr ? kind.offer(group.data->rows, 19) : std::nullopt)
+      group.set({kind.tag, Role::shared, offer->prior, offer->weight});
+  }
+  group = group.on(group.training, group.families().at(family));
+}
+
+class EvidenceCases : public ::testing::TestWithParam<int> {};
+INSTANTIATE_TEST_SUITE_P(Evidence, EvidenceCases, ::testing::Range(0, everything + 1));
+
+TEST_P(EvidenceCases, OfTheDefaultAndOfEveryPart) {
+  const Beginning beginning(problem_with(GetParam(), {}));
+  expect_right_gradient(beginning.structure);
+  for (const std::size_t family : {0, 1}) {
+    Structure structure = beginning.structure;
+    for (GroupStructure& group : structure.groups) add_every_part(group, family);
+    expect_right_gradient(structure);
+  }
+}
+
+TEST_P(EvidenceCases, OfAFixedBasisInBothForms) {
+  for (const int degree : {1, 3}) {
+    FitOptions options;
+    options.terms = IndexSet::total_degree(4, degree);
+    expect_right_gradient(Beginning(problem_with(GetParam(), options)).structure);
+  }
+}
+
+TEST_P(EvidenceCases, OfAChosenCovariance) {
+  FitOptions options;
+  options.smoothness = {Smoothness::Kind::matern_3_2, Vector{{std::nan(""), 0, 0, 0}}};
+  Beginning beginning(problem_with(GetParam(), options));
+  expect_right_gradient(beginning.structure);
+  const auto along =
+      std::make_shared<StationaryPrior>(mixed_inputs(), Smoothness{Smoothness::Kind::matern_5_2},
+                                        MapPrior{{normals(4, 2)}, true}, std::nullopt);
+  beginning.structure.groups[0].set({"stationary", Role::shared, along});
+  expect_right_gradient(beginning.structure);
+}
+
+TEST(Evidence, OfHigherDerivativesAndAverages) {
+  FitOptions options;
+  for (const Functional& functional : some_rows(2).others)
+    options.observations.push_back({functional, 0.3, 0.2});
+  options.observations.push_back({Functional::mean(4), 0.1, 0.2});
+  expect_right_gradient(
+      Beginning({mixed_inputs(), mixed_inputs().sample(3), normals(3, 1), options}).structure);
 }
 
 }  // namespace

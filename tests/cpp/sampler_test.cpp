@@ -2,6 +2,7 @@
 
 #include "support.hpp"
 #include "support/dense.hpp"
+#include "support/order.hpp"
 
 namespace bayeschaos::testing {
 namespace {
@@ -16,7 +17,7 @@ TEST(Sampler, DrawsAStiffGaussian) {
   SamplerOptions options;
   options.warmup = 90;
   options.length = 1500;
-  options.monitored = 12;
+  options.monitored = natural_order(12);
   const Samples samples = sample({2, {energy, Vector::Zero(12)}}, options, 0);
   EXPECT_LT(samples.convergence.r_hat, 1.02);
   EXPECT_GT(samples.convergence.effective_size, 500);

@@ -6,8 +6,8 @@
 #include <fstream>
 #include <iterator>
 
-#include "storage/bytes.hpp"
 #include "support.hpp"
+#include "support/bytes.hpp"
 
 namespace bayeschaos::testing {
 namespace {
@@ -20,7 +20,8 @@ class Storage : public ::testing::TestWithParam<const char*> {
 INSTANTIATE_TEST_SUITE_P(Saved, Storage,
                          ::testing::Values("v1-plain", "v1-field", "v2-laws", "v2-plain",
                                            "v2-sparse", "v2-field", "v2-levels", "v2-joint",
-                                           "v2-ridge", "v2-forms"));
+                                           "v2-ridge", "v2-forms", "v3-levels", "v3-joint",
+                                           "v3-forms"));
 
 TEST_P(Storage, WritesBackWhatItRead) {
   const std::string newest = to_bytes(posterior_from_bytes(bytes));

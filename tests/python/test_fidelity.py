@@ -118,8 +118,7 @@ def test_a_subspace():
     assert_allclose(
         high.gradient([0.1, 0.2, 0.3]), 8 * np.cos(0.2) * weights + [0.2, 0, 0], rtol=1e-2
     )
-    with pytest.raises(ValueError, match="combinations"):
-        high.coefficients()
+    assert high.polynomial().variance() == approx(variance, rel=2e-3)
 
 
 def test_outputs_are_matched_by_name():

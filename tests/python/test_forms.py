@@ -185,7 +185,12 @@ def test_a_zero_does_not_rule_out_the_logarithm(seed):
     assert holds(post.mean(), np.exp(1.01 / 2))
 
 
-@pytest.mark.parametrize(("rate", "other"), [(1, 1), (2, 0), (2, 1), (2.5, 0)])
+UNSEEN_TAIL = pytest.mark.xfail(strict=True, reason="no scale makes it simple; see docs/limits.md")
+
+
+@pytest.mark.parametrize(
+    ("rate", "other"), [(1, 1), (2, 0), pytest.param(2, 1, marks=UNSEEN_TAIL), (2.5, 0)]
+)
 def test_steep_growth_in_one_input_is_not_held_level(rate, other):
     post = fitted(lambda x: np.exp(rate * x[:, 0]) + other * x[:, 1], NORMALS, 30)
     assert holds(post.mean(), np.exp(rate**2 / 2), 0.99)

@@ -62,9 +62,18 @@ def test_gradients_match_finite_differences():
         assert_allclose(function.gradient(x), slopes, rtol=1e-5, atol=1e-7)
 
 
+def test_sampled_indices_are_in_order_in_every_draw():
+    post = fitted(lambda x: np.sign(x.sum(1)) + x[:, 0] * x[:, 1], alike(bc.Uniform(-1, 1), 8), 30)
+    first, total = post.sobol().first.draws, post.sobol().total.draws
+    assert post.diagnostics().directions == 1
+    assert ((first >= 0) & (first <= total) & (total <= 1)).all()
+
+
 def test_indices_add_up_in_every_draw():
     inputs = alike(bc.Uniform(-1, 1), 8)
-    sobol = fitted(lambda x: np.sign(x.sum(1)) + x[:, 0] * x[:, 1], inputs, 30).sobol()
+    sobol = fitted(
+        lambda x: np.sign(x.sum(1)) + x[:, 0] * x[:, 1], inputs, 30, transform=False
+    ).sobol()
     first, total, pairs = sobol.first.draws, sobol.total.draws, sobol.pairs.draws
     assert ((first >= 0) & (first <= total) & (total <= 1)).all()
     assert (first.sum(1) <= 1 + 1e-12).all()

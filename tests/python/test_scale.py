@@ -86,8 +86,17 @@ def test_gradients_levels_and_updates_keep_the_scale(post):
     assert post.update(x[0], -1.0, refit=False).std().value < 10
 
 
-def test_noise_keeps_the_output_s_own_scale():
-    assert fitted(skewed, NORMALS, 20, noise=0.01).diagnostics().scale == "y"
+def test_a_fixed_basis_keeps_the_output_s_own_scale():
+    assert fitted(skewed, NORMALS, 20, degree=3).diagnostics().scale == "y"
+
+
+def test_noise_that_grows_with_the_output_is_learned_on_its_scale():
+    x = NORMALS.sample(60)
+    y = skewed(x) * np.exp(0.05 * np.random.default_rng(0).standard_normal(60))
+    post = bc.fit(NORMALS, x, y, noise="learn")
+    assert post.diagnostics().scale != "y"
+    assert holds(post.noise(x), 0.05 * skewed(x)).mean() > 0.85
+    assert holds(post.variance(), GROWTH.prod() * (GROWTH.prod() - 1), 0.99)
 
 
 def wide_field(outputs):
@@ -111,10 +120,13 @@ def test_summed_indices_are_those_of_the_outputs_one_by_one():
     """Repeating each output 300 times changes no share, but takes the field past the limit."""
     inputs, x, y = wide_field(20)
     y += np.outer(np.abs(x[:, 3:6].sum(1) - 1.5), np.arange(20) / 10)
-    few, many = (bc.fit(inputs, x, np.tile(y, times)) for times in (15, 300))
+    few, many = (bc.fit(inputs, x, np.repeat(y, times, axis=1)) for times in (15, 300))
     assert few.sobol()._within_limit
     assert not many.sobol()._within_limit
-    for ask in (lambda p: p.sobol().aggregated.total), (lambda p: p.variance()[:20]):
+    for ask in (
+        (lambda p: p.sobol().aggregated.total),
+        (lambda p: p.variance()[:: len(p.outputs) // 20]),
+    ):
         a, b = ask(few), ask(many)
         assert (abs(a.value - b.value) < 0.3 * a.std + 1e-4).all()
         assert b.std == pytest.approx(a.std, rel=0.5, abs=2e-3)

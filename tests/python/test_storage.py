@@ -40,8 +40,14 @@ def test_files_of_every_version_open_whole(path):
     expected, found = json.loads(path.with_suffix(".json").read_text()), answers(post)
     assert (found["outputs"], found["inputs"]) == (expected["outputs"], expected["inputs"])
     assert_allclose(found["values"], expected["values"], rtol=1e-12, atol=1e-12)
-    assert_allclose(found["std"], expected["std"], rtol=1e-4)
-    assert_allclose(found["left_out"], expected["left_out"], rtol=1e-4, atol=1e-6)
+    # Version 2 put spikes in the error bar of one point, and passed a warped cheaper model up by a
+    # second fit. Either made that error bar wider.
+    if path.stem in ("v2-forms", "v2-levels"):
+        assert (np.array(found["std"]) < (1 + 1e-4) * np.array(expected["std"])).all()
+        assert_allclose(found["left_out"], expected["left_out"], atol=np.max(expected["std"]))
+    else:
+        assert_allclose(found["std"], expected["std"], rtol=1e-4)
+        assert_allclose(found["left_out"], expected["left_out"], rtol=1e-4, atol=1e-6)
     noise = [0.1] if "plain" in path.name else None
     point = (post.X[:1] + post.X[1:2]) / 2
     assert len(post.update(point, post(point), noise=noise).X) == len(post.X) + 1
@@ -67,7 +73,7 @@ def test_inputs_and_results_can_be_pickled(post):
 
 def test_the_envelope_is_as_documented(saved):
     data = saved.read_bytes()
-    assert struct.unpack_from("<8sIQ", data) == (b"\x89BCHS\r\n\x1a", 2, len(data) - 24)
+    assert struct.unpack_from("<8sIQ", data) == (b"\x89BCHS\r\n\x1a", 3, len(data) - 24)
     assert data[-4:] == struct.pack("<I", zlib.crc32(data[:-4]))
 
 
@@ -79,7 +85,7 @@ def test_the_envelope_is_as_documented(saved):
         (lambda data: data[:-1], "cut short"),
         (lambda data: data + b"\n", "damaged"),
         (lambda data: data[:500] + bytes([data[500] ^ 1]) + data[501:], "checksum"),
-        (lambda data: data[:8] + b"\3" + data[9:], "newer format version 3.*upgrade"),
+        (lambda data: data[:8] + b"\4" + data[9:], "newer format version 4.*upgrade"),
         (lambda data: pickle.dumps(data), "not a bayeschaos model"),
     ],
 )
@@ -118,18 +124,24 @@ def test_a_private_file_stays_private(post, saved):
 @pytest.mark.parametrize("transform", [False, True])
 def test_the_table_of_coefficients_rebuilds_the_mean_on_its_own_scale(post, transform):
     y = {"y": post.y, "z": post.X[:, 1] ** 2}
-    both, plain = (bc.fit(post.inputs, post.X, y, transform=t) for t in (transform, False))
+    both = bc.fit(post.inputs, post.X, y, transform=transform)
     table = both.coefficients()
     assert list(table) == ["degree_a", "degree_\u03b2", "coefficient_y", "coefficient_z"]
     design = bc.Terms(table.iloc[:, :2]).design(post.inputs, post.X)
-    assert_allclose(design @ np.array(table.iloc[:, 2:]), plain(post.X), atol=1e-12)
+    rebuilt = design @ np.array(table.iloc[:, 2:])
+    assert_allclose(rebuilt[:, 0], both.polynomial("y")(post.X), atol=1e-12)
+    assert_allclose(rebuilt[:, 1], both(post.X)[:, 1], atol=1e-12)
+    # A finite table lacks the finest local detail, which is well inside the fit's own error.
+    assert_allclose(rebuilt[:, 0], both(post.X)[:, 0], atol=0.5 * both.leave_one_out().rms[0])
 
 
-KINDS = Path(__file__).parents[1] / "models" / "v2-kinds"
+KINDS = Path(__file__).parents[1] / "models"
 
 
 @pytest.mark.parametrize(
-    "path", sorted([*KINDS.glob("*.bcm"), *KINDS.glob("*.pickle")]), ids=lambda path: path.name
+    "path",
+    sorted([*KINDS.glob("*/*.bcm"), *KINDS.glob("*/*.pickle")]),
+    ids=lambda path: f"{path.parent.name}-{path.name}",
 )
 def test_every_kind_of_fit_keeps_its_runs_and_its_statistics(path):
     post = bc.load(path) if path.suffix == ".bcm" else pickle.loads(path.read_bytes())
@@ -147,4 +159,4 @@ def test_every_kind_of_fit_keeps_its_runs_and_its_statistics(path):
 
 
 def test_the_kept_kinds_are_there():
-    assert len(list(KINDS.glob("*.bcm"))) >= 40
+    assert len(list(KINDS.glob("v2-kinds/*.bcm"))) >= 40

@@ -2,11 +2,13 @@
 //
 //   f(x) = sum over terms j of coefficient[j] * product over inputs i of p(i, degree[j, i])(x[i]).
 //
-// So the mean of f is coefficient[0], and its variance is the sum of the other squares. Calls
-// that take points throw std::invalid_argument for a wrong shape, and RowError for a value that
-// its law does not admit.
+// So the mean of f is coefficient[0], and its variance is the sum of the other squares. A fit's
+// basis may also have terms in combinations of the inputs, and bumps, which are not orthonormal.
+// Calls that take points throw std::invalid_argument for a wrong shape, and RowError for a value
+// that its law does not admit.
 #pragma once
 
+#include <array>
 #include <memory>
 #include <vector>
 
@@ -25,25 +27,42 @@ struct Combination {
   bool standard;
   /// Beyond these the sum is held at them.
   Range limits = {};
+  /// Above 0, its standard variable t is replaced by a multiple of tanh(bend t), which levels off.
+  double bend = 0;
 
   bool operator==(const Combination& other) const {
     return standard == other.standard && weights == other.weights && law == other.law &&
-           limits.lowest == other.limits.lowest && limits.highest == other.limits.highest;
+           limits.lowest == other.limits.lowest && limits.highest == other.limits.highest &&
+           bend == other.bend;
   }
+};
+
+/// A function about each centre. With r the distance from it in units of the lengths, and
+/// e = exp(-r^2 / 2), it is weights[0] e + weights[1] e^4 + weights[2] e^16.
+struct Bumps {
+  std::vector<Index> coordinates;  ///< Among the inputs and then the combinations.
+  Matrix centres;                  ///< (bumps, coordinates) In their standard variables.
+  Vector lengths;                  ///< (coordinates)
+  std::array<double, 3> weights;
+
+  Index size() const { return centres.rows(); }
 };
 
 class Basis {
  public:
-  /// The terms are of the inputs and then of the combinations. With any of those, the basis is not
-  /// orthonormal.
-  Basis(const Inputs& inputs, IndexSet terms, std::vector<Combination> combinations = {});
+  /// The terms are of the inputs and then of the combinations. The bumps come after the terms.
+  Basis(const Inputs& inputs, IndexSet terms, std::vector<Combination> combinations = {},
+        std::vector<Bumps> bumps = {});
 
   const Inputs& inputs() const;
   const IndexSet& terms() const;
   const std::vector<Combination>& combinations() const;
-  Index size() const { return terms().size(); }
+  const std::vector<Bumps>& bumps() const;
+  /// The terms and the bumps.
+  Index size() const;
+  bool orthonormal() const { return combinations().empty() && bumps().empty(); }
 
-  /// (points, size) Every term at every point.
+  /// (points, size) Every function at every point.
   Matrix design(const PointsRef& x, const Execution& execution = {}) const;
   /// (points, columns) A polynomial for each column of coefficients, in bounded memory.
   Matrix evaluate(const Matrix& coefficients, const PointsRef& x,

@@ -30,14 +30,14 @@ struct Report {
   bool constant;          ///< Every run gave the same value, to rounding.
   bool repeats_disagree;  ///< So noise was learned, although none was declared.
   Convergence convergence;
-  Warp warp;
+  Warp warp;             ///< A central one, if it is sampled.
   Index directions = 0;  ///< Of the ridge part that the evidence added.
   /// The rows of a run that is far from all others. The posterior holds both that it diverged, and
   /// that it is right.
   std::vector<Index> doubted = {};
-  /// The inputs in which terms of high degree stay large, as at a kink or a jump.
+  /// The inputs in which fine detail stays large, as at a kink or a jump.
   std::vector<Index> rough = {};
-  /// Whether the fit is held level in a tail, where its polynomials would explode.
+  /// Whether the fit levels off in the tails of an input or a direction.
   bool limited = false;
 };
 
@@ -51,7 +51,7 @@ struct Labels {
 /// What `update` does with the hyperparameters.
 enum class Refit : std::uint8_t {
   all,   ///< Learns them again: the same result as a fit of all the runs.
-  none,  ///< Holds them. With plain runs alone, each factor is updated by rank one.
+  none,  ///< Holds them, and only conditions again.
 };
 
 /// What may come with more runs.
@@ -78,12 +78,11 @@ class Posterior {
   const Matrix& y() const;
   Report report(Index output = 0) const;
 
-  /// This, or if the evidence chose a warp, directions or limits, the same runs fitted with none.
-  /// That fit is made on first use.
-  Posterior untransformed(const Execution& execution = {}) const;
-
   /// Under a warp this is the posterior median, as are predictions' values.
   const Function& mean_function() const;
+  /// One output of that as a series in the orthonormal polynomials of the inputs, with no warp,
+  /// combinations or bumps. It is the projection onto them, and may be less accurate.
+  Polynomial projection(Index output = 0, const Execution& execution = {}) const;
   /// (points, outputs) The posterior mean alone: the fast path.
   Matrix operator()(const PointsRef& x, const Execution& execution = {}) const;
   /// (points * outputs) Point after point. The remainder is included, and noise is not.

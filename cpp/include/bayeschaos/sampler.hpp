@@ -14,13 +14,15 @@
 namespace bayeschaos {
 
 struct SamplerOptions {
-  int warmup = 30;      ///< Trajectories a chain, discarded.
-  int length = 64;      ///< Trajectories a chain, kept.
-  int leaps = 8;        ///< Steps a trajectory.
-  int retries = 2;      ///< While chains disagree they double, after the first time from afresh.
-  Index monitored = 1;  ///< The diagnostics watch this many leading coordinates, and the misfit.
-  /// If not empty, the pace of each coordinate. Below 1 suits those that may meet a steep wall.
-  Vector pace;
+  int warmup = 30;         ///< Trajectories a chain, discarded.
+  int length = 64;         ///< Trajectories a chain, kept.
+  int leapfrog_steps = 8;  ///< Steps a trajectory.
+  int retries = 2;         ///< While chains disagree they double, after the first time from afresh.
+  /// The diagnostics watch these coordinates, and the misfit.
+  std::vector<Index> monitored = {0};
+  /// If not empty, the size of a step in each coordinate. Below 1 suits those that may meet a steep
+  /// wall.
+  Vector step_scales;
 };
 
 struct Convergence {

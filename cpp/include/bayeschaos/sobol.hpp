@@ -19,7 +19,7 @@
 namespace bayeschaos {
 
 class Model;
-struct Shares;
+struct PartialVariances;
 
 struct Indices {
   Estimate first;  ///< The share of the variance that the inputs explain on their own.
@@ -45,7 +45,7 @@ class Sobol {
   bool within_limit(const Execution& execution = {}) const;
 
  private:
-  Estimate fractions(const Shares& shares, Index first, Index count) const;
+  Estimate fractions(const PartialVariances& shares, Index first, Index count) const;
 
   std::shared_ptr<const Model> model_;
   bool aggregated_ = false;

@@ -4,7 +4,7 @@
 #include <mutex>
 #include <utility>
 
-#include "basis/factors.hpp"
+#include "basis/bumps.hpp"
 #include "basis/ranking.hpp"
 #include "support/message.hpp"
 #include "support/parallel.hpp"
@@ -47,12 +47,33 @@ std::vector<Step> horner_steps(const IndexSet& terms, const FactorLayout& layout
 // Enough points in a task to pay for starting a thread.
 Index grain(Index terms) { return block_points * std::clamp<Index>(64'000 / (terms + 1), 1, 64); }
 
+// Bumps read their coordinates from the first degree.
+FactorLayout layout_of(const IndexSet& terms, const std::vector<Bumps>& all) {
+  std::vector<int> tops = terms.top_degrees();
+  for (const Bumps& bumps : all) {
+    const auto count = static_cast<Index>(bumps.coordinates.size());
+    require(count > 0 && bumps.size() > 0 && bumps.centres.cols() == count &&
+                bumps.lengths.size() == count && bumps.centres.allFinite() &&
+                bumps.lengths.allFinite() && bumps.lengths.minCoeff() > 0,
+            "bumps need finite centres, and a positive length in each of their coordinates");
+    for (const Index k : bumps.coordinates) {
+      require(k >= 0 && k < terms.inputs(), "bumps are in coordinate ", k, " of ", terms.inputs());
+      tops[k] = std::max(tops[k], 1);
+    }
+  }
+  return FactorLayout(tops);
+}
+
 }  // namespace
 
 struct Basis::Plan {
-  Plan(const Inputs& inputs, IndexSet set, std::vector<Combination> combinations)
+  Plan(const Inputs& inputs, IndexSet set, std::vector<Combination> combinations,
+       std::vector<Bumps> all)
       : terms(std::move(set)),
-        factors(inputs, FactorLayout(terms.top_degrees()), std::move(combinations)) {
+        bumps(std::move(all)),
+        factors(inputs, layout_of(terms, bumps), std::move(combinations)),
+        size(terms.size()) {
+    for (const Bumps& block : bumps) size += bump_plans.emplace_back(block, factors).size();
     for (Index j = 0; j < terms.size(); ++j) {
       for (const Factor factor : terms[j]) positions.push_back(factors.layout().position(factor));
       starts.push_back(static_cast<int>(positions.size()));
@@ -66,19 +87,28 @@ struct Basis::Plan {
     return steps_cache;
   }
 
-  void multiply_out(const Matrix& table, const dense::MatrixRef& design) const {
+  void multiply_out(const Matrix& table, dense::MatrixRef design) const {
     simd::kernels().multiply_out(table.data(), table.rows(), positions.data(), starts.data(),
-                                 dense::target(design));
+                                 dense::target(design.leftCols(terms.size())));
+    fill_bumps(table, design.rightCols(size - terms.size()));
+  }
+
+  void fill_bumps(const Matrix& table, dense::MatrixRef design) const {
+    Index first = 0;
+    for (const BumpPlan& plan : bump_plans) {
+      plan.fill(table, design.middleCols(first, plan.size()));
+      first += plan.size();
+    }
   }
 
   // Into zeros, from one block's table. A design matrix pays for itself only over several
   // polynomials.
   void combine(const Matrix& table, const Matrix& coefficients, dense::MatrixRef values) const {
     if (coefficients.cols() > 4) {
-      Matrix design(values.rows(), terms.size());
+      Matrix design(values.rows(), size);
       multiply_out(table, design);
       simd::kernels().add_product(dense::target(values), 1, dense::View(design).strided,
-                                  dense::View(coefficients).strided, terms.size(), false);
+                                  dense::View(coefficients).strided, size, false);
       return;
     }
     Matrix work(block_points, top_order + 1);
@@ -88,6 +118,11 @@ struct Basis::Plan {
                              work.data());
       values.col(k) = work.col(0).head(values.rows());
     }
+    if (bumps.empty()) return;
+    Matrix design(values.rows(), size - terms.size());
+    fill_bumps(table, design);
+    for (Index k = 0; k < coefficients.cols(); ++k)
+      values.col(k).noalias() += design * coefficients.col(k).tail(design.cols());
   }
 
   double at(const Vector& coefficients, Index row, const double* x, double* gradient) const {
@@ -108,9 +143,9 @@ struct Basis::Plan {
 
   double in_coordinates(const Vector& coefficients, Index row, const double* x,
                         double* gradient) const {
-    const std::size_t size = factors.layout().size();
-    auto* values = static_cast<double*>(__builtin_alloca((2 * size + 1) * sizeof(double)));
-    double* slopes = values + size;
+    const std::size_t count = factors.layout().size();
+    auto* values = static_cast<double*>(__builtin_alloca((2 * count + 1) * sizeof(double)));
+    double* slopes = values + count;
     factors.differentiate(row, x, values, slopes);
     if (gradient != nullptr) std::fill_n(gradient, terms.inputs(), 0.0);
     double sum = 0;
@@ -127,17 +162,24 @@ struct Basis::Plan {
       }
       sum += before;
     }
+    const double* next = coefficients.data() + terms.size();
+    for (const BumpPlan& plan : bump_plans) {
+      sum += plan.at(next, values, slopes, gradient);
+      next += plan.size();
+    }
     return coefficients[0] + sum;
   }
 
   void check(Index coefficients, const PointsRef& x) const {
-    require(coefficients == terms.size(), "there are ", coefficients, " coefficients for ",
-            terms.size(), " terms");
+    require(coefficients == size, "there are ", coefficients, " coefficients for ", size, " terms");
     factors.inputs().check_shape(x);
   }
 
   IndexSet terms;
+  std::vector<Bumps> bumps;
   Factors factors;
+  Index size;
+  std::vector<BumpPlan> bump_plans;
   std::vector<int> positions;
   std::vector<int> starts{0};
   Index top_order = 0;
@@ -145,7 +187,8 @@ struct Basis::Plan {
   mutable std::vector<Step> steps_cache;
 };
 
-Basis::Basis(const Inputs& inputs, IndexSet terms, std::vector<Combination> combinations) {
+Basis::Basis(const Inputs& inputs, IndexSet terms, std::vector<Combination> combinations,
+             std::vector<Bumps> bumps) {
   const Index size = inputs.size() + static_cast<Index>(combinations.size());
   require(terms.inputs() == size, "the terms are for ", terms.inputs(), " inputs, but there are ",
           size);
@@ -153,12 +196,17 @@ Basis::Basis(const Inputs& inputs, IndexSet terms, std::vector<Combination> comb
     require(combination.weights.size() == inputs.size() && combination.weights.allFinite(),
             "a combination needs a finite weight for each of the ", inputs.size(), " inputs");
   }
-  plan_ = std::make_shared<const Plan>(inputs, std::move(terms), std::move(combinations));
+  plan_ = std::make_shared<const Plan>(inputs, std::move(terms), std::move(combinations),
+                                       std::move(bumps));
 }
 
 const std::vector<Combination>& Basis::combinations() const {
   return plan_->factors.coordinates().combinations;
 }
+
+const std::vector<Bumps>& Basis::bumps() const { return plan_->bumps; }
+
+Index Basis::size() const { return plan_->size; }
 
 const Inputs& Basis::inputs() const { return plan_->factors.inputs(); }
 

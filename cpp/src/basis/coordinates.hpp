@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <vector>
 
 #include "bayeschaos/basis.hpp"
@@ -19,7 +20,13 @@ struct Coordinates {
   const Law& law(Index k) const {
     return k < inputs.size() ? inputs.law(k) : combinations[k - inputs.size()].law;
   }
+  double bend(Index k) const {
+    return k < inputs.size() ? 0 : combinations[k - inputs.size()].bend;
+  }
 };
+
+/// The factor on tanh(bend t) that leaves a normal t with a variance near 1.
+inline double bend_gain(double bend) { return std::sqrt(1 + 1.7 * bend * bend) / bend; }
 
 /// A combination's sum at x, whose standard variables are t.
 inline double sum_of(const Combination& combination, const double* x, const double* t) {
@@ -40,10 +47,15 @@ inline bool is_held(const Combination& combination, const double* x, const doubl
   return combination.limits.bounded() && !combination.limits.holds(sum_of(combination, x, t));
 }
 
-/// Along a direction of length 1 in the standard variables, whose sum is close to normal.
-inline Combination along(const Vector& direction) {
-  static const Law standard_normal = Law::normal(0, 1);
-  return {standard_normal, direction, true};
+/// The derivative of its logarithm in that of the bend.
+inline double bend_gain_slope(double bend) { return -1 / std::pow(bend * bend_gain(bend), 2); }
+
+/// The points' standard variables.
+inline Matrix standard_variables(const Inputs& inputs, const PointsRef& x) {
+  Matrix t = x;
+  for (Index i = 0; i < t.cols(); ++i)
+    inputs.law(i).shape().standardise_all({t.col(i).data(), t.rows()});
+  return t;
 }
 
 }  // namespace bayeschaos

@@ -39,10 +39,12 @@ void combine(const Combination& combination, const PointsRef& x, const Matrix& s
   sums = sums.cwiseMax(admitted.lowest).cwiseMin(admitted.highest);
   if (combination.law.definition().kind != LawDefinition::Kind::normal) {
     shape.standardise_all({t, x.rows()});
-    return;
+  } else {
+    const double centre = shape.physical(0);
+    sums = (sums.array() - centre) * shape.standard_slope(centre);
   }
-  const double centre = shape.physical(0);
-  sums = (sums.array() - centre) * shape.standard_slope(centre);
+  if (const double bend = combination.bend; bend > 0)
+    simd::kernels().saturate(bend, bend_gain(bend), t, x.rows());
 }
 
 }  // namespace
@@ -106,9 +108,15 @@ void Factors::differentiate(Index row, const double* x, double* values, double* 
     const Law& law = coordinates_.law(i);
     const int first = layout_.first(i);
     t[i] = law.standardise(value);
+    double stretch = law.standard_slope(value);
+    if (const double bend = coordinates_.bend(i); bend > 0) {
+      const double level = std::tanh(bend * t[i]);
+      t[i] = bend_gain(bend) * level;
+      stretch *= bend_gain(bend) * bend * (1 - level * level);
+    }
     recurrences_[i].evaluate(t[i], values + first, slopes + first);
     const bool held = i >= size && is_held(coordinates_.combinations[i - size], x, t);
-    Eigen::Map<Vector>(slopes + first, layout_.top(i)) *= held ? 0 : law.standard_slope(value);
+    Eigen::Map<Vector>(slopes + first, layout_.top(i)) *= held ? 0 : stretch;
   }
 }
 

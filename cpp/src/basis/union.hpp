@@ -1,4 +1,4 @@
-// Several bases of the same inputs, as one.
+// Joining bases of the same inputs, and making them smaller.
 #pragma once
 
 #include <vector>
@@ -10,18 +10,35 @@ namespace bayeschaos {
 struct BasisUnion {
   explicit BasisUnion(const std::vector<Basis>& bases);
 
-  /// Only these terms, the constant first, and the combinations that they use.
-  Basis subset(const std::vector<Index>& kept) const;
-  Basis whole() const { return {inputs, terms, combinations}; }
-
-  Inputs inputs;
-  std::vector<Combination> combinations;
-  IndexSet terms;
-  /// For each basis, where its terms are among all.
+  Basis basis;
+  /// For each basis, where its functions are among all.
   std::vector<std::vector<Index>> places;
 };
 
-/// The mean squares of the polynomials in the columns, summed; estimated if there are combinations.
+/// Functions in a basis.
+struct Series {
+  Basis basis;
+  Matrix coefficients;  ///< (size, columns)
+};
+
+/// The same functions, with bumps that share their centres replaced by one set. They stay the same
+/// at the centres, and nearly so elsewhere.
+Series with_bumps_merged(const Series& series);
+
+/// The places to keep of functions' coefficients: the constant, and at most `most` terms by falling
+/// size, and then bumps.
+struct Pruned {
+  /// What is dropped may have this mean square, summed over the columns.
+  Pruned(const Basis& whole, const Matrix& coefficients, double negligible,
+         Index most = IndexSet::max_size);
+
+  Basis basis;
+  std::vector<Index> kept;
+  double dropped = 0;
+};
+
+/// The mean squares of the functions in the columns, summed; estimated unless the basis is
+/// orthonormal.
 double mean_square(const Basis& basis, const Matrix& coefficients);
 
 }  // namespace bayeschaos

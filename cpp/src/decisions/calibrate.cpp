@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "decisions/measurements.hpp"
-#include "inference/tempering.hpp"
+#include "infer/tempering.hpp"
 #include "support/message.hpp"
 #include "support/parallel.hpp"
 

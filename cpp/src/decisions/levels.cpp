@@ -46,18 +46,25 @@ std::vector<CheaperLevel> cheaper_levels(const Posterior& posterior, Index outpu
   std::vector<CheaperLevel> levels;
   Matrix weights = Matrix::Identity(posterior.inputs().size(), posterior.inputs().size());
   double scale = 1;
+
   for (const Posterior* above = &posterior;;) {
-    const Study& study = above->model().study();
-    if (!study.options.cheaper) break;
+    const Problem& problem = above->model().problem();
+    if (!problem.options.cheaper) break;
     const Group& group = above->model().locate(output).first;
     double sum = 0;
-    for (const Member& member : group.members) sum += member.cheaper_scale[0];
+    for (const Member& member : group.members)
+      sum += group.state.scale.unit[0] * member.component->factor();
     scale *= sum / static_cast<double>(group.members.size());
-    above = &cheaper_for(study, !group.state.warp.identity());
-    output = matching_output(study, *above, output);
+
+    above = &problem.options.cheaper->posterior;
+    output = matching_output(problem, *above, output);
     weights = dense::product(
         weights,
-        Embedding(study.inputs, above->inputs(), study.options.cheaper->subspace).weights());
+        Embedding(problem.inputs, above->inputs(), problem.options.cheaper->subspace).weights());
+    // An output with no warp inherits on the cheaper one's own scale, not on that of its warp.
+    const auto [below, place] = above->model().locate(output);
+    if (!group.state.scale.warped())
+      scale *= below.state.scale.warp(place).slope(below.state.scale.offset[place]);
     levels.emplace_back(*above, output, weights, scale, seed, execution);
   }
   std::reverse(levels.begin(), levels.end());

@@ -17,7 +17,9 @@ Mode least_of(const Process& process, const Vector& weights, const Region& regio
               const Vector& start, const Minimiser& minimiser) {
   const Vector errors = process.errors.root * weights;
   const double unit = std::max(
-      dense::length(process.mean.coefficients.tail(process.mean.basis.size() - 1)), 1e-150);
+      dense::length(process.mean.coefficients.segment(1, process.mean.basis.terms().size() - 1)) +
+          std::sqrt(mean_square(process.errors.basis, errors)),
+      1e-150);
   const double centre = process.mean.coefficients[0];
   const Objective value = [&](const Vector& x, Vector& gradient) {
     Vector more(x.size());
@@ -66,17 +68,18 @@ Points likely_optima(const Process& process, const Region& region, const Points&
 
 Optimum optimum(const Posterior& posterior, const Target& target, Index output,
                 const Execution& execution) {
-  const Posterior aimed = posterior_for(posterior, target, execution);
-  const Minimiser& minimiser = aimed.model().study().options.minimiser;
-  const Process process = Process(aimed, output, {draw_count, 3000, 1e-7}, aimed.seed(), execution)
-                              .turned(target)
-                              .averaged(target);
-  const Region region(aimed.inputs());
-  const std::vector<Index> rows = finished_rows(aimed, {output});
-  Random random(aimed.seed(), Stream::points);
-  const Points box = likely_optima(process, region, aimed.x()(rows, Eigen::indexing::all), random);
+  const Minimiser& minimiser = posterior.model().problem().options.minimiser;
+  const Process process =
+      Process(posterior, output, target, {draw_count, 3000, 1e-7}, posterior.seed(), execution)
+
+          .averaged(target);
+  const Region region(posterior.inputs());
+  const std::vector<Index> rows = finished_rows(posterior, {output});
+  Random random(posterior.seed(), Stream::points);
+  const Points box =
+      likely_optima(process, region, posterior.x()(rows, Eigen::indexing::all), random);
   const Moments at = process.at(region.place(box), execution);
-  const Workable workable(aimed, output, rows);
+  const Workable workable(posterior, output, rows);
   const Eigen::ArrayX<bool> allowed = workable.at(region.place(box));
   // The last one is the mean itself.
   Points places(draw_count + 1, box.cols());
@@ -99,17 +102,17 @@ Optimum optimum(const Posterior& posterior, const Target& target, Index output,
   process.warp.to_physical(values);
   Points x = region.place(places);
   if (process.noise == 0 && target.averaged.empty() && !rows.empty()) {
-    const std::vector<Index> doubted = aimed.report(output).doubted;
-    const std::vector<Index> order = falling_order(-sign * aimed.y()(rows, output));
+    const std::vector<Index> doubted = posterior.report(output).doubted;
+    const std::vector<Index> order = falling_order(-sign * posterior.y()(rows, output));
     const auto trusted = std::find_if(order.begin(), order.end() - 1, [&](Index k) {
       return std::find(doubted.begin(), doubted.end(), rows[k]) == doubted.end();
     });
     // No optimum is worse than a run. One draw in three believes a run that is in doubt.
     for (Index k = 0; k <= draw_count; ++k) {
       const Index row = rows[k % 3 == 2 && k < draw_count ? order[0] : *trusted];
-      const double run = aimed.y()(row, output);
+      const double run = posterior.y()(row, output);
       const bool beaten = sign * run < sign * values[k];
-      if (k == draw_count || (beaten && row != rows[*trusted])) x.row(k) = aimed.x().row(row);
+      if (k == draw_count || (beaten && row != rows[*trusted])) x.row(k) = posterior.x().row(row);
       if (k == draw_count || beaten) values[k] = run;
     }
   }

@@ -79,9 +79,7 @@ std::vector<Index> finished_rows(const Posterior& posterior, const std::vector<I
 
 Planner::Planner(const Posterior& posterior, const SuggestOptions& options, const Region& region,
                  Index runs, const Execution& execution)
-    : posterior_(options.goal.kind == Kind::pareto && posterior.model().warped()
-                     ? posterior.untransformed(execution)
-                     : posterior_for(posterior, options.goal.target, execution)) {
+    : posterior_(posterior) {
   const Goal& goal = options.goal;
   check(posterior_, goal);
   outputs_ = outputs_of(posterior_, goal, execution);
@@ -90,7 +88,9 @@ Planner::Planner(const Posterior& posterior, const SuggestOptions& options, cons
                                              : ErrorSize{624 + 3 * runs, 1200, 3e-3};
   for (const Index output : outputs_)
     processes_.push_back(
-        Process(posterior_, output, size, options.seed, execution).turned(goal.target));
+        seeks_optimum(goal)
+            ? Process(posterior_, output, goal.target, size, options.seed, execution)
+            : Process(posterior_, output, size, options.seed, execution));
   Random random(options.seed, Stream::statistics);
   const Points done = posterior_.x()(finished_rows(posterior_, outputs_), Eigen::indexing::all);
   if (goal.kind == Kind::information) {

@@ -3,24 +3,41 @@
 #include <algorithm>
 #include <cmath>
 
+#include "posterior/projection.hpp"
 #include "support/message.hpp"
+#include "support/order.hpp"
 
 namespace bayeschaos {
 namespace {
 
+// In the output's own units.
 double typical_noise(const Posterior& posterior, Index output) {
-  Vector known = posterior.model().locate(output).first.runs.sites.known_variance;
-  if (known.size() == 0) return 0;
-  known.array() *= posterior.model().locate(output).first.runs.sites.repeats.array();
-  std::nth_element(known.begin(), known.begin() + known.size() / 2, known.end());
-  return known[known.size() / 2] + std::pow(posterior.noise().value()[output], 2);
+  const Sites& sites = posterior.model().locate(output).first.runs.sites;
+  if (sites.size() == 0) return 0;
+  return order_statistic(sites.known_variance.cwiseProduct(sites.repeats), 0.5) +
+         std::pow(posterior.noise().value()[output], 2);
+}
+
+// Of its warp, at a typical value.
+double typical_slope(const Posterior& posterior, Index output) {
+  const auto [group, place] = posterior.model().locate(output);
+  return group.state.scale.warp(place).slope(group.state.scale.offset[place]);
+}
+
+void check_target(const Inputs& inputs, const Target& target) {
+  std::vector<bool> averaged(inputs.size());
+  for (const Index input : target.averaged) {
+    require(input >= 0 && input < inputs.size(), "there is no input ", input);
+    averaged[input] = true;
+  }
+  require(std::count(averaged.begin(), averaged.end(), false) > 0,
+          "every input is averaged over, so none is left to choose");
+  require(target.averaged.empty() || !inputs.dependent(),
+          "an average over some inputs needs independent inputs");
 }
 
 // 1 for each term that has none of these inputs, and so outlasts the average.
 Vector survivors(const Basis& basis, const std::vector<Index>& inputs) {
-  require(
-      basis.combinations().empty() && !basis.inputs().dependent(),
-      "an average over some inputs needs independent inputs, and a fit with no ridge or subspace");
   return Vector::NullaryExpr(basis.size(), [&](Index j) {
     const Term term = basis.terms()[j];
     const auto listed = [&](Factor factor) {
@@ -34,11 +51,26 @@ Vector survivors(const Basis& basis, const std::vector<Index>& inputs) {
 
 Process::Process(const Posterior& posterior, Index output, ErrorSize size, Seed seed,
                  const Execution& execution)
-    : mean(posterior.mean_function().polynomial(output)),
-      warp(mean.warp),
-      errors(error_draws(posterior.model(), output, size, seed, execution)),
-      noise(typical_noise(posterior, output)) {
-  mean.warp = {};
+    : errors(error_draws(posterior.model(), output, size, seed, execution)),
+      mean(errors.mean),
+      warp(std::exchange(mean.warp, {})),
+      noise(typical_noise(posterior, output) / std::pow(typical_slope(posterior, output), 2)) {}
+
+Process::Process(const Posterior& posterior, Index output, const Target& target, ErrorSize size,
+                 Seed seed, const Execution& execution)
+    : Process(posterior, output, size, seed, execution) {
+  check_target(posterior.inputs(), target);
+  if (!target.averaged.empty()) {
+    errors = projection_of(errors, execution);
+    mean = errors.mean;
+    warp = {};
+    noise = typical_noise(posterior, output);
+  }
+  // Runs crowd around an optimum.
+  errors.remainder -= errors.distant;
+  if (!target.negated) return;
+  mean.coefficients *= -1;
+  errors.root *= -1;
 }
 
 Moments Process::at(const PointsRef& x, const Execution& execution) const {
@@ -54,15 +86,6 @@ Vector Process::gradient(const Vector& x, double by_mean, const Vector& by_featu
   mean.at(x.data(), of_mean.data());
   errors.basis.evaluate_at(errors.root * by_features, x.data(), of_errors.data());
   return by_mean * of_mean + of_errors;
-}
-
-Process Process::turned(const Target& target) const {
-  Process out = *this;
-  if (target.negated) {
-    out.mean.coefficients *= -1;
-    out.errors.root *= -1;
-  }
-  return out;
 }
 
 Process Process::averaged(const Target& target) const {
@@ -84,18 +107,6 @@ Conditioning::Conditioning(const Vector& features, double unshared) : scaled_(fe
 void Conditioning::apply(Matrix& rows) const {
   const Vector along = rows * scaled_;
   rows.noalias() -= along * scaled_.transpose();
-}
-
-Posterior posterior_for(const Posterior& posterior, const Target& target,
-                        const Execution& execution) {
-  std::vector<bool> averaged(posterior.inputs().size());
-  for (const Index input : target.averaged) {
-    require(input >= 0 && input < posterior.inputs().size(), "there is no input ", input);
-    averaged[input] = true;
-  }
-  require(std::count(averaged.begin(), averaged.end(), false) > 0,
-          "every input is averaged over, so none is left to choose");
-  return target.averaged.empty() ? posterior : posterior.untransformed(execution);
 }
 
 }  // namespace bayeschaos

@@ -16,6 +16,10 @@ struct Moments {
 struct Process {
   Process(const Posterior& posterior, Index output, ErrorSize size, Seed seed,
           const Execution& execution);
+  /// For a search for an optimum: negated if the target says so, and on the output's own scale if
+  /// that is to be averaged.
+  Process(const Posterior& posterior, Index output, const Target& target, ErrorSize size, Seed seed,
+          const Execution& execution);
 
   Index rank() const { return errors.root.cols(); }
   Moments at(const PointsRef& x, const Execution& execution = {1}) const;
@@ -23,14 +27,13 @@ struct Process {
   Vector gradient(const Vector& x, double by_mean, const Vector& by_features) const;
   /// The variance of a run that the features do not hold.
   double unshared() const { return errors.remainder + noise; }
-  /// Negated, if the target says so.
-  Process turned(const Target& target) const;
+
   /// Averaged over inputs, with the same weights.
   Process averaged(const Target& target) const;
 
+  ErrorDraws errors;
   Polynomial mean;
   Warp warp;
-  ErrorDraws errors;
   double noise;  ///< The variance of a new run's.
 };
 
@@ -43,9 +46,5 @@ class Conditioning {
  private:
   Vector scaled_;
 };
-
-/// The posterior to make decisions on: averages are linear only on the output's own scale.
-Posterior posterior_for(const Posterior& posterior, const Target& target,
-                        const Execution& execution);
 
 }  // namespace bayeschaos

@@ -7,7 +7,7 @@
 #include <functional>
 
 #include "bayeschaos/minimiser.hpp"
-#include "inference/search.hpp"
+#include "infer/mode.hpp"
 #include "support/random.hpp"
 
 namespace bayeschaos {

@@ -200,7 +200,7 @@ class Batch {
     std::vector<Mode> modes(rows.size());
     parallel_for(static_cast<Index>(rows.size()), execution_, [&](Index k) {
       modes[k] = region_.minimise(loss, price, box_.row(rows[k]), {25, 1e-3, method},
-                                  planner_.posterior().model().study().options.minimiser);
+                                  planner_.posterior().model().problem().options.minimiser);
     });
     const auto best =
         std::min_element(modes.begin(), modes.end(),

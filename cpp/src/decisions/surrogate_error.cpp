@@ -14,6 +14,12 @@ namespace {
 constexpr Index member_count = 8;
 constexpr double own_share = 0.3;
 
+bool is_doubted(const Model& model, Index row) {
+  return std::any_of(model.groups().begin(), model.groups().end(), [&](const Group& group) {
+    return std::binary_search(group.state.doubted.begin(), group.state.doubted.end(), row);
+  });
+}
+
 }  // namespace
 
 SurrogateError::SurrogateError(Posterior posterior, std::vector<Index> outputs, Vector measured,
@@ -22,23 +28,25 @@ SurrogateError::SurrogateError(Posterior posterior, std::vector<Index> outputs, 
       outputs_(std::move(outputs)),
       measured_(std::move(measured)),
       exact_(exact) {
-  for (const Index output : outputs_)
-    warps_.push_back(posterior_.model().locate(output).first.state.warp);
-  if (exact_ || posterior_.model().study().options.prior) return;
+  for (const Index output : outputs_) {
+    const auto [group, place] = posterior_.model().locate(output);
+    warps_.push_back(group.state.scale.warp(place));
+  }
+  if (exact_ || posterior_.model().problem().options.prior) return;
   const LeaveOneOut left = posterior_.leave_one_out({1});
   const Eigen::ArrayXXd scores =
       (left.residuals.array() / left.variances.array().sqrt())(Eigen::indexing::all, outputs_);
   std::vector<Index> rows;
   for (const Index row : thin(scores.rows(), 2000)) {
-    if (scores.row(row).isFinite().any()) rows.push_back(row);
+    if (scores.row(row).isFinite().any() && !is_doubted(posterior_.model(), row))
+      rows.push_back(row);
   }
   left_out_ = scores.isFinite().select(scores, 0)(rows, Eigen::indexing::all);
   constexpr Index count = 32;
   const Index size = measured_.size();
-  const Points each =
-      output_covariance(posterior_.model(), outputs_, posterior_.inputs().sample(count),
-                        member_count, Spikes::left_out, {1})
-          .covariance;
+  const Points each = output_covariance(posterior_.model(), outputs_,
+                                        posterior_.inputs().sample(count), member_count, {1})
+                          .covariance;
   usual_.setZero(size, size);
   for (Index k = 0; k < count; ++k) usual_ += each.middleRows(k * size, size) / count;
   runs_ =
@@ -71,7 +79,7 @@ SurrogateError::Misses SurrogateError::at(const Points& x) const {
       exact_
           ? OutputCovariance{posterior_.model().fitted_mean(x, {1})(Eigen::indexing::all, outputs_),
                              Points::Zero(x.rows() * size, size)}
-          : output_covariance(posterior_.model(), outputs_, x, member_count, Spikes::left_out, {1});
+          : output_covariance(posterior_.model(), outputs_, x, member_count, {1});
   const Matrix shapes = widened() ? local_shapes(x) : Matrix();
   Points usual = usual_.replicate(x.rows(), 1);
   Vector slopes(size);

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "inference/search.hpp"
+#include "infer/mode.hpp"
 #include "support/dense.hpp"
 
 namespace bayeschaos {

@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "decisions/criterion.hpp"
-#include "statistics/lattice.hpp"
+#include "quadrature/lattice.hpp"
 
 namespace bayeschaos {
 namespace {
@@ -189,7 +189,8 @@ class InformationGain final : public Criterion {
  public:
   explicit InformationGain(const std::vector<Process>& processes) : processes_(processes) {
     for (const Process& process : processes)
-      floors_.push_back(1e-12 * process.errors.root.squaredNorm() + least_gain);
+      floors_.push_back(1e-12 * mean_square(process.errors.basis, process.errors.root) +
+                        least_gain);
   }
 
   Vector log_gain(const std::vector<Moments>& at, std::vector<Moments>* by) const override {

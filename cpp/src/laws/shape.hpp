@@ -63,6 +63,11 @@ std::shared_ptr<const Shape> classical_shape(const LawDefinition& definition);
 std::shared_ptr<const Shape> atoms_shape(const LawDefinition& definition);
 std::shared_ptr<const Shape> density_shape(const LawDefinition& definition);
 
+/// Whether it is continuous, and has no bound at one end or both.
+inline bool is_unbounded(const Law& law) {
+  return law.atoms() == 0 && std::isinf(law.support().highest - law.support().lowest);
+}
+
 /// Those of the standard normal law.
 Candidates normal_candidates(double reach);
 

@@ -1,10 +1,11 @@
+// The way of a fit: outputs are put into groups, and each is learned, conditioned and compressed.
 #include <algorithm>
-#include <iterator>
-#include <utility>
+#include <deque>
+#include <map>
 
-#include "posterior/equation.hpp"
-#include "posterior/family.hpp"
-#include "posterior/limits.hpp"
+#include "infer/equation.hpp"
+#include "noise/gradient_error.hpp"
+#include "posterior/inherit.hpp"
 #include "posterior/model.hpp"
 #include "support/message.hpp"
 #include "support/order.hpp"
@@ -13,15 +14,15 @@ namespace bayeschaos {
 namespace {
 
 // A field shares one covariance of the runs, which known noise and a chosen prior do not allow.
-std::vector<std::vector<Index>> partition(const Study& study) {
+std::vector<std::vector<Index>> partition(const Problem& problem) {
   constexpr Index few = 16;
   constexpr Index most_apart = 200;
-  const std::vector<Index> all = natural_order(study.y.cols());
-  const FitOptions& options = study.options;
-  if (study.y.cols() > few && options.noise.kind != Noise::Kind::known && !options.prior &&
-      !options.sparse && !study.fused())
+  const std::vector<Index> all = natural_order(problem.y.cols());
+  const FitOptions& options = problem.options;
+  if (problem.y.cols() > few && options.noise.kind != Noise::Kind::known && !options.prior &&
+      !options.sparse && !problem.fused())
     return {all};
-  require(study.y.cols() <= most_apart,
+  require(problem.y.cols() <= most_apart,
           "with known noise, a chosen prior or more than runs, each output is fitted apart, and "
           "the limit is ",
           most_apart,
@@ -32,165 +33,129 @@ std::vector<std::vector<Index>> partition(const Study& study) {
   return groups;
 }
 
-// Hyperparameters cannot be held for noise, variation or gradients that they have never seen.
-bool can_hold(const Study& study, const Group& group, bool fused) {
-  const MergedRuns runs(study, group.state.outputs);
-  if (fused != group.state.fused() || runs.repeats_disagree != group.runs.repeats_disagree)
-    return false;
-  const Warp& warp = group.state.warp;
-  if (!warp.identity() && !(study.may_warp() && warp.covers(runs.sites.y))) return false;
-  if (!within_limits(study.inputs, runs.sites.x, group.state.draws[0])) return false;
-  if (fused) return (runs.sites.slopes.size() > 0) == (group.sites.slopes.size() > 0);
-  return study.options.prior || runs.constant == group.runs.constant;
-}
-
-// Groups that are learned together, by their places among all. Without outputs to fuse, it is one
-// plain group.
-struct Task {
-  std::vector<std::size_t> places;
-  std::vector<FusedOutput> outputs;
-};
-
-// `is_fused` is asked of each output of a fused study, with its group's place.
-template <class IsFused>
-std::vector<Task> tasks_of(const Study& study, const std::vector<std::vector<Index>>& sets,
-                           const IsFused& is_fused, const Execution& execution) {
-  std::vector<Task> tasks;
-  Task joint;
-  for (std::size_t k = 0; k < sets.size(); ++k) {
-    std::optional<FusedOutput> output;
-    if (study.fused()) output.emplace(study, sets[k][0], execution);
-    const bool fused = output && is_fused(*output, k);
-    Task& task = fused && study.options.coregional ? joint : tasks.emplace_back();
-    task.places.push_back(k);
-    if (fused) task.outputs.push_back(std::move(*output));
-  }
-  if (!joint.places.empty()) tasks.push_back(std::move(joint));
+// The places of the groups that are learned together. In a coregional fit that is all that vary, by
+// falling `rank`.
+std::vector<std::vector<Index>> tasks_of(const Problem& problem, const std::vector<bool>& constant,
+                                         const Vector& rank) {
+  std::vector<std::vector<Index>> tasks;
+  std::vector<Index> chain;
+  for (const Index k :
+       problem.options.coregional ? falling_order(rank) : natural_order(rank.size()))
+    (problem.options.coregional && !constant[k] ? chain : tasks.emplace_back()).push_back(k);
+  if (!chain.empty()) tasks.push_back(std::move(chain));
   return tasks;
 }
 
-// `plain_before` may be null; see condition_group.
-void condition_task(const Study& study, Task task, std::vector<GroupState> states,
-                    const Group* plain_before, const Execution& execution,
-                    std::map<std::size_t, Group>& groups) {
-  if (task.outputs.empty()) {
-    groups.emplace(task.places[0],
-                   condition_group(study, std::move(states[0]), plain_before, execution));
-    return;
+// Parts cannot be held for noise, variation, gradients or values that they have never seen.
+bool can_hold(const Subject& subject, const Group& group, Index place) {
+  const GroupState& state = group.state;
+  const Parts& first = state.draws[0];
+  const MergedRuns runs(subject.problem, subject.outputs, state.doubted);
+  if (subject.is_constant() != (state.scale.unit.maxCoeff() == 0) ||
+      runs.repeats_disagree != group.runs.repeats_disagree || first.loadings.size() != place)
+    return false;
+  if (subject.is_constant()) return true;
+  if ((runs.sites.slope_count() > 0) != (first.noise<GradientError>() != nullptr)) return false;
+  if (first.relative &&
+      (subject.rows() > subject.runs.sites.size() || (runs.sites.known_variance.array() > 0).any()))
+    return false;
+  for (Index k = 0; k < group.size(); ++k) {
+    if (state.scale.unit[k] == 0 && !runs.constant[k]) return false;
+    const auto covers = [&](const Parts& parts) {
+      return (parts.scale ? *parts.scale : state.scale).warp(k).covers(runs.sites.y.col(k));
+    };
+    if (state.scale.warped() &&
+        !(subject.waits && std::all_of(state.draws.begin(), state.draws.end(), covers)))
+      return false;
   }
-  for (std::size_t k = 0; k < states.size(); ++k)
-    task.outputs[k].set_warp(states[k].warp, execution);
-  std::vector<Group> made =
-      Family(study, std::move(task.outputs)).condition(std::move(states), execution);
-  for (std::size_t k = 0; k < made.size(); ++k) groups.emplace(task.places[k], std::move(made[k]));
+  return true;
 }
 
-std::vector<Group> in_order(std::map<std::size_t, Group> groups) {
+void condition_task(const Problem& problem, const std::vector<Index>& places,
+                    std::vector<GroupState> states, const Inheritance& inheritance,
+                    const Execution& execution, std::map<Index, Group>& groups) {
+  std::vector<Group> made = condition(problem, std::move(states), inheritance, execution);
+  for (std::size_t k = 0; k < made.size(); ++k) groups.emplace(places[k], std::move(made[k]));
+}
+
+std::vector<Group> in_order(std::map<Index, Group> groups) {
   std::vector<Group> all;
   all.reserve(groups.size());
   for (auto& entry : groups) all.push_back(std::move(entry.second));
   return all;
 }
 
-// A cheaper simulator's ridge part is in its inputs' standard variables, which ours must then be.
-bool carries_over(const Inputs& inputs, const Cheaper& cheaper) {
-  const std::vector<Group>& groups = cheaper.posterior.model().groups();
-  if (std::none_of(groups.begin(), groups.end(),
-                   [](const Group& group) { return group.state.directions() > 0; }))
-    return true;
-  const Inputs& theirs = cheaper.posterior.inputs();
-  Index twins = 0;
-  for (Index k = 0; k < theirs.size(); ++k) {
-    for (Index i = 0; i < inputs.size(); ++i)
-      twins += inputs.name(i) == theirs.name(k) && inputs.law(i) == theirs.law(k) ? 1 : 0;
-  }
-  return twins == theirs.size() && cheaper.subspace.size() == 0;
-}
-
-// A ridge's directions are sought from those of a fit without it.
-std::optional<Function> guide_of(const Study& study, const Execution& execution) {
-  if (!study.options.ridge || study.options.ridge->learned == 0) return std::nullopt;
-  FitOptions options = study.options;
-  options.transform = false;
-  options.ridge.reset();
-  options.terms.reset();
-  options.smoothness.reset();
-  return build_model({study.inputs, study.x, study.y, std::move(options)}, nullptr, execution, 0.5)
-      ->mean_function();
-}
-
 }  // namespace
 
-std::vector<Group> condition_groups(const Study& study, std::vector<GroupState> states,
+std::vector<Group> condition_groups(const Problem& problem, std::vector<GroupState> states,
                                     const Execution& execution) {
-  std::vector<std::vector<Index>> sets;
-  sets.reserve(states.size());
-  for (const GroupState& state : states) sets.push_back(state.outputs);
-  std::map<std::size_t, Group> groups;
-  for (Task& task : tasks_of(
-           study, sets, [&](const FusedOutput&, std::size_t k) { return states[k].fused(); },
-           execution)) {
+  const Inheritance inheritance = inheritance_of(problem, execution);
+  std::vector<bool> constant;
+  Vector rank(states.size());
+  for (const GroupState& state : states) {
+    rank[static_cast<Index>(constant.size())] =
+        -static_cast<double>(state.draws[0].loadings.size());
+    constant.push_back(state.scale.unit.maxCoeff() == 0);
+  }
+  std::map<Index, Group> groups;
+  for (const std::vector<Index>& places : tasks_of(problem, constant, rank)) {
     std::vector<GroupState> own;
-    own.reserve(task.places.size());
-    for (const std::size_t k : task.places) own.push_back(std::move(states[k]));
-    condition_task(study, std::move(task), std::move(own), nullptr, execution, groups);
+    own.reserve(places.size());
+    for (const Index k : places) own.push_back(std::move(states[k]));
+    condition_task(problem, places, std::move(own), inheritance, execution, groups);
   }
   return in_order(std::move(groups));
 }
 
-std::shared_ptr<const Model> build_model(Study study, const Model* before,
-                                         const Execution& execution, double progress_share) {
-  const std::vector<std::vector<Index>> sets = partition(study);
-  std::optional<Cheaper>& cheaper = study.options.cheaper;
-  if (cheaper && !carries_over(study.inputs, *cheaper))
-    cheaper->posterior = cheaper->posterior.untransformed(execution);
-  if (cheaper && !study.untransformed_cheaper && cheaper->posterior.model().warped())
-    study.untransformed_cheaper = cheaper->posterior.untransformed(execution);
+std::shared_ptr<const Model> build_model(Problem problem, const Model* before,
+                                         const Execution& execution) {
+  const std::vector<std::vector<Index>> sets = partition(problem);
   if (before != nullptr && before->partition() != sets) before = nullptr;
-  std::vector<Task> tasks = tasks_of(
-      study, sets, [](const FusedOutput& output, std::size_t) { return !output.is_plain(); },
-      execution);
-  const auto holds = [&](const Task& task) {
-    return before != nullptr &&
-           std::all_of(task.places.begin(), task.places.end(), [&](std::size_t k) {
-             return can_hold(study, before->groups()[k], !task.outputs.empty());
-           });
-  };
-  const std::optional<Function> guide =
-      std::all_of(tasks.begin(), tasks.end(), holds) ? std::nullopt : guide_of(study, execution);
-  std::map<std::size_t, Group> groups;
+  const Inheritance inheritance = inheritance_of(problem, execution);
+  std::deque<Subject> subjects;
+  std::vector<bool> constant;
+  Vector rank(sets.size());
+  for (const std::vector<Index>& outputs : sets) {
+    const Subject& subject = subjects.emplace_back(problem, outputs, inheritance);
+    // Each output draws on those that are better known, in the order that a held fit has.
+    const std::size_t k = constant.size();
+    rank[static_cast<Index>(k)] = static_cast<double>(
+        before != nullptr ? -before->groups()[k].state.draws[0].loadings.size() : subject.rows());
+    constant.push_back(subject.is_constant());
+  }
+  const std::vector<std::vector<Index>> tasks = tasks_of(problem, constant, rank);
+  std::map<Index, Group> groups;
   for (std::size_t t = 0; t < tasks.size(); ++t) {
     const auto progress = [&](double done) {
-      const double share =
-          (static_cast<double>(t) + 0.95 * done) / static_cast<double>(tasks.size());
-      execution.report(progress_share * (guide ? (1 + share) / 2 : share));
+      execution.report((static_cast<double>(t) + 0.95 * done) / static_cast<double>(tasks.size()));
     };
-    const Learner learner{study.options.minimiser, study.options.seed, execution, progress};
-    Task& task = tasks[t];
-    const Group* held = holds(task) ? &before->groups()[task.places[0]] : nullptr;
+    std::vector<const Subject*> own;
     std::vector<GroupState> states;
-    if (held != nullptr) {
-      for (const std::size_t k : task.places) states.push_back(before->groups()[k].state);
-    } else if (task.outputs.empty()) {
-      states.push_back(learn_group(study, sets[task.places[0]], learner));
-    } else {
-      if (!study.options.coregional && !guide) choose_form(study, task.outputs[0], learner);
-      states = Family(study, task.outputs).learn(guide ? &*guide : nullptr, learner);
+    for (const Index k : tasks[t]) {
+      if (before != nullptr &&
+          can_hold(subjects[k], before->groups()[k], static_cast<Index>(own.size())))
+        states.push_back(before->groups()[k].state);
+      own.push_back(&subjects[k]);
     }
-    condition_task(study, std::move(task), std::move(states), held, execution, groups);
+    if (states.size() < own.size())
+      states = learn(own, {problem.options.minimiser, problem.options.seed, execution, progress});
+    condition_task(problem, tasks[t], std::move(states), inheritance, execution, groups);
   }
   std::vector<Group> all = in_order(std::move(groups));
   std::vector<FunctionPart> parts;
-  parts.reserve(all.size());
-  for (const Group& group : all) parts.push_back(mean_part(study, group, execution));
-  for (std::size_t k = 0; k < all.size(); ++k) check_equation(study, all[k], parts[k], execution);
-  execution.report(progress_share);
-  return std::make_shared<const Model>(std::move(study), std::move(all), std::move(parts));
+  for (std::size_t k = 0; k < all.size(); ++k) {
+    const FunctionPart& part = parts.emplace_back(predictor_of(problem, all[k], execution));
+    if (subjects[k].is_equation())
+      check_equation(problem, sets[k][0], Function({part}).polynomial(sets[k][0]),
+                     all[k].state.scale.unit[0], execution);
+  }
+  execution.report(1);
+  return std::make_shared<const Model>(std::move(problem), std::move(all), std::move(parts));
 }
 
 Posterior fit(const Inputs& inputs, const PointsRef& x, const Matrix& y, const FitOptions& options,
               const Execution& execution) {
-  return Posterior(build_model(Study(inputs, x, y, options), nullptr, execution));
+  return Posterior(build_model(Problem(inputs, x, y, options), nullptr, execution));
 }
 
 }  // namespace bayeschaos

@@ -42,8 +42,21 @@ Embedding::Embedding(Inputs ours, Inputs theirs, const Matrix& subspace)
   }
 }
 
+// A sum of their standard variables is one of ours only if the inputs are the same.
+bool Embedding::carries(const Basis& basis) const {
+  for (const Combination& combination : basis.combinations()) {
+    for (Index k = 0; k < theirs_.size() && combination.standard; ++k) {
+      if (twins_[k] < 0 && theirs_.law(k).atoms() != 1 && combination.weights[k] != 0) return false;
+    }
+  }
+  return true;
+}
+
 Basis Embedding::of(const Basis& basis) const {
-  const std::vector<int> tops = basis.terms().top_degrees();
+  std::vector<int> tops = basis.terms().top_degrees();
+  for (const Bumps& bumps : basis.bumps()) {
+    for (const Index k : bumps.coordinates) tops[k] = 1;
+  }
   std::vector<Index> targets = twins_;
   std::vector<Combination> combinations;
   const auto add = [&](Combination combination) {
@@ -54,11 +67,6 @@ Basis Embedding::of(const Basis& basis) const {
     if (twins_[k] < 0 && tops[k] > 0) targets[k] = add({theirs_.law(k), weights_.col(k), false});
   }
   for (const Combination& combination : basis.combinations()) {
-    for (Index k = 0; k < theirs_.size() && combination.standard; ++k) {
-      require(twins_[k] >= 0 || theirs_.law(k).atoms() == 1 || combination.weights[k] == 0,
-              "the cheaper simulator is a ridge model, so its input '", theirs_.name(k),
-              "' must be one of these, with the same law");
-    }
     // The standard variable of a fixed input is 0.
     Vector weights = combination.weights;
     for (Index k = 0; k < theirs_.size(); ++k) {
@@ -67,11 +75,15 @@ Basis Embedding::of(const Basis& basis) const {
               "', which is fixed; leave that input out of it");
       weights[k] = 0;
     }
-    targets.push_back(
-        add({combination.law, weights_ * weights, combination.standard, combination.limits}));
+    targets.push_back(add({combination.law, weights_ * weights, combination.standard,
+                           combination.limits, combination.bend}));
   }
   const Index size = ours_.size() + static_cast<Index>(combinations.size());
-  return {ours_, renumbered(basis.terms(), targets, size), std::move(combinations)};
+  std::vector<Bumps> all = basis.bumps();
+  for (Bumps& bumps : all) {
+    for (Index& k : bumps.coordinates) k = targets[k];
+  }
+  return {ours_, renumbered(basis.terms(), targets, size), std::move(combinations), std::move(all)};
 }
 
 }  // namespace bayeschaos

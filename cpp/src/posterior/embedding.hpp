@@ -17,7 +17,9 @@ class Embedding {
   const Matrix& weights() const { return weights_; }
   /// Their inputs at a point of ours, apart from those that are fixed.
   Vector theirs_at(const Vector& x) const { return weights_.transpose() * x; }
-  /// The same terms, as functions of our inputs.
+  /// Whether `of` can take this basis.
+  bool carries(const Basis& basis) const;
+  /// The same functions, of our inputs.
   Basis of(const Basis& basis) const;
 
  private:

@@ -1,10 +1,6 @@
 #include "posterior/error_draws.hpp"
 
-#include <cmath>
-
-#include "basis/union.hpp"
 #include "posterior/member_draws.hpp"
-#include "support/order.hpp"
 #include "support/parallel.hpp"
 
 namespace bayeschaos {
@@ -19,38 +15,49 @@ ErrorDraws error_draws(const Model& model, Index output, ErrorSize size, Seed se
   std::vector<Basis> bases{mean.basis};
   for (const Member& member : group.members) bases.push_back(member.component->basis());
   const BasisUnion all(bases);
-  const Vector loadings = group.map->loadings.col(place);
-  Matrix draws = Matrix::Zero(all.terms.size(), size.draws);
+  Matrix draws = Matrix::Zero(all.basis.size(), size.draws);
   Vector remainders(members);
+  Vector distant = Vector::Zero(members);
   parallel_for(members, execution, [&](Index k) {
-    const Member member = group.members[k].without_spikes();
+    const Member& member = group.members[k];
     const Index first = first_draw(k, members, size.draws);
     const Index count = first_draw(k + 1, members, size.draws) - first;
     Random random(seed, Stream::inherited, stream + k);
     const MemberDraws own(member, count, random);
+    const Vector loadings = group.error_loadings(member).col(place);
+    const Vector centre = group.central_mean(member) * group.map->loadings.col(place);
     for (Index d = 0; d < count; ++d) {
       auto draw = draws.col(first + d);
-      draw(all.places[k + 1]) = own.coefficients(d).transpose() * loadings;
-      draw[0] += group.map->offset[place];
+      draw(all.places[k + 1]) = centre + own.error(d).transpose() * loadings;
+      draw[0] += group.state.scale.offset[place];
       draw(all.places[0]) -= mean.coefficients;
     }
-    remainders[k] = member.component->beyond_listed() * member.scale.expectation() *
-                    member.scale.squares(loadings)[0];
+    const double scale = member.scale.expectation() * member.scale.squares(loadings)[0];
+    remainders[k] = scale * member.component->rest();
+    for (const Component::LoadedPiece& share : member.component->shares()) {
+      if (share.piece->features.local_variance > 0)
+        distant[k] += scale * share.loading * share.loading * share.piece->features.rest;
+    }
   });
   draws /= std::sqrt(size.draws);
-
-  const Vector variances = dense::row_squares(draws);
-  std::vector<Index> kept = falling_order(variances, 1);
-  double dropped = 0;
-  const double negligible = size.negligible * mean_square(all.whole(), draws);
+  const Series errors = with_bumps_merged({all.basis, std::move(draws)});
   // Terms in different combinations cancel each other, so only the negligible ones can go.
-  const Index most = all.combinations.empty() ? size.terms : all.terms.size();
-  while (kept.size() > 1 && (static_cast<Index>(kept.size()) > most ||
-                             dropped + variances[kept.back()] < negligible)) {
-    dropped += variances[kept.back()];
-    kept.pop_back();
+  const Pruned pruned(errors.basis, errors.coefficients,
+                      size.negligible * mean_square(errors.basis, errors.coefficients),
+                      errors.basis.combinations().empty() ? size.terms : errors.basis.size());
+  std::vector<Warp> ends;
+  for (const Member& member : group.members) {
+    Warp warp = mean.warp;
+    const Warp own = member.map->scale.warp(place);
+    std::tie(warp.lowest, warp.highest) = std::tie(own.lowest, own.highest);
+    if (member.map != group.map && warp.valid() && !warp.identity()) ends.push_back(warp);
   }
-  return {all.subset(kept), draws(kept, Eigen::indexing::all), remainders.mean() + dropped};
+  return {mean,
+          pruned.basis,
+          errors.coefficients(pruned.kept, Eigen::indexing::all),
+          remainders.mean() + pruned.dropped,
+          distant.mean(),
+          ends};
 }
 
 }  // namespace bayeschaos

@@ -11,12 +11,9 @@ namespace {
 
 // (points, waves)
 Matrix angles(const FunctionPart& part, const PointsRef& x) {
-  Matrix t(x.rows(), x.cols());
-  for (Index i = 0; i < x.cols(); ++i) {
-    t.col(i) = x.col(i).unaryExpr(
-        [&law = part.basis.inputs().law(i)](double value) { return law.standardise(value); });
-  }
-  return dense::product(t, part.waves.frequencies).rowwise() + part.waves.phases;
+  return dense::product(standard_variables(part.basis.inputs(), x), part.waves.frequencies)
+             .rowwise() +
+         part.waves.phases;
 }
 
 // (points, outputs) From the polynomial's columns, before the warp.
@@ -25,7 +22,7 @@ Matrix fitted_values(const FunctionPart& part, Matrix columns, const PointsRef& 
     const Matrix cosines = angles(part, x).array().cos();
     columns += dense::product(cosines, part.waves.amplitudes);
   }
-  return dense::product(columns, part.map->loadings).rowwise() + part.map->offset;
+  return part.map->mix(columns);
 }
 
 Points column_gradient(const FunctionPart& part, Index column, const PointsRef& x,
@@ -47,7 +44,7 @@ Points column_gradient(const FunctionPart& part, Index column, const PointsRef& 
 
 Function::Function(std::vector<FunctionPart> parts)
     : parts_(std::make_shared<const std::vector<FunctionPart>>(std::move(parts))) {
-  for (const FunctionPart& part : *parts_) outputs_ += part.map->offset.size();
+  for (const FunctionPart& part : *parts_) outputs_ += part.map->loadings.cols();
 }
 
 const Inputs& Function::inputs() const { return parts_->front().basis.inputs(); }
@@ -59,7 +56,7 @@ Matrix Function::operator()(const PointsRef& x, const Execution& execution) cons
     parallel_ranges(x.rows(), 4096, execution, [&](Index first, Index count) {
       Matrix block =
           fitted_values(part, columns.middleRows(first, count), x.middleRows(first, count));
-      part.map->warp.to_physical(block.col(0));
+      part.map->scale.to_physical(block);
       values(Eigen::seqN(first, count), part.map->outputs) = block;
     });
   }
@@ -72,16 +69,18 @@ Points Function::gradient(const PointsRef& x, const Execution& execution) const 
   for (const FunctionPart& part : *parts_) {
     for (Index column = 0; column < part.coefficients.cols(); ++column) {
       const Points slopes = column_gradient(part, column, x, execution);
-      for (Index k = 0; k < part.map->offset.size(); ++k) {
+      for (Index k = 0; k < part.map->loadings.cols(); ++k) {
         gradient.middleCols(part.map->outputs[k] * size, size) +=
             part.map->loadings(column, k) * slopes;
       }
     }
-    if (part.map->warp.identity()) continue;
+    if (!part.map->scale.warped()) continue;
     const Matrix z = fitted_values(part, part.basis.evaluate(part.coefficients, x, execution), x);
-    for (Index row = 0; row < x.rows(); ++row)
-      gradient.row(row).segment(part.map->outputs[0] * size, size) *=
-          part.map->warp.slope(z(row, 0));
+    for (Index k = 0; k < z.cols(); ++k) {
+      for (Index row = 0; row < x.rows(); ++row)
+        gradient.row(row).segment(part.map->outputs[k] * size, size) *=
+            part.map->scale.warps[k].slope(z(row, k));
+    }
   }
   return gradient;
 }
@@ -90,10 +89,10 @@ Polynomial Function::polynomial(Index output) const {
   for (const FunctionPart& part : *parts_) {
     const std::vector<Index>& outputs = part.map->outputs;
     const Index k = std::find(outputs.begin(), outputs.end(), output) - outputs.begin();
-    if (k == part.map->offset.size()) continue;
+    if (k == part.map->loadings.cols()) continue;
     Vector coefficients = part.coefficients * part.map->loadings.col(k);
-    coefficients[0] += part.map->offset[k];
-    return {part.basis, std::move(coefficients), part.map->warp};
+    coefficients[0] += part.map->scale.offset[k];
+    return {part.basis, std::move(coefficients), part.map->scale.warp(k)};
   }
   throw std::invalid_argument(text("there is no output ", output, " among ", outputs_));
 }

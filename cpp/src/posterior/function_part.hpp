@@ -2,32 +2,24 @@
 #pragma once
 
 #include <memory>
-#include <vector>
 
-#include "bayeschaos/function.hpp"
+#include "bayeschaos/basis.hpp"
+#include "mixing/field.hpp"
 
 namespace bayeschaos {
 
-/// From the standardised columns that are fitted to the outputs: offset + columns * loadings,
-/// and for a single output, its warp.
-struct OutputMap {
-  std::vector<Index> outputs;
-  Eigen::RowVectorXd offset;
-  Matrix loadings;  ///< (columns, outputs)
-  Warp warp = {};
-};
-
-/// A sum of cosines in the standardised inputs, too quick for the basis to follow.
+/// A sum of cosines in the inputs' standard variables, for what a draw's basis leaves out.
 struct Waves {
   Matrix frequencies;  ///< (inputs, waves)
   Eigen::RowVectorXd phases;
   Matrix amplitudes;  ///< (waves, columns)
 };
 
+/// For the posterior mean, this is the whole description of the predictor.
 struct FunctionPart {
   std::shared_ptr<const OutputMap> map;
   Basis basis;
-  Matrix coefficients;  ///< (terms, columns)
+  Matrix coefficients;  ///< (basis.size, columns)
   Waves waves;
 };
 

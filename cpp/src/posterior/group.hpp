@@ -1,40 +1,14 @@
 // Outputs that share their hyperparameters, and the mixture fitted to them.
 #pragma once
 
-#include <algorithm>
 #include <memory>
 #include <vector>
 
-#include "inference/learn.hpp"
-#include "posterior/component.hpp"
+#include "infer/learn.hpp"
 #include "posterior/function_part.hpp"
-#include "posterior/merged_runs.hpp"
+#include "solve/component.hpp"
 
 namespace bayeschaos {
-
-/// All that is learned about a group. With the study, it determines the posterior.
-struct GroupState {
-  std::vector<Index> outputs;
-  /// An output is standardised as (y - offset) / unit. The unit of a constant output is 0.
-  Eigen::RowVectorXd offset;
-  Eigen::RowVectorXd unit;
-  std::vector<Hyperparameters> draws;
-  Convergence convergence;
-  /// Of a single output. It comes before the offset and the unit.
-  Warp warp = {};
-
-  bool fused() const { return draws[0].fused.has_value(); }
-  /// Whether the evidence has put its terms in anything but the inputs themselves.
-  bool combines() const { return draws[0].ridge || !draws[0].limits.empty(); }
-  bool doubts(Index site) const {
-    const std::vector<Index>& sites = draws[0].set_aside;
-    return std::find(sites.begin(), sites.end(), site) != sites.end();
-  }
-  Index directions() const {
-    const std::optional<RidgePart>& ridge = draws[0].ridge;
-    return ridge ? ridge->directions.cols() : 0;
-  }
-};
 
 /// The posterior of the overall scale: the columns' covariance is root root' / chi-squared.
 struct Scale {
@@ -50,51 +24,58 @@ struct Scale {
   }
 };
 
+/// One member of the mixture: the Gaussian posterior under one draw of the parts.
+///
+/// If that draw has a warp of its own, the component's columns are first those on its scale, and
+/// then the same rows on the group's. Those make the predictor, and whatever has to be linear.
 struct Member {
   std::shared_ptr<const Component> component;
+  std::shared_ptr<const OutputMap> map;
   Scale scale;
-  /// The mean and variance of the factor on a cheaper simulator.
-  Eigen::Vector2d cheaper_scale = Eigen::Vector2d::Zero();
-  /// If the component has spikes, the same without them.
-  std::shared_ptr<const Component> smooth = nullptr;
 
-  Member without_spikes() const { return {smooth ? smooth : component, scale, cheaper_scale}; }
+  Index columns() const { return map->loadings.rows(); }
+  /// (basis.size, columns)
+  Matrix mean() const { return component->mean().leftCols(columns()); }
 };
 
 struct Group {
+  Index size() const { return static_cast<Index>(state.outputs.size()); }
+  Index columns() const { return map->loadings.rows(); }
+  /// (basis.size, columns) A member's mean on the group's scale.
+  Matrix central_mean(const Member& member) const {
+    return member.component->mean().rightCols(columns());
+  }
+  /// (the member's columns, outputs) From a member's errors to the group's scale, to first order.
+  Matrix error_loadings(const Member& member) const {
+    return member.map->standard_loadings() * state.scale.unit.asDiagonal();
+  }
+
   GroupState state;
-  MergedRuns runs;
+  MergedRuns runs;  ///< Without those that are doubted.
+  std::shared_ptr<const Data> data;
   std::shared_ptr<const OutputMap> map;
-  /// The runs as the members see them: for a field, as combinations of the outputs.
-  Sites sites;
+  /// What the data saw, in the map's columns.
+  Seen seen;
   /// One for each of the state's draws.
   std::vector<Member> members;
-  std::shared_ptr<const Inherited> inherited = nullptr;
-
-  /// The unit of each output, but 1 for a constant one.
-  Eigen::RowVectorXd safe_unit() const { return (state.unit.array() > 0).select(state.unit, 1); }
-  /// (columns, outputs) To the outputs in those units.
-  Matrix standard_loadings() const {
-    return map->loadings * safe_unit().cwiseInverse().asDiagonal();
-  }
 };
 
-/// Of a single output whose noise is not learned, unless it is the identity.
-Sites warped(Sites sites, const Warp& warp);
-Sites standardised(const Sites& physical, const GroupState& state);
+/// Conditions on the problem's rows. Several states are the outputs of a coregional fit, in the
+/// order of their chain.
+std::vector<Group> condition(const Problem& problem, std::vector<GroupState> states,
+                             const Inheritance& inheritance, const Execution& execution);
 
-bool learns_remainder(const Study& study, const MergedRuns& runs);
+/// The mixture's mean as one series.
+FunctionPart predictor_of(const Problem& problem, const Group& group, const Execution& execution);
 
-/// Learns the hyperparameters of these outputs.
-GroupState learn_group(const Study& study, const std::vector<Index>& outputs,
-                       const Learner& learner);
+/// (points, some outputs) How far a member's means lie from the predictor's values, on the group's
+/// scale; and the slope of that scale in the member's. `places` are of those outputs in the group.
+struct Departures {
+  Departures(const Group& group, const Member& member, const Matrix& means, const Matrix& values,
+             const std::vector<Index>& places);
 
-/// Conditions on the study's runs. If `before` is the same group on the first of those runs, its
-/// factors are updated where that is possible.
-Group condition_group(const Study& study, GroupState state, const Group* before,
-                      const Execution& execution);
-
-/// The mixture's mean as one polynomial.
-FunctionPart mean_part(const Study& study, const Group& group, const Execution& execution);
+  Eigen::ArrayXXd gaps;
+  Eigen::ArrayXXd slopes;
+};
 
 }  // namespace bayeschaos

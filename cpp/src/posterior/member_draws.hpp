@@ -12,7 +12,9 @@ class MemberDraws {
   /// (columns, terms)
   const Matrix& mean() const { return mean_; }
   /// (columns, terms) Draw k.
-  Matrix coefficients(Index k) const;
+  Matrix coefficients(Index k) const { return mean_ + error(k); }
+  /// The same less the mean.
+  Matrix error(Index k) const;
   /// (columns, columns) A root of the overall scale in that draw.
   Matrix scale_root(Index k) const { return factors_[k] * root_; }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "kernels/chaos.hpp"
 #include "support/message.hpp"
 
 namespace bayeschaos {
@@ -10,50 +11,55 @@ namespace {
 
 std::vector<FunctionPart> without_warps(std::vector<FunctionPart> parts) {
   for (FunctionPart& part : parts) {
-    if (part.map->warp.identity()) continue;
-    part.map = std::make_shared<const OutputMap>(
-        OutputMap{part.map->outputs, part.map->offset, part.map->loadings});
+    if (!part.map->scale.warped()) continue;
+    OutputMap map = *part.map;
+    map.scale.warps.clear();
+    part.map = std::make_shared<const OutputMap>(std::move(map));
   }
   return parts;
 }
 
-// (coordinates) The variance in each one's high degrees, unless those fall geometrically.
-Vector slow_tails(const Spectrum& spectrum) {
-  const Vector masses = spectrum.masses();
-  const Vector shares =
-      spectrum.main + spectrum.interaction *
-                          interaction_mass_with_each(masses).cwiseQuotient(masses.cwiseMax(1e-300));
-  return Vector::NullaryExpr(masses.size(), [&](Index i) {
-    const auto own = spectrum.factor.segment(spectrum.layout.first(i), spectrum.layout.top(i));
-    if (own.size() < 14) return 0.0;
-    const Index first = std::min<Index>(12, own.size() - 5);
-    const double tail = own.tail(own.size() - first + 1).sum();
-    return own.tail(own.size() - first - 2).sum() > 0.15 * tail ? shares[i] * tail : 0.0;
-  });
-}
-
-std::vector<Index> rough_inputs(const GroupState& state, Index inputs) {
-  Vector votes = Vector::Zero(inputs);
-  for (const Hyperparameters& hyper : state.draws) {
-    if (hyper.spectrum.layout.inputs() != inputs || hyper.fused) return {};
-    Vector tails = slow_tails(hyper.spectrum);
-    if (hyper.ridge) {
-      const Eigen::ArrayXXd squares = hyper.ridge->directions.cwiseAbs2();
-      tails += (squares > 0.1).cast<double>().matrix() * slow_tails(hyper.ridge->spectrum);
+// The inputs in which most draws have fine detail that stands above their white remainder.
+std::vector<Index> rough_inputs(const Group& group, Index inputs) {
+  Eigen::ArrayXd votes = Eigen::ArrayXd::Zero(inputs);
+  for (std::size_t k = 0; k < group.members.size(); ++k) {
+    Vector detail = Vector::Zero(inputs);
+    double white = 0;
+    for (const Piece& piece : group.members[k].component->solution().system().pieces)
+      white += piece.size() == 0 ? piece.features.rest : 0;
+    for (const auto& kernel : group.state.draws[k].kernels) {
+      if (const Vector own = kernel->fine_detail(inputs); own.size() > 0) detail += own;
     }
-    votes += (tails.array() > std::max(3e-5, hyper.remainder / 6)).cast<double>().matrix();
+    votes += (detail.array() > std::max(3e-5, white / 6)).cast<double>();
   }
   std::vector<Index> found;
   for (Index i = 0; i < inputs; ++i) {
-    if (votes[i] > 0.6 * static_cast<double>(state.draws.size())) found.push_back(i);
+    if (votes[i] > 0.6 * static_cast<double>(group.members.size())) found.push_back(i);
   }
   return found;
 }
 
+// The directions that the evidence added, and whether most draws level off in some coordinate.
+void describe_maps(const GroupState& state, Report& report) {
+  std::size_t levelling = 0;
+  for (const Parts& parts : state.draws) {
+    bool levels = false;
+    for (const auto& kernel : parts.kernels) {
+      const auto* chaos = dynamic_cast<const ChaosKernel*>(kernel.get());
+      if (chaos == nullptr) continue;
+      const InputMap& map = chaos->map();
+      if (map.width > 1) report.directions = map.directions.cols();
+      levels = levels || !map.limits.empty() || (map.bends.array() > 0.4 * map.width).any();
+    }
+    levelling += levels ? 1 : 0;
+  }
+  report.limited = 2 * levelling > state.draws.size();
+}
+
 }  // namespace
 
-Model::Model(Study study, std::vector<Group> groups, std::vector<FunctionPart> mean_parts)
-    : study_(std::move(study)),
+Model::Model(Problem problem, std::vector<Group> groups, std::vector<FunctionPart> mean_parts)
+    : problem_(std::move(problem)),
       groups_(std::move(groups)),
       mean_parts_(std::move(mean_parts)),
       mean_function_(mean_parts_),
@@ -77,73 +83,73 @@ std::pair<const Group&, Index> Model::locate(Index output) const {
 
 Report Model::report(Index output) const {
   const auto [group, place] = locate(output);
-  const FitOptions& options = study_.options;
+  const FitOptions& options = problem_.options;
   const Matrix& slopes = group.runs.sites.slopes;
-  Report report{{},
-                group.sites.size(),
-                (!slopes.array().isNaN()).rowwise().any().count(),
-                std::count_if(options.observations.begin(), options.observations.end(),
-                              [&](const Observation& o) { return o.output == output; }),
-                group.runs.constant[place],
-                group.runs.repeats_disagree && options.noise.kind == Noise::Kind::none,
-                group.state.convergence,
-                group.state.warp,
-                group.state.directions()};
-  for (Index row = 0; row < study_.x.rows(); ++row) {
-    if (options.coregional ? study_.y.row(row).array().isNaN().all()
-                           : group.runs.site_of_row[row] < 0)
+  const MergedRuns& runs = group.runs;
+  const std::vector<Index>& doubted = group.state.doubted;
+  Report report{
+      {},
+      doubted.empty() ? runs.sites.size() : MergedRuns(problem_, group.state.outputs).sites.size(),
+      (!slopes.array().isNaN()).rowwise().any().count(),
+      std::count_if(options.observations.begin(), options.observations.end(),
+                    [&](const Observation& o) { return o.output == output; }),
+      runs.constant[place],
+      runs.repeats_disagree && options.noise.kind == Noise::Kind::none,
+      group.state.convergence,
+      group.state.scale.warp(place)};
+  report.doubted = doubted;
+  for (Index row = 0; row < problem_.x.rows(); ++row) {
+    if (options.coregional
+            ? problem_.y.row(row).array().isNaN().all()
+            : runs.site_of_row[row] < 0 && !std::binary_search(doubted.begin(), doubted.end(), row))
       report.failed.push_back(row);
-    if (group.state.doubts(group.runs.site_of_row[row])) report.doubted.push_back(row);
   }
-  report.limited = !group.state.draws[0].limits.empty();
-  if (!group.runs.constant[place]) report.rough = rough_inputs(group.state, study_.inputs.size());
+  describe_maps(group.state, report);
+  if (!runs.constant[place] && group.data->rows.values_only() && !group.data->rows.inherited)
+    report.rough = rough_inputs(group, problem_.inputs.size());
   return report;
 }
 
 Index Model::levels() const {
-  const std::optional<Cheaper>& cheaper = study_.options.cheaper;
+  const std::optional<Cheaper>& cheaper = problem_.options.cheaper;
   return 1 + (cheaper ? cheaper->posterior.model().levels() : 0);
 }
 
 bool Model::orthonormal(const Group& group) const {
-  return !study_.inputs.dependent() && group.state.warp.identity() &&
-         group.members[0].component->basis().combinations().empty();
+  const auto plain = [](const Member& member) {
+    return member.component->basis().combinations().empty();
+  };
+  return !problem_.inputs.dependent() && !group.state.scale.warped() &&
+         std::all_of(group.members.begin(), group.members.end(), plain);
 }
 
 bool Model::warped() const {
   return std::any_of(groups_.begin(), groups_.end(),
-                     [](const Group& group) { return !group.state.warp.identity(); });
+                     [](const Group& group) { return group.state.scale.warped(); });
 }
 
-bool Model::transformed() const {
-  return warped() || std::any_of(groups_.begin(), groups_.end(),
-                                 [](const Group& group) { return group.state.combines(); });
-}
+bool Model::has_field() const { return static_cast<Index>(groups_.size()) < outputs(); }
 
-std::shared_ptr<const Model> Model::untransformed(const Execution& execution) const {
-  const std::scoped_lock lock(mutex_);
-  if (!untransformed_) {
-    Study study = study_;
-    study.options.transform = false;
-    untransformed_ = build_model(std::move(study), nullptr, execution, 0);
-  }
-  return untransformed_;
+Matrix Model::misses_of_doubted(const Group& group) const {
+  const std::vector<Index>& rows = group.state.doubted;
+  const Matrix values = mean_function_(Points(problem_.x(rows, Eigen::indexing::all)), {1});
+  return problem_.y(rows, group.state.outputs) - values(Eigen::indexing::all, group.state.outputs);
 }
 
 const Component* Model::single_gaussian(const Group& group) const {
   constexpr Index dense_terms = 2000;
-  const std::optional<Cheaper>& cheaper = study_.options.cheaper;
   const Component& component = *group.members[0].component;
-  const bool chosen =
-      study_.options.prior || (cheaper && !cheaper->discrepancy && component.remainder() == 0);
+  const bool chosen = problem_.prior_is_given() &&
+                      component.rest() <= component.solution().floor() &&
+                      component.basis().bumps().empty();
   return chosen && group.members.size() == 1 && component.basis().size() <= dense_terms ? &component
                                                                                         : nullptr;
 }
 
-const Shares& Model::input_shares(const Execution& execution) const {
+const PartialVariances& Model::input_shares(const Execution& execution) const {
   const std::scoped_lock lock(mutex_);
   if (!input_shares_)
-    input_shares_ = draw_shares(*this, each_input(study_.inputs.size()), execution);
+    input_shares_ = draw_shares(*this, each_input(problem_.inputs.size()), execution);
   return *input_shares_;
 }
 

@@ -15,11 +15,11 @@ class Model {
  public:
   static constexpr Index max_levels = 50;
 
-  Model(Study study, std::vector<Group> groups, std::vector<FunctionPart> mean_parts);
+  Model(Problem problem, std::vector<Group> groups, std::vector<FunctionPart> mean_parts);
 
-  const Study& study() const { return study_; }
+  const Problem& problem() const { return problem_; }
   const std::vector<Group>& groups() const { return groups_; }
-  Index outputs() const { return study_.y.cols(); }
+  Index outputs() const { return problem_.y.cols(); }
   const std::vector<FunctionPart>& mean_parts() const { return mean_parts_; }
   const Function& mean_function() const { return mean_function_; }
   /// (points, outputs) The same on the scales of the outputs' warps.
@@ -37,34 +37,33 @@ class Model {
   bool orthonormal(const Group& group) const;
   /// Whether any output is.
   bool warped() const;
-  /// Whether the evidence chose a warp, a ridge part or limits for any.
-  bool transformed() const;
-  /// A fit of the same study with none of those, made on first use.
-  std::shared_ptr<const Model> untransformed(const Execution& execution) const;
+  /// Whether any group is a field, of many outputs.
+  bool has_field() const;
+  /// (doubted runs, outputs) How far each of a group's doubted runs is from the predictor.
+  Matrix misses_of_doubted(const Group& group) const;
   /// The one Gaussian that a group is under the user's prior with nothing to learn, if it is small
   /// enough for its covariance to be formed; otherwise null.
   const Component* single_gaussian(const Group& group) const;
 
   /// The draws behind the mean, the variance and each input's indices, made on first use.
-  const Shares& input_shares(const Execution& execution) const;
+  const PartialVariances& input_shares(const Execution& execution) const;
 
  private:
-  Study study_;
+  Problem problem_;
   std::vector<Group> groups_;
   std::vector<FunctionPart> mean_parts_;
   Function mean_function_;
   Function fitted_mean_;
   mutable std::mutex mutex_;
-  mutable std::optional<Shares> input_shares_;
-  mutable std::shared_ptr<const Model> untransformed_;
+  mutable std::optional<PartialVariances> input_shares_;
 };
 
 /// From what was learned earlier, with the groups in the same order.
-std::vector<Group> condition_groups(const Study& study, std::vector<GroupState> states,
+std::vector<Group> condition_groups(const Problem& problem, std::vector<GroupState> states,
                                     const Execution& execution);
 
 /// Learns and conditions. With `before`, a model of the first runs, its hyperparameters are held.
-std::shared_ptr<const Model> build_model(Study study, const Model* before,
-                                         const Execution& execution, double progress_share = 1);
+std::shared_ptr<const Model> build_model(Problem problem, const Model* before,
+                                         const Execution& execution);
 
 }  // namespace bayeschaos

@@ -4,21 +4,22 @@
 #include <utility>
 
 #include "posterior/model.hpp"
+#include "posterior/projection.hpp"
 
 namespace bayeschaos {
 
 Posterior::Posterior(std::shared_ptr<const Model> model) : model_(std::move(model)) {}
 
-const Inputs& Posterior::inputs() const { return model_->study().inputs; }
+const Inputs& Posterior::inputs() const { return model_->problem().inputs; }
 Index Posterior::outputs() const { return model_->outputs(); }
-const Labels& Posterior::labels() const { return model_->study().options.labels; }
-Seed Posterior::seed() const { return model_->study().options.seed; }
-bool Posterior::coregional() const { return model_->study().options.coregional; }
-const Points& Posterior::x() const { return model_->study().x; }
-const Matrix& Posterior::y() const { return model_->study().y; }
+const Labels& Posterior::labels() const { return model_->problem().options.labels; }
+Seed Posterior::seed() const { return model_->problem().options.seed; }
+bool Posterior::coregional() const { return model_->problem().options.coregional; }
+const Points& Posterior::x() const { return model_->problem().x; }
+const Matrix& Posterior::y() const { return model_->problem().y; }
 Report Posterior::report(Index output) const { return model_->report(output); }
-Posterior Posterior::untransformed(const Execution& execution) const {
-  return model_->transformed() ? Posterior(model_->untransformed(execution)) : *this;
+Polynomial Posterior::projection(Index output, const Execution& execution) const {
+  return projection_of(mean_function().polynomial(output), execution);
 }
 
 const Function& Posterior::mean_function() const { return model_->mean_function(); }
@@ -30,12 +31,12 @@ Matrix Posterior::operator()(const PointsRef& x, const Execution& execution) con
 Posterior Posterior::update(const PointsRef& x, const Matrix& y, const Extras& extras, Refit refit,
                             const Execution& execution) const {
   // With the user's prior and no noise to learn, holding is exact.
-  const FitOptions& options = model_->study().options;
+  const FitOptions& options = model_->problem().options;
   const bool hold = refit == Refit::none ||
                     (options.prior && options.gradients.size() == 0 &&
                      std::all_of(model_->groups().begin(), model_->groups().end(),
                                  [](const Group& group) { return !group.runs.learns_noise; }));
-  return Posterior(build_model(model_->study().extended(x, y, extras),
+  return Posterior(build_model(model_->problem().extended(x, y, extras),
                                hold ? model_.get() : nullptr, execution));
 }
 

@@ -40,7 +40,7 @@ struct HornerStep {
 };
 
 /// With f[i] the sum of variance * left[a] * right[b] over input i's factors, entry (a, b) is
-/// constant + sum of main[i] f[i] + interaction * (every product of two or more f[i]).
+/// the sum of main[i] f[i] + interaction * (every product of two or more f[i]).
 struct ProductKernel {
   const double* left;  // (rows, factors), column-major
   Size left_stride;
@@ -51,21 +51,30 @@ struct ProductKernel {
   Size inputs;
   const double* main;
   double interaction;
-  double constant;
 };
 
 /// Doubles of scratch that the two product kernel calls need.
 constexpr Size product_scratch(Size factors, Size inputs) { return 24 * factors + 136 * inputs; }
 
-/// The same between atoms, whose responses to each input's constant need not be 1. With g[i] the
+/// The same between summands, whose responses to each input's constant need not be 1. With g[i] the
 /// product of the two sides' responses, each f[i] that a product lacks is replaced by g[i].
-struct AtomKernel {
+struct SummandKernel {
   ProductKernel factors;
   const double* left_constants;   // (rows, inputs), with the stride of `left`
   const double* right_constants;  // (columns, inputs), with the stride of `right`
 };
 
-constexpr Size atom_scratch(Size factors, Size inputs) { return 32 * factors + 216 * inputs; }
+constexpr Size summand_scratch(Size factors, Size inputs) { return 32 * factors + 216 * inputs; }
+
+/// With e = exp(-|point - centre|^2 / 2), an entry is the weighted sum of e, e^4 and e^16.
+struct BumpKernel {
+  const double* points;  // (rows, coordinates), column-major
+  Size point_stride;
+  const double* centres;  // (columns, coordinates), column-major
+  Size centre_stride;
+  Size coordinates;
+  const double* weights;
+};
 
 /// A Warp, with the fitted values, times the sign of `size`, at which its straight ends begin.
 struct Unwarp {
@@ -99,11 +108,16 @@ struct Kernels {
   /// and of `interaction`, in that order. The adjoint is zero past the reach.
   void (*product_gradient)(const ProductKernel& kernel, Size reach, Target adjoint,
                            double* gradient, double* scratch);
-  void (*atom_kernel)(const AtomKernel& kernel, Size reach, Target out, double* scratch);
+  void (*summand_kernel)(const SummandKernel& kernel, Size reach, Target out, double* scratch);
   /// The gradient of sum(adjoint * kernel): in variance * left, as `by_left`, and in the logarithms
   /// of `main` and of `interaction`. The adjoint is zero past the reach.
-  void (*atom_gradient)(const AtomKernel& kernel, Size reach, Target adjoint, Target by_left,
-                        double* by_weights, double* scratch);
+  void (*summand_gradient)(const SummandKernel& kernel, Size reach, Target adjoint, Target by_left,
+                           double* by_weights, double* scratch);
+  /// Row r of `out` is needed only up to column r + reach. Unless it is null, `second` is shaped
+  /// like `out`, and gets -2 times the derivative in the squared distance.
+  void (*bumps)(const BumpKernel& kernel, Size reach, Target out, double* second);
+  /// gain * tanh(bend * value), in place.
+  void (*saturate)(double bend, double gain, double* values, Size count);
   /// Warp::physical, in place.
   void (*unwarp)(Unwarp warp, double* values, Size count);
   /// Multiply-adds in registers alone, for measuring the peak. Returns how many it did.

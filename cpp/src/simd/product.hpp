@@ -74,7 +74,7 @@ inline void product_kernel(const ProductKernel& kernel, Size reach, Target out, 
       for (Size e = 0; e < pair_tile; ++e) {
         const Size r = row + e % pair_vectors * lanes;
         const Size c = column + e / pair_vectors;
-        if (c < end) store(out.data + r + c * out.stride, total.at[e] + kernel.constant, stop - r);
+        if (c < end) store(out.data + r + c * out.stride, total.at[e], stop - r);
       }
     }
   }

@@ -1,4 +1,4 @@
-// From a warp's scale to the output's own, which sampled statistics do millions of times.
+// Monotone maps of outputs and inputs, which sampled statistics apply millions of times.
 #pragma once
 
 #include "simd/vector.hpp"
@@ -42,6 +42,20 @@ inline Vec logarithm_past_one(Vec x) {
   for (int n = 21; n > 0; n -= 2) series = 2.0 / n + series * (ratio * ratio);
   const Vec rounded_off = (x - (whole - 1)) / whole;
   return doublings * log_two_head + (ratio * series + (doublings * log_two_tail + rounded_off));
+}
+
+// Near 0 the quotient would lose digits, and the series has them all.
+inline void saturate(double bend, double gain, double* values, Size count) {
+  for (Size first = 0; first < count; first += lanes) {
+    const Vec x = bend * load(values + first, count - first);
+    const Vec square = x * x;
+    const Vec grown = exponential(2 * (square < 400 ? x : x > 0 ? splat(20) : splat(-20)));
+    const Vec series =
+        x * (1 + square * (-1.0 / 3 +
+                           square * (2.0 / 15 + square * (-17.0 / 315 + square * (62.0 / 2835)))));
+    store(values + first, gain * (square < 2e-3 ? series : (grown - 1) / (grown + 1)),
+          count - first);
+  }
 }
 
 inline void unwarp(Unwarp warp, double* values, Size count) {

@@ -5,7 +5,7 @@
 #include "basis/directions.hpp"
 #include "bayeschaos/insights.hpp"
 #include "posterior/model.hpp"
-#include "statistics/lattice.hpp"
+#include "quadrature/lattice.hpp"
 #include "support/message.hpp"
 #include "support/normal.hpp"
 #include "support/parallel.hpp"

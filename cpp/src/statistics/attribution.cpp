@@ -9,7 +9,7 @@ namespace bayeschaos {
 Attribution::Attribution(const Basis& basis, const Matrix& mean)
     : chances_(Vector::Zero(basis.inputs().size())) {
   Vector energies = Vector::Zero(basis.terms().inputs());
-  for (Index j = 1; j < basis.size(); ++j) {
+  for (Index j = 1; j < basis.terms().size(); ++j) {
     for (const Factor factor : basis.terms()[j])
       energies[factor.input] += mean.row(j).squaredNorm();
   }
@@ -24,18 +24,18 @@ Attribution::Attribution(const Basis& basis, const Matrix& mean)
   std::partial_sum(chances_.begin(), chances_.end(), chances_.begin());
 }
 
-Eigen::RowVectorXd Attribution::draw(const Question& question, Random& random) const {
+Eigen::RowVectorXd Attribution::draw(const Decomposition& decomposition, Random& random) const {
   constexpr int pieces = 8;
   // The more inputs there are, the less likely that a few of them have it all.
   const double unevenness = 16 / static_cast<double>(chances_.size());
-  Eigen::RowVectorXd shares = Eigen::RowVectorXd::Zero(question.slots + 1);
+  Eigen::RowVectorXd shares = Eigen::RowVectorXd::Zero(decomposition.slots + 1);
   double left = 1;
   for (int piece = 0; piece < pieces; ++piece) {
     const double share =
         piece + 1 == pieces ? left : left * (1 - std::pow(random.uniform(), unevenness));
     left -= share;
-    std::vector<Credit> credits{{question.slots}};
-    question.credit(draw_inputs(random), credits);
+    std::vector<Credit> credits{{decomposition.slots}};
+    decomposition.credit(draw_inputs(random), credits);
     for (const Credit credit : credits) shares[credit.slot] += credit.weight * share;
   }
   return shares;

@@ -14,7 +14,7 @@ class Attribution {
   Attribution(const Basis& basis, const Matrix& mean);
 
   /// (slots + 1) The share of the remainder that falls in each slot, and then their whole, 1.
-  Eigen::RowVectorXd draw(const Question& question, Random& random) const;
+  Eigen::RowVectorXd draw(const Decomposition& decomposition, Random& random) const;
 
  private:
   std::vector<Factor> draw_inputs(Random& random) const;

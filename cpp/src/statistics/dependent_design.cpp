@@ -8,7 +8,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "statistics/lattice.hpp"
+#include "quadrature/lattice.hpp"
 #include "statistics/share_designs.hpp"
 
 namespace bayeschaos {
@@ -45,16 +45,16 @@ std::vector<Walk> both_ends(const std::vector<bool>& members) {
 // A set is plain points, for the moments, and then a block for each cut of each walk.
 class DependentDesign final : public ShareDesign {
  public:
-  DependentDesign(const Inputs& inputs, const Question& question, Index points)
+  DependentDesign(const Inputs& inputs, const Decomposition& decomposition, Index points)
       : inputs_(inputs),
-        question_(question),
+        decomposition_(decomposition),
         plain_(points, inputs.size()),
         paired_(4 * points / (is_group() ? 6 : inputs.size() * (inputs.size() + 1)),
                 2 * inputs.size()) {}
 
   PointSet point_set(Random& random) const override {
-    const std::vector<Walk> walks =
-        is_group() ? both_ends(question_.members) : rotations(random.permutation(inputs_.size()));
+    const std::vector<Walk> walks = is_group() ? both_ends(decomposition_.members)
+                                               : rotations(random.permutation(inputs_.size()));
     const Index size = inputs_.size();
     Points x(
         plain_.size() + static_cast<Index>(walks.size() * walks[0].cuts.size()) * paired_.size(),
@@ -75,13 +75,13 @@ class DependentDesign final : public ShareDesign {
   }
 
  private:
-  bool is_group() const { return question_.kind == Question::Kind::group; }
+  bool is_group() const { return decomposition_.kind == Decomposition::Kind::group; }
 
   Vector reduce(const std::vector<Walk>& walks, const Vector& values) const {
     const Array plain = values.head(plain_.size()).array() - values[0];
-    Vector out = Vector::Zero(3 + question_.slots);
+    Vector out = Vector::Zero(3 + decomposition_.slots);
     out.head(2) << values[0] + plain.mean(), (plain - plain.mean()).square().mean();
-    auto slots = out.tail(question_.slots);
+    auto slots = out.tail(decomposition_.slots);
     const Index size = inputs_.size();
     const auto count = static_cast<double>(walks.size());
     const double* block = values.data() + plain_.size();
@@ -107,16 +107,16 @@ class DependentDesign final : public ShareDesign {
   }
 
   const Inputs& inputs_;
-  const Question& question_;
+  const Decomposition& decomposition_;
   Lattice plain_;
   Lattice paired_;
 };
 
 }  // namespace
 
-std::unique_ptr<ShareDesign> dependent_design(const Inputs& inputs, const Question& question,
-                                              Index points) {
-  return std::make_unique<DependentDesign>(inputs, question, points);
+std::unique_ptr<ShareDesign> dependent_design(const Inputs& inputs,
+                                              const Decomposition& decomposition, Index points) {
+  return std::make_unique<DependentDesign>(inputs, decomposition, points);
 }
 
 }  // namespace bayeschaos

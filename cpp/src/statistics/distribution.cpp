@@ -6,8 +6,9 @@
 #include <utility>
 
 #include "laws/shape.hpp"
-#include "statistics/lattice.hpp"
-#include "statistics/probe.hpp"
+#include "quadrature/lattice.hpp"
+#include "statistics/sampled_statistic.hpp"
+#include "statistics/spikes.hpp"
 #include "support/message.hpp"
 
 namespace bayeschaos {
@@ -16,12 +17,9 @@ namespace {
 using Array = Eigen::ArrayXd;
 using Statistic = std::function<Vector(const Vector&, Index)>;
 
-// Moments weigh the far tail so heavily that stretching it would make them wild.
-enum class Tail : std::uint8_t { plain, stretched };
-
 // A statistic of the output's values at points from the inputs' law.
-Probed of_sample(const Posterior& posterior, Tail tail, Index size, const Statistic& statistic,
-                 const Execution& execution) {
+StatisticDraws of_sample(const Posterior& posterior, Index size, const Statistic& statistic,
+                         const Execution& execution) {
   const Inputs& inputs = posterior.inputs();
   const Lattice lattice(affordable_points(posterior.model()), inputs.size());
   const auto point_set = [&](Random& random) -> PointSet {
@@ -31,8 +29,7 @@ Probed of_sample(const Posterior& posterior, Tail tail, Index size, const Statis
   const auto white = [](Index points, Random& random) -> Vector {
     return random.normals(points, 1);
   };
-  return run_probe(posterior.model(), {size, point_set, white, true, tail == Tail::stretched},
-                   execution);
+  return sample_statistic(posterior.model(), {size, point_set, white, true}, execution);
 }
 
 // Measured from one value, so that a constant output gives exact zeros.
@@ -52,13 +49,14 @@ Estimate standard_moment(const Posterior& posterior, int order, Range range,
     return Vector{{order == 3 ? z.cube().mean() : z.square().square().mean(),
                    std::pow(z.minCoeff(), order) / count, std::pow(z.maxCoeff(), order) / count}};
   };
-  const Probed probed = of_sample(posterior, Tail::plain, 3, moment, execution);
+  const StatisticDraws sampled = of_sample(posterior, 3, moment, execution);
   const Index outputs = posterior.outputs();
   const Matrix multiples =
-      Random(posterior.seed(), Stream::functions).normals(probed.draws.rows(), 2).array().exp();
-  const Matrix extremes = probed.anchor.tail(2 * outputs).reshaped(outputs, 2);
-  return Estimate(probed.draws.leftCols(outputs) + dense::product(multiples, extremes.transpose()),
-                  range);
+      Random(posterior.seed(), Stream::functions).normals(sampled.draws.rows(), 2).array().exp();
+  const Matrix extremes = sampled.anchor.tail(2 * outputs).reshaped(outputs, 2);
+  return estimate_of(
+      posterior.model(),
+      sampled.draws.leftCols(outputs) + dense::product(multiples, extremes.transpose()), range);
 }
 
 // An output may take one value with a probability of its own, as a count or a clipped quantity
@@ -111,8 +109,8 @@ Estimate quantile(const Posterior& posterior, const Vector& probabilities,
       return *place;
     });
   };
-  return Estimate(
-      of_sample(posterior, Tail::stretched, probabilities.size(), select, execution).draws);
+  return estimate_of(posterior.model(),
+                     of_sample(posterior, probabilities.size(), select, execution).draws);
 }
 
 Estimate probability(const Posterior& posterior, const Vector& above, const Vector& below,
@@ -135,17 +133,17 @@ Estimate probability(const Posterior& posterior, const Vector& above, const Vect
     }
     return shares.reshaped();
   };
-  const Probed probed = of_sample(posterior, Tail::stretched, 2 * above.size(), share, execution);
+  const StatisticDraws sampled = of_sample(posterior, 2 * above.size(), share, execution);
   Random random(posterior.seed(), Stream::functions);
-  const Index size = probed.draws.cols() / 2;
-  Eigen::ArrayXXd p = probed.draws.leftCols(size);
+  const Index size = sampled.draws.cols() / 2;
+  Eigen::ArrayXXd p = sampled.draws.leftCols(size);
   for (Index draw = 0; draw < p.rows(); ++draw)
-    p.row(draw) += random.uniform() * (probed.draws.row(draw).tail(size).array() - p.row(draw));
+    p.row(draw) += random.uniform() * (sampled.draws.row(draw).tail(size).array() - p.row(draw));
   p = p.max(0.0).min(1.0);
   // An event that no point met may still happen. Half a point's weight goes to each side, which is
   // Jeffreys' prior.
-  const Matrix unseen =
-      random.normals(probed.draws.rows(), 2).cwiseAbs2() / (2 * static_cast<double>(probed.points));
+  const Matrix unseen = random.normals(sampled.draws.rows(), 2).cwiseAbs2() /
+                        (2 * static_cast<double>(sampled.points));
   return Estimate(
       p + (1 - p).colwise() * unseen.col(0).array() - p.colwise() * unseen.col(1).array(),
       Range{0, 1});
@@ -175,8 +173,7 @@ Estimate density(const Posterior& posterior, const Vector& values, double bandwi
              (count * reach);
     });
   };
-  const Matrix draws =
-      of_sample(posterior, Tail::stretched, values.size(), smooth, execution).draws;
+  const Matrix draws = of_sample(posterior, values.size(), smooth, execution).draws;
   return Estimate((draws.array() < 0).select(0, draws), not_negative);
 }
 
@@ -231,7 +228,8 @@ Estimate main_effect(const Posterior& posterior, Index input, const Vector& valu
            std::sqrt(inputs.size());
   };
   return Estimate(
-      run_probe(posterior.model(), {values.size(), point_set, own_part, false}, execution).draws);
+      sample_statistic(posterior.model(), {values.size(), point_set, own_part, false}, execution)
+          .draws);
 }
 
 Estimate statistic(const Posterior& posterior,

@@ -1,10 +1,10 @@
 #include <cmath>
 #include <utility>
 
-#include "functionals/atoms.hpp"
-#include "functionals/responses.hpp"
 #include "posterior/member_draws.hpp"
 #include "posterior/model.hpp"
+#include "rows/responses.hpp"
+#include "rows/summands.hpp"
 #include "statistics/warped_functionals.hpp"
 #include "support/message.hpp"
 #include "support/parallel.hpp"
@@ -18,16 +18,16 @@ Estimate Posterior::predict(const std::vector<Functional>& functionals,
   const auto size = static_cast<Index>(functionals.size());
   require(size * outputs() <= most, size * outputs(),
           " functionals are too many to draw at once; the limit is ", most);
-  Vector rough(size);
+
   Vector levels(size);
   for (Index k = 0; k < size; ++k) {
     functionals[k].check(inputs());
-    rough[k] = std::sqrt(roughness(inputs(), functionals[k]));
+
     levels[k] = level_of(functionals[k]);
   }
   // (outputs, functionals), whose entries lie as the estimate's do.
   const auto apply = [&](const OutputMap& map, const Matrix& columns) -> Matrix {
-    return (dense::product(columns, map.loadings) + levels * map.offset).transpose();
+    return (dense::product(columns, map.loadings) + levels * map.scale.offset).transpose();
   };
   Matrix value(outputs(), size);
   for (const FunctionPart& part : model_->mean_parts()) {
@@ -38,15 +38,16 @@ Estimate Posterior::predict(const std::vector<Functional>& functionals,
   Matrix draws(size * outputs(), count);
   Index stream = 0;
   for (const Group& group : model_->groups()) {
-    if (!group.state.warp.identity()) {
-      const Index output = group.state.outputs[0];
-      const WarpedDraws own = warped_functionals(*model_, output, functionals, count, execution);
-      value.row(output) = own.value;
-      for (Index k = 0; k < size; ++k) draws.row(k * outputs() + output) = own.draws.row(k);
+    if (group.state.scale.warped()) {
+      for (const Index output : group.state.outputs) {
+        const WarpedDraws own = warped_functionals(*model_, output, functionals, count, execution);
+        value.row(output) = own.value;
+        for (Index k = 0; k < size; ++k) draws.row(k * outputs() + output) = own.draws.row(k);
+      }
       continue;
     }
     const auto members = static_cast<Index>(group.members.size());
-    if (model_->study().options.coregional) stream = 0;
+    if (model_->problem().options.coregional) stream = 0;
     parallel_for(members, execution, [&](Index k) {
       const Member& member = group.members[k];
       const Index first = first_draw(k, members, count);
@@ -55,7 +56,7 @@ Estimate Posterior::predict(const std::vector<Functional>& functionals,
       Random for_remainder(seed(), Stream::remainder, group.state.outputs[0] * members + k);
       const MemberDraws own(member, share, random);
       const Matrix design = design_of(member.component->basis(), functionals, {1});
-      const Vector spread = std::sqrt(member.component->beyond_listed()) * rough;
+      const Vector spread = rest_spreads(*member.component, functionals, design);
       for (Index d = 0; d < share; ++d) {
         const Matrix root = own.scale_root(d);
         const Matrix remainder = spread.asDiagonal() * for_remainder.normals(size, root.cols());

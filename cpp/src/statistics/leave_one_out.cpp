@@ -3,6 +3,7 @@
 #include <limits>
 
 #include "bayeschaos/posterior.hpp"
+#include "noise/learned_noise.hpp"
 #include "posterior/model.hpp"
 #include "support/parallel.hpp"
 
@@ -19,13 +20,15 @@ struct Held {
   Vector surprise;   // (sites) Minus the log density of the residual, averaged over outputs.
 };
 
-Held hold_out(const Member& member, const Matrix& loadings) {
-  const Dual dual = member.component->dual();
+Held hold_out(const Group& group, const Member& member) {
+  const Dual dual = member.component->dual(group.runs.sites.size());
   Held held;
   held.variances = dual.precision.cwiseInverse();
-  held.residuals = held.variances.asDiagonal() * dense::product(dual.weights, loadings);
+  held.residuals =
+      held.variances.asDiagonal() *
+      dense::product(dual.weights.rightCols(group.columns()), group.map->standard_loadings());
   const Table squares = held.residuals.square().colwise() * dual.precision.array();
-  const Vector total = member.scale.squares(loadings);
+  const Vector total = member.scale.squares(member.map->standard_loadings());
   held.scales =
       total.cwiseMax(std::numeric_limits<double>::min()).transpose().replicate(squares.rows(), 1);
   Table surprise = squares / held.scales + held.scales.log();
@@ -59,13 +62,13 @@ double secant(const Warp& warp, double y, double residual) {
   return std::abs(residual) < 1e-6 ? warp.slope(z) : (y - warp.physical(z - residual)) / residual;
 }
 
-void fill_group(const Study& study, const Group& group, const Execution& execution,
+void fill_group(const Problem& problem, const Group& group, const Execution& execution,
                 LeaveOneOut& out) {
-  const Eigen::RowVectorXd unit = group.safe_unit();
-  const Matrix loadings = group.standard_loadings();
+  const Eigen::RowVectorXd unit = group.state.scale.safe_unit();
+  const Sites& merged = group.runs.sites;
   std::vector<Held> held(group.members.size());
   parallel_for(static_cast<Index>(held.size()), execution,
-               [&](Index k) { held[k] = hold_out(group.members[k], loadings); });
+               [&](Index k) { held[k] = hold_out(group, group.members[k]); });
   const Table weights = member_weights(held);
   Table residuals = Table::Zero(weights.rows(), unit.size());
   Table variances = residuals;
@@ -73,24 +76,24 @@ void fill_group(const Study& study, const Group& group, const Execution& executi
     residuals += held[k].residuals.colwise() * weights.col(k);
   for (Index k = 0; k < weights.cols(); ++k) {
     // One run is noisier than the mean of its repeats.
-    const Eigen::ArrayXd own =
-        held[k].variances.array() + group.state.draws[k].noise_at(group.sites.places).array() *
-                                        (1 - group.sites.repeats.array().inverse());
+    Eigen::ArrayXd own = held[k].variances;
+    if (const auto* noise = group.state.draws[k].noise<LearnedNoise>())
+      own += noise->at(merged.places).array() * (1 - merged.repeats.array().inverse());
     variances +=
         (held[k].scales.colwise() * own + (held[k].residuals - residuals).square()).colwise() *
         weights.col(k);
   }
-  for (Index row = 0; row < study.x.rows(); ++row) {
+  for (Index row = 0; row < problem.x.rows(); ++row) {
     const Index site = group.runs.site_of_row[row];
     for (Index q = 0; q < unit.size() && site >= 0; ++q) {
       const Index output = group.state.outputs[q];
-      const Sites& merged = group.runs.sites;
       const double residual = unit[q] * residuals(site, q);
-      const double stretch = secant(group.state.warp, merged.y(site, q), residual);
-      out.residuals(row, output) = stretch * residual + (study.y(row, output) - merged.y(site, q));
+      const double stretch = secant(group.state.scale.warp(q), merged.y(site, q), residual);
+      out.residuals(row, output) =
+          stretch * residual + (problem.y(row, output) - merged.y(site, q));
       out.variances(row, output) =
-          std::pow(stretch * group.state.unit[q], 2) * variances(site, q) +
-          (study.noise_variance(row, output) - merged.known_variance[site]);
+          std::pow(stretch * group.state.scale.unit[q], 2) * variances(site, q) +
+          (problem.noise_variance(row, output) - merged.known_variance[site]);
     }
   }
 }
@@ -101,7 +104,18 @@ LeaveOneOut Posterior::leave_one_out(const Execution& execution) const {
   const Matrix unknown =
       Matrix::Constant(y().rows(), outputs(), std::numeric_limits<double>::quiet_NaN());
   LeaveOneOut out{unknown, unknown};
-  for (const Group& group : model_->groups()) fill_group(model_->study(), group, execution, out);
+  for (const Group& group : model_->groups()) {
+    fill_group(model_->problem(), group, execution, out);
+    // The fit is already without the runs that it doubts.
+    const std::vector<Index>& rows = group.state.doubted;
+    if (rows.empty()) continue;
+    const Points std = predict(Points(x()(rows, Eigen::indexing::all)), execution)
+                           .std()
+                           .reshaped<Eigen::RowMajor>(rows.size(), outputs());
+    out.residuals(rows, group.state.outputs) = model_->misses_of_doubted(group);
+    out.variances(rows, group.state.outputs) =
+        std(Eigen::indexing::all, group.state.outputs).cwiseAbs2();
+  }
   return out;
 }
 

@@ -5,6 +5,8 @@
 #include <utility>
 
 #include "bayeschaos/posterior.hpp"
+#include "noise/gradient_error.hpp"
+#include "noise/learned_noise.hpp"
 #include "posterior/member_draws.hpp"
 #include "posterior/model.hpp"
 #include "support/dense.hpp"
@@ -22,33 +24,39 @@ Matrix shared_factors(const Group& group, const Member& member, Index draws, Ran
   const Scale& scale = member.scale;
   Vector shares = Vector::Ones(draws);
   for (double& share : shares) share /= scale.freedom > 0 ? random.chi_squared(scale.freedom) : 1;
-  return shares.cwiseSqrt().lazyProduct(scale.squares(group.map->loadings).cwiseSqrt().transpose());
+  return shares.cwiseSqrt().lazyProduct(
+      scale.squares(group.error_loadings(member)).cwiseSqrt().transpose());
 }
 
 // Of the covariance that the signal has between these sites, in units of their noise.
-dense::Eigenpairs signal_over_noise(const Component& component, const Spectrum& spectrum,
-                                    const Points& x, const Vector& weights) {
-  const Basis& basis = component.basis();
-  const Matrix rows = weights.asDiagonal() * basis.design(x, {1}) *
-                      spectrum.variances(basis.terms()).cwiseSqrt().asDiagonal();
-  Matrix covariance = (component.beyond_listed() * weights.cwiseAbs2()).asDiagonal();
-  dense::add_gram(covariance, 1, rows);
+dense::Eigenpairs signal_over_noise(const Component& component, const Rows& points,
+                                    const Vector& weights) {
+  Matrix covariance = (component.rest() * weights.cwiseAbs2()).asDiagonal();
+  for (const Component::LoadedPiece& share : component.shares()) {
+    FeatureCache cache;
+    dense::add_gram(covariance, 1,
+                    Matrix(weights.asDiagonal() * share.piece->at(points, cache) *
+                           share.piece->features.std.asDiagonal()));
+  }
   return dense::eigenpairs(covariance);
 }
 
 // A field's outputs share one ratio of signal to noise, which would make each one's noise grow with
 // its signal. Here each has a ratio of its own, log-normal about the shared one, on a grid.
-Matrix own_factors(const Group& group, const Member& member, const Hyperparameters& hyper,
-                   Index draws, Random& random) {
-  const Sites sites = group.sites.subset(thin(group.sites.size(), max_sites));
-  const Vector weights = (sites.repeats.array() / hyper.noise_at(sites.places).array()).sqrt();
+Matrix own_factors(const Group& group, const Member& member, const LearnedNoise& noise, Index draws,
+                   Random& random) {
+  const std::vector<Index> some = thin(group.runs.sites.size(), max_sites);
+  const Sites sites = group.runs.sites.subset(some);
+  const Vector weights = (sites.repeats.array() / noise.at(sites.places).array()).sqrt();
   const dense::Eigenpairs signal =
-      signal_over_noise(*member.component, hyper.spectrum, sites.x, weights);
+      signal_over_noise(*member.component, {group.data->rows.inputs, sites.x}, weights);
   const Matrix rotated =
-      dense::product(signal.vectors.transpose(), Matrix(weights.asDiagonal() * sites.y));
-  const Matrix squares = dense::product(dense::stacked(rotated, sites.scatter.whitened(hyper)),
-                                        group.standard_loadings())
-                             .cwiseAbs2();
+      dense::product(signal.vectors.transpose(),
+                     Matrix(weights.asDiagonal() * group.seen.values(some, Eigen::indexing::all)));
+  const Matrix repeats =
+      noise.at(sites.scatter.places).array().rsqrt().matrix().asDiagonal() * group.seen.deviations;
+  const Matrix squares =
+      dense::product(dense::stacked(rotated, repeats), group.map->standard_loadings()).cwiseAbs2();
   const Vector scores = Vector::LinSpaced(81, -4, 4);
   Matrix precisions = Matrix::Ones(scores.size(), squares.rows());
   precisions.leftCols(sites.size()) = (1 + Vector((ratio_spread * scores).array().exp())
@@ -66,32 +74,39 @@ Matrix own_factors(const Group& group, const Member& member, const Hyperparamete
     for (double& factor : factors.col(q)) {
       const double target = random.uniform() * below[below.size() - 1];
       const Index place = std::lower_bound(below.begin(), below.end(), target) - below.begin();
-      factor = group.state.unit[q] * std::sqrt(misfits(place, q) / random.chi_squared(freedom));
+      factor =
+          group.state.scale.unit[q] * std::sqrt(misfits(place, q) / random.chi_squared(freedom));
     }
   }
   return factors;
 }
 
-Estimate noise_at(const Model& model, const Matrix& places) {
+// `values` is (points, outputs) on the scales of the warps, whose slopes there take the noise to
+// the outputs' own units.
+Estimate noise_at(const Model& model, const Matrix& places, const Matrix& values) {
   const Index outputs = model.outputs();
   require(count * places.rows() * outputs <= dense::max_values,
           "that is too many points to draw the noise at; ask for fewer at a time");
-  Matrix draws(count, places.rows() * outputs);
-  Random random(model.study().options.seed, Stream::statistics);
+  Matrix draws = Matrix::Zero(count, places.rows() * outputs);
+  Random random(model.problem().options.seed, Stream::statistics);
   for (const Group& group : model.groups()) {
     const auto members = static_cast<Index>(group.members.size());
     for (Index k = 0; k < members; ++k) {
-      const Hyperparameters& hyper = group.state.draws[k];
+      const auto* noise = group.state.draws[k].noise<LearnedNoise>();
+      if (noise == nullptr) continue;
       const Index first = first_draw(k, members, count);
       const Index size = first_draw(k + 1, members, count) - first;
-      const bool field =
-          group.state.outputs.size() > 1 && hyper.noise > 0 && hyper.relevant.empty();
-      const Matrix factors = field ? own_factors(group, group.members[k], hyper, size, random)
+      const bool field = group.size() > 1 && group.state.scale.unit.maxCoeff() > 0;
+      const Matrix factors = field ? own_factors(group, group.members[k], *noise, size, random)
                                    : shared_factors(group, group.members[k], size, random);
-      const Eigen::RowVectorXd std = hyper.noise_at(places).cwiseSqrt();
-      for (Index q = 0; q < factors.cols(); ++q)
-        draws(Eigen::seqN(first, size), Eigen::seqN(group.state.outputs[q], places.rows(),
-                                                    outputs)) = factors.col(q).lazyProduct(std);
+      const Vector std = noise->at(places).cwiseSqrt();
+      for (Index q = 0; q < factors.cols(); ++q) {
+        const Index output = group.state.outputs[q];
+        const Vector slopes = values.col(output).unaryExpr(
+            [warp = group.state.scale.warp(q)](double z) { return warp.slope(z); });
+        draws(Eigen::seqN(first, size), Eigen::seqN(output, places.rows(), outputs)) =
+            factors.col(q).lazyProduct(std.cwiseProduct(slopes).transpose());
+      }
     }
   }
   return Estimate(std::move(draws), not_negative);
@@ -103,21 +118,23 @@ Estimate Posterior::gradient_error() const {
   Matrix draws = Matrix::Zero(count, outputs());
   for (const Group& group : model_->groups()) {
     for (Index draw = 0; draw < count; ++draw) {
-      const SlopeError& error = fused_of(group.state.draws[draw % group.members.size()]).slopes;
-      draws(draw, group.state.outputs[0]) = std::sqrt(
-          error.scatter + error.bias + std::pow(error.sign * std::exp(-error.log_gain) - 1, 2));
+      const auto* error = group.state.draws[draw % group.members.size()].noise<GradientError>();
+      if (error != nullptr) draws(draw, group.state.outputs[0]) = error->share();
     }
   }
   return Estimate(std::move(draws), not_negative);
 }
 
 Estimate Posterior::noise() const {
-  return noise_at(*model_, Matrix::Zero(1, 2 * inputs().size()));
+  Matrix typical(1, outputs());
+  for (const Group& group : model_->groups())
+    typical(0, group.state.outputs) = group.state.scale.offset;
+  return noise_at(*model_, Matrix::Zero(1, 2 * inputs().size()), typical);
 }
 
 Estimate Posterior::noise(const PointsRef& x) const {
   inputs().check(x);
-  return noise_at(*model_, noise_places(inputs(), x));
+  return noise_at(*model_, noise_places(inputs(), x), model_->fitted_mean(x, {1}));
 }
 
 }  // namespace bayeschaos

@@ -13,11 +13,8 @@ struct OutputCovariance {
   Points covariance;  ///< (points * outputs, outputs)
 };
 
-enum class Spikes : std::uint8_t { kept, left_out };
-
 /// From at most `members` members of each mixture.
 OutputCovariance output_covariance(const Model& model, const std::vector<Index>& outputs,
-                                   const PointsRef& x, Index members, Spikes spikes,
-                                   const Execution& execution);
+                                   const PointsRef& x, Index members, const Execution& execution);
 
 }  // namespace bayeschaos

@@ -1,5 +1,5 @@
 // The spread of a prediction is taken about the value that is reported, so it also holds what the
-// mean polynomial leaves out.
+// predictor leaves out.
 #include "bayeschaos/posterior.hpp"
 #include "statistics/output_covariance.hpp"
 #include "support/dense.hpp"
@@ -11,21 +11,23 @@ namespace bayeschaos {
 namespace {
 
 // (points, outputs) The mixture's standard deviations about `value`.
-Matrix spread_about(const Group& group, const PointsRef& x, const PointsRef& value) {
-  const Matrix loadings = group.standard_loadings();
-  const Matrix centre =
-      (value(Eigen::indexing::all, group.state.outputs).rowwise() - group.state.offset) *
-      group.safe_unit().cwiseInverse().asDiagonal();
-  Matrix squares = Matrix::Zero(x.rows(), loadings.cols());
-  RowCache cache;
+Matrix spread_about(const Group& group, const Rows& points, const Matrix& values) {
+  const std::vector<Index> all = natural_order(group.size());
+  // In each output's unit, so that the squares neither overflow nor vanish.
+  const Eigen::RowVectorXd units = group.state.scale.safe_unit();
+  Matrix squares = Matrix::Zero(points.size(), group.size());
+  FeatureCache cache;
   for (const Member& member : group.members) {
-    const PointMoments moments = member.component->predict(x, cache);
-    const Vector scales = member.scale.expectation() * member.scale.squares(loadings);
-    squares += (dense::product(moments.mean, loadings) - centre).cwiseAbs2() +
-               moments.variance.lazyProduct(scales.transpose());
+    const PointMoments moments = member.component->predict(points, cache);
+    const Departures departures(group, member, moments.mean, values, all);
+    const Vector scales =
+        member.scale.expectation() *
+        member.scale.squares(member.map->loadings * units.cwiseInverse().asDiagonal());
+    squares.array() +=
+        (departures.gaps.rowwise() / units.array()).square() +
+        departures.slopes.square() * moments.variance.lazyProduct(scales.transpose()).array();
   }
-  return (squares / static_cast<double>(group.members.size())).cwiseSqrt() *
-         group.safe_unit().asDiagonal();
+  return (squares / static_cast<double>(group.members.size())).cwiseSqrt() * units.asDiagonal();
 }
 
 }  // namespace
@@ -36,13 +38,17 @@ Estimate Posterior::predict(const PointsRef& x, const Execution& execution) cons
   for (const Group& group : model_->groups()) {
     parallel_ranges(x.rows(), 192, execution, [&](Index first, Index count) {
       std(Eigen::seqN(first, count), group.state.outputs) =
-          spread_about(group, x.middleRows(first, count), value.middleRows(first, count));
+          spread_about(group, {inputs(), x.middleRows(first, count)},
+                       value(Eigen::seqN(first, count), group.state.outputs));
     });
   }
   if (!model_->warped())
     return {value.reshaped<Eigen::RowMajor>(), std.reshaped<Eigen::RowMajor>()};
   std::vector<Warp> warps(outputs());
-  for (const Group& group : model_->groups()) warps[group.state.outputs[0]] = group.state.warp;
+  for (const Group& group : model_->groups()) {
+    for (Index k = 0; k < group.size(); ++k)
+      warps[group.state.outputs[k]] = group.state.scale.warp(k);
+  }
   return Estimate(Estimate::Warped{value.reshaped<Eigen::RowMajor>(),
                                    std.reshaped<Eigen::RowMajor>(), std::move(warps)});
 }
@@ -51,12 +57,16 @@ Points Posterior::predict_covariance(const PointsRef& x, const Execution& execut
   require(x.rows() * outputs() * outputs() <= dense::max_values, x.rows(), " covariances of ",
           outputs(), " outputs are past the limit of ", dense::max_values, " numbers");
   Points covariance =
-      output_covariance(*model_, natural_order(outputs()), x, 256, Spikes::kept, execution)
-          .covariance;
+      output_covariance(*model_, natural_order(outputs()), x, 256, execution).covariance;
   if (!model_->warped()) return covariance;
-  // Outputs with a warp are each on their own.
-  const Vector variances = predict(x, execution).std().cwiseAbs2();
-  for (Index k = 0; k < variances.size(); ++k) covariance(k, k % outputs()) = variances[k];
+  // The correlations are those on the warps' scales.
+  const Vector stds = predict(x, execution).std();
+  for (Index first = 0; first < stds.size(); first += outputs()) {
+    auto block = covariance.middleRows(first, outputs());
+    const Vector factors =
+        stds.segment(first, outputs()).array() / block.diagonal().array().sqrt().max(1e-300);
+    block = factors.asDiagonal() * block * factors.asDiagonal();
+  }
   return covariance;
 }
 

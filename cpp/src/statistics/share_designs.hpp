@@ -3,7 +3,7 @@
 
 #include <memory>
 
-#include "statistics/probe.hpp"
+#include "statistics/sampled_statistic.hpp"
 
 namespace bayeschaos {
 
@@ -16,9 +16,10 @@ class ShareDesign {
 };
 
 /// These refer to their arguments. A set has a few times `points` points.
-std::unique_ptr<ShareDesign> dependent_design(const Inputs& inputs, const Question& question,
-                                              Index points);
-std::unique_ptr<ShareDesign> independent_design(const Inputs& inputs, const Question& question,
-                                                Index points, bool skewed);
+std::unique_ptr<ShareDesign> dependent_design(const Inputs& inputs,
+                                              const Decomposition& decomposition, Index points);
+std::unique_ptr<ShareDesign> independent_design(const Inputs& inputs,
+                                                const Decomposition& decomposition, Index points,
+                                                bool skewed);
 
 }  // namespace bayeschaos

@@ -5,62 +5,107 @@
 
 #include "posterior/member_draws.hpp"
 #include "posterior/model.hpp"
+#include "quadrature/expansion.hpp"
+#include "quadrature/lattice.hpp"
 #include "statistics/attribution.hpp"
+#include "statistics/spikes.hpp"
 #include "support/message.hpp"
 #include "support/parallel.hpp"
 
 namespace bayeschaos {
 namespace {
 
-// The question, with one more slot at the end for the whole variance, for one member's terms.
+// The decomposition, with one more slot at the end for the whole variance, for one member.
 class Tally {
  public:
-  Tally(const Question& question, const Component& component)
-      : unlisted_(Vector::Zero(question.slots + 1)) {
-    const IndexSet& terms = component.basis().terms();
+  Tally(const Decomposition& decomposition, const Component& component, Random& random)
+      : expansion_(component.basis()),
+        unlisted_(Eigen::RowVectorXd::Zero(decomposition.slots + 1)),
+        white_(component.rest()) {
+    const IndexSet& terms = expansion_.basis().terms();
     for (Index j = 1; j < terms.size(); ++j) {
-      question.credit(terms[j], slots_);
-      slots_.push_back({question.slots});
+      decomposition.credit(terms[j], slots_);
+      slots_.push_back({decomposition.slots});
       starts_.push_back(slots_.size());
     }
-    const Spectrum* spectrum = component.unlisted();
-    if (spectrum == nullptr) return;
-    // The terms left off the list are many and small, so their squares sum to their prior mean.
-    const Vector masses = spectrum->masses();
-    unlisted_ << question.interactions(masses), interaction_mass(masses);
-    unlisted_ *= spectrum->interaction;
-    const Vector variances = spectrum->variances(terms);
-    for (Index j = 1; j < terms.size(); ++j) {
-      for (std::size_t k = starts_[j]; k < starts_[j + 1] && terms[j].order() > 1; ++k)
-        unlisted_[slots_[k].slot] -= slots_[k].weight * variances[j];
-    }
-    unlisted_ = unlisted_.cwiseMin(unlisted_[question.slots]).cwiseMax(0);
+    for (const Component::LoadedPiece& share : component.shares())
+      add_unlisted(decomposition, share);
+    const Basis& basis = component.basis();
+    if (basis.bumps().empty()) return;
+    constexpr Index points = 127;
+    const Points x =
+        widened_points(basis.inputs(), Lattice(points, basis.inputs().size()).uniforms(random), 0)
+            .x;
+    const Basis bumps(basis.inputs(), IndexSet(basis.inputs().size()), {}, basis.bumps());
+    outside_ = (bumps.design(x, {1}).rightCols(bumps.size() - 1) -
+                expansion_.basis().evaluate(expansion_.of_bumps(), x, {1})) /
+               std::sqrt(points);
   }
 
-  // (rows, slots + 1) from squared coefficients, (rows, terms), and each row's overall scale.
+  const Basis& basis() const { return expansion_.basis(); }
+
+  // (columns, any) From a draw's coefficients, those of the terms; and then values of what they
+  // miss of its bumps, whose squares sum to the variance of that.
+  Matrix expand(Matrix columns) const {
+    if (outside_.size() == 0) return columns;
+    const Matrix own = columns.transpose();
+    return dense::stacked(expansion_(own),
+                          dense::product(outside_, own.bottomRows(outside_.cols())))
+        .transpose();
+  }
+
+  // (rows, slots + 1) From the squares of those, and each row's overall scale, for the terms alone.
   Matrix sums(const Matrix& squares, const Vector& scales) const {
-    Matrix out = scales * unlisted_.transpose();
-    for (Index j = 1; j < squares.cols(); ++j) {
+    Matrix out = scales * unlisted_;
+    for (Index j = 1; j < basis().size(); ++j) {
       for (std::size_t k = starts_[j]; k < starts_[j + 1]; ++k)
         out.col(slots_[k].slot) += slots_[k].weight * squares.col(j);
     }
     return out;
   }
 
+  // (rows) The variance that belongs to no term.
+  Vector loose(const Matrix& squares, const Vector& scales) const {
+    return std::max(white_, 0.0) * scales + squares.rightCols(outside_.rows()).rowwise().sum();
+  }
+
  private:
+  // A spectrum's terms that are left off its list are many and small, so their squares sum to their
+  // prior mean.
+  void add_unlisted(const Decomposition& decomposition, const Component::LoadedPiece& share) {
+    const Features& features = share.piece->features;
+    if (!features.unlisted) return;
+    const Vector masses = features.unlisted->masses();
+    Eigen::RowVectorXd own(decomposition.slots + 1);
+    own << decomposition.interactions(masses).transpose(), interaction_mass(masses);
+    own *= features.unlisted->interaction;
+    for (Index j = 1; j < features.std.size(); ++j) {
+      const Index place = share.places[j];
+      for (std::size_t k = starts_[place];
+           k < starts_[place + 1] && features.basis.terms()[j].order() > 1; ++k)
+        own[slots_[k].slot] -= slots_[k].weight * features.std[j] * features.std[j];
+    }
+    unlisted_ += share.loading * share.loading * own.cwiseMin(own[decomposition.slots]).cwiseMax(0);
+    white_ -= share.loading * share.loading * features.rest;
+  }
+
+  Expansion expansion_;
   std::vector<Credit> slots_;
   std::vector<std::size_t> starts_{0, 0};
-  Vector unlisted_;
+  Eigen::RowVectorXd unlisted_;
+  double white_;
+  Matrix outside_;  // (points, bumps)
 };
 
-void fill_member(const Group& group, const Member& member, const Question& question, Index first,
-                 Index count, Random random, Shares& shares) {
+void fill_member(const Group& group, const Member& member, const Decomposition& decomposition,
+                 Index first, Index count, Random random, PartialVariances& shares) {
   const Component& component = *member.component;
   const OutputMap& map = *group.map;
-  const Index outputs = map.offset.size();
+  const Index outputs = group.size();
   const MemberDraws draws(member, count, random);
-  const Tally tally(question, component);
-  const Attribution attribution(component.basis(), draws.mean().transpose());
+  const Tally tally(decomposition, component, random);
+  const Matrix mean = tally.expand(draws.mean());
+  const Attribution attribution(tally.basis(), mean.transpose());
   // Draws go in batches, so that the sums run along whole vectors even for one output.
   const Index batch = std::max<Index>(1, 32 / outputs);
   for (Index start = 0; start < count; start += batch) {
@@ -78,20 +123,22 @@ void fill_member(const Group& group, const Member& member, const Question& quest
       scales.segment(k * outputs, outputs) =
           dense::row_squares(dense::product(map.loadings.transpose(), draws.scale_root(start + k)));
     }
-    const Matrix sums = tally.sums(coefficients.cwiseAbs2(), scales);
+    coefficients = tally.expand(std::move(coefficients));
+    const Matrix squares = coefficients.cwiseAbs2();
+    const Matrix sums = tally.sums(squares, scales);
+    const Vector loose = tally.loose(squares, scales);
     for (Index k = 0; k < size; ++k) {
-      const Eigen::RowVectorXd remainder =
-          component.remainder() * attribution.draw(question, random);
+      const Eigen::RowVectorXd remainder = attribution.draw(decomposition, random);
       const Index draw = first + start + k;
       for (Index q = 0; q < outputs; ++q) {
         const Index row = k * outputs + q;
         const Index output = map.outputs[q];
-        const Eigen::RowVectorXd parts = sums.row(row) + scales[row] * remainder;
-        shares.mean(draw, output) = map.offset[q] + coefficients(row, 0);
-        shares.variance(draw, output) = parts[question.slots];
+        const Eigen::RowVectorXd parts = sums.row(row) + loose[row] * remainder;
+        shares.mean(draw, output) = map.scale.offset[q] + coefficients(row, 0);
+        shares.variance(draw, output) = parts[decomposition.slots];
 
-        shares.slots.row(draw).segment(output * question.slots, question.slots) =
-            parts.head(question.slots);
+        shares.slots.row(draw).segment(output * decomposition.slots, decomposition.slots) =
+            parts.head(decomposition.slots);
       }
     }
   }
@@ -100,90 +147,98 @@ void fill_member(const Group& group, const Member& member, const Question& quest
 // The same for a field whose slots are kept only as their sum over the outputs. With loadings L and
 // coefficients C, an output's squares sum to a diagonal entry of L'CC'L, and a term's to one of
 // C'LL'C, so no array of outputs by terms is formed.
-void fill_summed(const Group& group, const Member& member, const Question& question, Index first,
-                 Index count, Random random, Shares& shares) {
+void fill_summed(const Group& group, const Member& member, const Decomposition& decomposition,
+                 Index first, Index count, Random random, PartialVariances& shares) {
   const OutputMap& map = *group.map;
   const MemberDraws draws(member, count, random);
-  const Tally tally(question, *member.component);
-  const Attribution attribution(member.component->basis(), draws.mean().transpose());
+  const Tally tally(decomposition, *member.component, random);
+  const Attribution attribution(tally.basis(), tally.expand(draws.mean()).transpose());
   const Matrix gram = dense::product(map.loadings, map.loadings.transpose());
-  const Index terms = member.component->basis().size();
+
   for (Index k = 0; k < count; ++k) {
-    const Matrix columns = draws.coefficients(k);
+    const Matrix columns = tally.expand(draws.coefficients(k));
     const Matrix root = draws.scale_root(k);
-    // What the terms left off the list and the remainder add, for a unit of the overall scale.
-    const Eigen::RowVectorXd rest =
-        tally.sums(Matrix::Zero(1, terms), Vector::Ones(1)) +
-        member.component->remainder() * attribution.draw(question, random);
-    const auto varying = columns.rightCols(terms - 1);
+    const Matrix none = Matrix::Zero(1, columns.cols());
+    // What the basis leaves out, for a unit of the overall scale.
+    const double rest = tally.sums(none, Vector::Ones(1))(0, decomposition.slots) +
+                        tally.loose(none, Vector::Ones(1))[0];
+    const auto varying = columns.rightCols(columns.cols() - 1);
     const Matrix covariance = dense::product(varying, varying.transpose()) +
-                              rest[question.slots] * dense::product(root, root.transpose());
+                              rest * dense::product(root, root.transpose());
+    const Matrix squares = dense::product(gram, columns).cwiseProduct(columns).colwise().sum();
+    const Vector scale = Vector::Constant(1, dense::product(gram, root).cwiseProduct(root).sum());
     const Eigen::RowVectorXd sums =
-        tally.sums(dense::product(gram, columns).cwiseProduct(columns).colwise().sum(),
-                   Vector::Zero(1)) +
-        dense::product(gram, root).cwiseProduct(root).sum() * rest;
+        tally.sums(squares, scale) +
+        tally.loose(squares, scale)[0] * attribution.draw(decomposition, random);
     shares.mean(first + k, map.outputs) =
-        map.offset + columns.col(0).transpose().lazyProduct(map.loadings);
+        map.scale.offset + columns.col(0).transpose().lazyProduct(map.loadings);
     shares.variance(first + k, map.outputs) = dense::product(covariance, map.loadings)
                                                   .cwiseProduct(map.loadings)
                                                   .colwise()
                                                   .sum()
                                                   .cwiseMax(0);
-    shares.summed.row(first + k) += sums.head(question.slots);
+    shares.summed.row(first + k) += sums.head(decomposition.slots);
   }
 }
 
-}  // namespace
-
-Shares draw_shares(const Model& model, const Question& question, const Execution& execution) {
+PartialVariances smooth_shares(const Model& model, const Decomposition& decomposition,
+                               const Execution& execution) {
   const Index outputs = model.outputs();
   // A draw from one large Gaussian costs the square of its terms.
-  const Study& study = model.study();
-  const bool dear = study.options.prior && study.options.prior->size() > 600;
-  const Index count = outputs > 16 || dear ? 384 : 1536;
-  const bool too_many = count * outputs * question.slots > dense::max_values;
+  const Problem& problem = model.problem();
+  const bool dear = problem.options.prior && problem.options.prior->size() > 600;
+  const Index count = model.has_field() || outputs > 50 || dear ? 384 : 1536;
+  const bool too_many = count * outputs * decomposition.slots > dense::max_values;
   const auto exact = [&](const Group& group) { return model.orthonormal(group); };
   const bool all_exact = std::all_of(model.groups().begin(), model.groups().end(), exact);
   if (too_many && !all_exact) {
-    // The moments alone, from the least question.
-    Shares shares =
-        sampled_shares(model, group_of(std::vector<bool>(study.inputs.size(), true)), execution);
+    // The moments alone, from the simplest decomposition.
+    PartialVariances shares =
+        sampled_shares(model, group_of(std::vector<bool>(problem.inputs.size(), true)), execution);
     shares.slots.resize(0, 0);
     return shares;
   }
   if (std::none_of(model.groups().begin(), model.groups().end(), exact))
-    return sampled_shares(model, question, execution);
-  Shares shares{Matrix(count, outputs), Matrix(count, outputs),
-                Matrix(count, too_many ? 0 : outputs * question.slots),
-                Matrix::Zero(count, too_many ? question.slots : 0)};
+    return sampled_shares(model, decomposition, execution);
+  PartialVariances shares{Matrix(count, outputs), Matrix(count, outputs),
+                          Matrix(count, too_many ? 0 : outputs * decomposition.slots),
+                          Matrix::Zero(count, too_many ? decomposition.slots : 0)};
   const auto fill = too_many ? fill_summed : fill_member;
   Index stream = 0;
   for (const Group& group : model.groups()) {
     if (!exact(group)) continue;
-    if (model.study().options.coregional) stream = 0;
+    if (model.problem().options.coregional) stream = 0;
     // One member's draws are cut into several tasks only if it has no others to run beside.
     const auto members = static_cast<Index>(group.members.size());
     const Index tasks = members > 1 ? members : 8;
     parallel_for(tasks, execution, [&](Index k) {
       const Index first = first_draw(k, tasks, count);
-      fill(group, group.members[k % members], question, first,
+      fill(group, group.members[k % members], decomposition, first,
            first_draw(k + 1, tasks, count) - first,
-           Random(model.study().options.seed, Stream::statistics, stream + k), shares);
+           Random(model.problem().options.seed, Stream::statistics, stream + k), shares);
     });
     stream += tasks;
   }
   if (all_exact) return shares;
-  const Shares sampled = sampled_shares(model, question, execution);
-  for (const Group& group : model.groups()) {
-    const Index output = group.state.outputs[0];
-    for (Index draw = 0; draw < count && !exact(group); ++draw) {
+  const PartialVariances sampled = sampled_shares(model, decomposition, execution);
+  for (Index output = 0; output < outputs; ++output) {
+    for (Index draw = 0, all = exact(model.locate(output).first) ? 0 : count; draw < all; ++draw) {
       const Index from = draw % sampled.mean.rows();
       shares.mean(draw, output) = sampled.mean(from, output);
       shares.variance(draw, output) = sampled.variance(from, output);
-      shares.slots.row(draw).segment(output * question.slots, question.slots) =
-          sampled.slots.row(from).segment(output * question.slots, question.slots);
+      shares.slots.row(draw).segment(output * decomposition.slots, decomposition.slots) =
+          sampled.slots.row(from).segment(output * decomposition.slots, decomposition.slots);
     }
   }
+  return shares;
+}
+
+}  // namespace
+
+PartialVariances draw_shares(const Model& model, const Decomposition& decomposition,
+                             const Execution& execution) {
+  PartialVariances shares = smooth_shares(model, decomposition, execution);
+  add_spikes(model, decomposition, shares);
   return shares;
 }
 

@@ -1,5 +1,5 @@
 // Posterior draws of an output's mean and variance, and of the parts of that variance which a
-// question asks about. Every question sees the same draws.
+// decomposition names. Every decomposition sees the same draws.
 #pragma once
 
 #include <functional>
@@ -18,7 +18,7 @@ struct Credit {
 };
 
 /// Sums of variance, called slots, each over the terms whose inputs meet some condition.
-struct Question {
+struct Decomposition {
   Index slots;
   /// Appends the slots that a term counts in. Only its inputs matter.
   std::function<void(Term, std::vector<Credit>&)> credit;
@@ -30,22 +30,24 @@ struct Question {
 };
 
 /// Each input alone, then all that each takes part in, then each one's Shapley share.
-Question each_input(Index inputs);
+Decomposition each_input(Index inputs);
 /// The members alone, then all that any of them takes part in.
-Question group_of(const std::vector<bool>& members);
+Decomposition group_of(const std::vector<bool>& members);
 /// Each pair alone.
-Question each_pair(Index inputs);
+Decomposition each_pair(Index inputs);
 
 /// A row for each draw, in physical units.
-struct Shares {
+struct PartialVariances {
   Matrix mean;      ///< (draws, outputs)
   Matrix variance;  ///< (draws, outputs)
   Matrix slots;     ///< (draws, outputs * slots); empty if that is past the limit of size
   Matrix summed{};  ///< (draws, slots) In that case their sum over the outputs, if it is known
 };
 
-Shares draw_shares(const Model& model, const Question& question, const Execution& execution);
+PartialVariances draw_shares(const Model& model, const Decomposition& decomposition,
+                             const Execution& execution);
 /// What draw_shares does where the basis is not orthonormal. Dependent inputs have no pairs.
-Shares sampled_shares(const Model& model, const Question& question, const Execution& execution);
+PartialVariances sampled_shares(const Model& model, const Decomposition& decomposition,
+                                const Execution& execution);
 
 }  // namespace bayeschaos

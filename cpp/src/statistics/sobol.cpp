@@ -3,12 +3,13 @@
 #include <utility>
 
 #include "posterior/model.hpp"
+#include "statistics/spikes.hpp"
 #include "support/message.hpp"
 
 namespace bayeschaos {
 
 // Slots [first, first + count) of each output, over its variance.
-Estimate Sobol::fractions(const Shares& shares, Index first, Index count) const {
+Estimate Sobol::fractions(const PartialVariances& shares, Index first, Index count) const {
   const Index outputs = model_->outputs();
   if (aggregated_ && shares.summed.size() > 0) {
     const Eigen::ArrayXd wholes = shares.variance.rowwise().sum();
@@ -35,42 +36,42 @@ Estimate Sobol::fractions(const Shares& shares, Index first, Index count) const 
   // A constant output leaves 0 / 0, which is NaN.
   for (Index k = 0; k < results; ++k)
     parts.middleCols(k * count, count).array().colwise() /= wholes.col(k).array();
-  return Estimate(std::move(parts), {0, 1});
+  return estimate_of(*model_, std::move(parts), {0, 1}, aggregated_ ? 0 : count);
 }
 
 Indices Sobol::each(const Execution& execution) const {
-  const Shares& shares = model_->input_shares(execution);
-  const Index size = model_->study().inputs.size();
+  const PartialVariances& shares = model_->input_shares(execution);
+  const Index size = model_->problem().inputs.size();
   return {fractions(shares, 0, size), fractions(shares, size, size)};
 }
 
 Estimate Sobol::shapley(const Execution& execution) const {
-  const Index size = model_->study().inputs.size();
+  const Index size = model_->problem().inputs.size();
   return fractions(model_->input_shares(execution), 2 * size, size);
 }
 
 Indices Sobol::group(const std::vector<Index>& inputs, const Execution& execution) const {
-  const Index size = model_->study().inputs.size();
+  const Index size = model_->problem().inputs.size();
   require(!inputs.empty(), "a group needs at least one input");
   std::vector<bool> members(size, false);
   for (const Index input : inputs) {
     require(input >= 0 && input < size, "there is no input ", input, " among ", size);
     members[input] = true;
   }
-  const Shares shares = draw_shares(*model_, group_of(members), execution);
+  const PartialVariances shares = draw_shares(*model_, group_of(members), execution);
   return {fractions(shares, 0, 1), fractions(shares, 1, 1)};
 }
 
 Estimate Sobol::pairs(const Execution& execution) const {
-  const Inputs& inputs = model_->study().inputs;
+  const Inputs& inputs = model_->problem().inputs;
   require(!inputs.dependent(),
           "with dependent inputs a pair has no share of its own; use a group, or Shapley effects");
-  const Question question = each_pair(inputs.size());
-  return fractions(draw_shares(*model_, question, execution), 0, question.slots);
+  const Decomposition decomposition = each_pair(inputs.size());
+  return fractions(draw_shares(*model_, decomposition, execution), 0, decomposition.slots);
 }
 
 bool Sobol::within_limit(const Execution& execution) const {
-  const Shares& shares = model_->input_shares(execution);
+  const PartialVariances& shares = model_->input_shares(execution);
   return shares.slots.size() > 0 || (aggregated_ && shares.summed.size() > 0);
 }
 

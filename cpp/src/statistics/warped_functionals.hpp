@@ -7,6 +7,11 @@
 
 namespace bayeschaos {
 
+/// (functionals) The standard deviation of each for what a component's basis leaves out. `design`
+/// is theirs in that basis.
+Vector rest_spreads(const Component& component, const std::vector<Functional>& functionals,
+                    const Matrix& design);
+
 struct WarpedDraws {
   Vector value;  ///< (functionals) Of the posterior median.
   Matrix draws;  ///< (functionals, count)

@@ -7,7 +7,7 @@
 #include <system_error>
 
 #include "bayeschaos/storage.hpp"
-#include "storage/bytes.hpp"
+#include "support/bytes.hpp"
 #include "support/message.hpp"
 
 namespace bayeschaos {

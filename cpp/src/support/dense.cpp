@@ -94,6 +94,17 @@ bool cholesky(Matrix& a) {
   return a.diagonal().allFinite();
 }
 
+double rounding_floor(Index rows) { return 2e-15 * static_cast<double>(std::max<Index>(rows, 25)); }
+
+Matrix jittered_cholesky(const Matrix& covariance, Vector jitter) {
+  for (int attempt = 0; attempt < 8; ++attempt, jitter *= 10) {
+    Matrix factor = covariance;
+    factor.diagonal() += jitter;
+    if (cholesky(factor)) return factor;
+  }
+  throw NumericalError("the runs' covariance cannot be factored; a prior or an input is extreme");
+}
+
 Matrix cholesky_of(Matrix a) {
   if (!cholesky(a)) throw NumericalError("a matrix is not positive definite");
   return a;

@@ -55,6 +55,13 @@ void mirror_lower(Matrix& square);
 [[nodiscard]] bool cholesky(Matrix& a);
 /// Throws NumericalError instead.
 Matrix cholesky_of(Matrix a);
+/// The share of its own size that is added to a covariance's diagonal, to stay clear of the
+/// rounding errors in a matrix of this many rows.
+double rounding_floor(Index rows);
+/// The factor of a semi-definite matrix given by its lower triangle, after adding `jitter` to the
+/// diagonal, or the least power of ten times it that succeeds. Throws NumericalError if none does.
+Matrix jittered_cholesky(const Matrix& covariance, Vector jitter);
+
 /// Replaces each row r of `rows` with the solution x of l x = r.
 void forward_solve_rows(MatrixRef rows, const Matrix& l);
 /// The same for l' x = r.

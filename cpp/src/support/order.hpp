@@ -16,6 +16,23 @@ inline std::vector<Index> natural_order(Index size) {
   return order;
 }
 
+/// At most `count` places below `size`, evenly spaced.
+inline std::vector<Index> thin(Index size, Index count) {
+  std::vector<Index> kept(std::min(count, size));
+  const auto parts = static_cast<Index>(kept.size());
+  for (Index k = 0; k < parts; ++k) kept[k] = (k + 1) * size / parts - 1;
+  return kept;
+}
+
+/// The value with this share of the others below it.
+inline double order_statistic(Vector values, double share) {
+  const auto place =
+      values.begin() +
+      std::min(static_cast<Index>(share * static_cast<double>(values.size())), values.size() - 1);
+  std::nth_element(values.begin(), place, values.end());
+  return *place;
+}
+
 /// The first `held` positions, and then the others by falling value.
 inline std::vector<Index> falling_order(const Vector& values, Index held = 0) {
   std::vector<Index> order = natural_order(values.size());

@@ -200,7 +200,7 @@ def _run_notes(diagnostics: Diagnostics, failed: list[int], runs: int) -> Iterat
         sums = "one weighted sum" if diagnostics.directions == 1 else "two weighted sums"
         yield f"The output varies along {sums} of the inputs, and the fit makes use of that."
     if diagnostics.limited:
-        yield "The runs do not show how the output goes on beyond them, so it is held level there."
+        yield "The output levels off in the tails, and is taken to stay about level past the runs."
     if diagnostics.constant:
         yield "Every run gave the same value."
 

@@ -1,0 +1,14 @@
+// The search for a ridge: a chaos kernel in a few weighted sums of the inputs.
+#pragma once
+
+#include "infer/search.hpp"
+
+namespace bayeschaos {
+
+/// Adds one or two directions to a group, if the evidence calls for them.
+void try_directions(Candidate& best, std::size_t q, const Learner& learner);
+
+/// The fit along the user's Ridge whose directions are learned. `guide` is one without it.
+Candidate along_learned_ridge(Candidate guide, const Learner& learner);
+
+}  // namespace bayeschaos

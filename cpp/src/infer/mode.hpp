@@ -1,0 +1,33 @@
+// The least of an energy, and its shape there.
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "bayeschaos/execution.hpp"
+#include "bayeschaos/minimiser.hpp"
+
+namespace bayeschaos {
+
+struct Learner {
+  Minimiser minimiser;
+  Seed seed;
+  Execution execution;
+  /// Told the share that is done, from any thread.
+  std::function<void(double)> progress;
+};
+
+struct Mode {
+  Vector point;
+  double energy;
+};
+
+/// The best point that the minimiser meets.
+Mode find_mode(const Objective& energy, const Vector& start, StopRule stop,
+               const Minimiser& minimiser);
+
+/// (coordinates, coordinates) The energy's second derivatives in some coordinates, by differences.
+Matrix curvature_at(const Objective& energy, const Vector& point,
+                    const std::vector<Index>& coordinates);
+
+}  // namespace bayeschaos

@@ -1,0 +1,15 @@
+// The orthogonal projection of a fitted function onto polynomials in the inputs themselves, under
+// their marginal laws. It is exact for terms and bumps. Through a warp or combinations, it is by
+// least squares on a lattice, in up to a thousand terms.
+#pragma once
+
+#include "posterior/error_draws.hpp"
+
+namespace bayeschaos {
+
+/// Of the output itself, or if it has no warp, of just what it is.
+Polynomial projection_of(const Polynomial& function, const Execution& execution);
+/// The mean and its errors, in one basis. With a warp, the errors are taken as small.
+ErrorDraws projection_of(const ErrorDraws& draws, const Execution& execution);
+
+}  // namespace bayeschaos

@@ -1,0 +1,26 @@
+// The runs of some outputs, with failures left out and repeats merged, in physical units.
+#pragma once
+
+#include <vector>
+
+#include "rows/problem.hpp"
+#include "rows/sites.hpp"
+
+namespace bayeschaos {
+
+struct MergedRuns {
+  /// The rows that are `doubted` are left out too.
+  MergedRuns(const Problem& problem, const std::vector<Index>& outputs,
+             const std::vector<Index>& doubted = {});
+
+  Sites sites;
+  /// (rows) Negative for a run that is left out.
+  std::vector<Index> site_of_row;
+  /// (outputs) Whether the runs are exact and differ by no more than rounding.
+  std::vector<bool> constant;
+  /// Whether exact runs at one point differ by more than rounding.
+  bool repeats_disagree = false;
+  bool learns_noise = false;
+};
+
+}  // namespace bayeschaos

@@ -1,0 +1,45 @@
+// What the user gave, checked.
+#pragma once
+
+#include <optional>
+
+#include "bayeschaos/fit.hpp"
+
+namespace bayeschaos {
+
+struct Problem {
+  static constexpr Index max_runs = 200'000;
+  static constexpr Index max_values = 20'000'000;
+  static constexpr Index max_outputs = 20'000;
+  static constexpr Index max_design_entries = 50'000'000;
+
+  /// Throws std::invalid_argument, or RowError, on anything that cannot be fitted.
+  Problem(Inputs inputs, Points x, Matrix y, FitOptions options);
+  /// With more runs. Errors count rows from the first new one.
+  Problem extended(const PointsRef& more_x, const Matrix& more_y, const Extras& extras) const;
+
+  double noise_variance(Index row, Index output) const;
+  /// Whether anything is known beyond the runs themselves.
+  bool fused() const;
+  /// Whether the prior leaves the outputs' scale open.
+  bool may_warp() const;
+  /// Whether the prior is all given: a Gaussian one, or a cheaper simulator with no discrepancy.
+  bool prior_is_given() const;
+  /// Whether the fit may add parts of its own choice to the default spectrum.
+  bool prior_is_free() const;
+  /// How many points the inputs can take together; infinite if one is continuous.
+  double possible_points() const;
+
+  Inputs inputs;
+  Points x;
+  Matrix y;
+  FitOptions options;
+  /// Empty under a ridge, whose terms are not in the inputs.
+  std::optional<Basis> basis;
+};
+
+/// Of the options that go beyond runs. Throws std::invalid_argument or RowError.
+void check_knowledge(const Problem& problem);
+void check_gradients(const Points& gradients, Index runs, Index outputs, Index inputs);
+
+}  // namespace bayeschaos

@@ -1,0 +1,95 @@
+#include <algorithm>
+
+#include "solve/kernel_factor.hpp"
+#include "solve/solution.hpp"
+
+namespace bayeschaos {
+namespace {
+
+// The lower triangle.
+Matrix covariance_of_rows(const System& system, const Matrix& finite, const Execution& execution) {
+  Matrix sum = system.variances.asDiagonal();
+  dense::add_gram(sum, 1, finite, execution);
+  for (const System::Exact& part : system.exact) {
+    const Matrix own = part.covariance->among(execution);
+    for (Index j = 0, size = own.rows(); j < size; ++j)
+      sum.col(part.first_row + j).segment(part.first_row + j, size - j) +=
+          part.by_row[j] * part.by_row.tail(size - j).cwiseProduct(own.col(j).tail(size - j));
+  }
+  return sum;
+}
+
+class ByRows final : public Solution {
+ public:
+  ByRows(std::unique_ptr<System> system, double floor, const Execution& execution)
+      : Solution(std::move(system), floor),
+        finite_(system_->design(execution)),
+        kernel_(factor(execution), system_->residuals) {
+    // The rows change a prior variance v by a share of about v trace(inverse(K)), and the pivots
+    // give that trace to within a small factor. A derivative magnifies the terms of high degree.
+    const double trace = kernel_.factor().diagonal().cwiseAbs2().cwiseInverse().sum();
+    const Rows& rows = system_->chain.onwards[0];
+    system_->list({std::clamp<Index>((rows.values_only() ? 20 : 10) * kernel_.size(), 1000, 6000),
+                   (rows.values_only() ? 1e-3 : 1e-7) / trace},
+                  true);
+  }
+
+  Matrix weights() const override {
+    return dense::product(kernel_.weights().transpose(), system_->design()).transpose();
+  }
+
+  // Matheron's rule. All that the features leave of the rows' covariance acts as their noise.
+  Matrix draw_errors(Index count, Random& random) const override {
+    const Matrix design = system_->design();
+    Matrix rest = Matrix::Zero(kernel_.size(), kernel_.size());
+    dense::add_gram(rest, 1, kernel_.factor());
+    const Vector jitter = floor_ * rest.diagonal();
+    dense::add_gram(rest, -1, design);
+    const Matrix root = dense::jittered_cholesky(rest, jitter);
+    const Matrix prior = random.normals(count, design.cols());
+    const Matrix seen = dense::product(prior, design.transpose()) +
+                        dense::product(random.normals(count, kernel_.size()), root.transpose());
+    return prior - dense::product(kernel_.solve_rows(seen), design);
+  }
+
+  PointMoments predict(const Vector& mix, const Rows& points, FeatureCache& cache) const override {
+    const System::Prior prior = system_->at(mix, points, cache);
+    Matrix cross = dense::product(prior.design, finite_.transpose());
+    Vector variances = dense::row_squares(prior.design);
+    for (const System::Exact& part : system_->exact) {
+      const double loading = part.by_output.dot(mix);
+      if (loading == 0) continue;
+      const Covariance::Prediction own = part.covariance->with(points);
+      for (Index j = 0; j < own.cross.cols(); ++j)
+        cross.col(part.first_row + j) += loading * part.by_row[j] * own.cross.col(j);
+      variances += loading * loading * own.variances;
+    }
+    Matrix mean = dense::product(cross, kernel_.weights()).colwise() + prior.mean;
+    const Vector left = (variances - kernel_.explained(std::move(cross))).cwiseMax(0);
+    return {std::move(mean), (left + floor_ * variances).array() + prior.rest};
+  }
+
+  Dual dual() const override { return kernel_.dual(); }
+  std::vector<Matrix> precision_blocks(const std::vector<std::vector<Index>>& sets) const override {
+    return kernel_.precision_blocks(sets);
+  }
+  Matrix misfit() const override { return kernel_.misfit(); }
+
+ private:
+  Matrix factor(const Execution& execution) const {
+    const Matrix covariance = covariance_of_rows(*system_, finite_, execution);
+    return dense::jittered_cholesky(covariance, (floor_ * covariance.diagonal()).cwiseMax(1e-100));
+  }
+
+  Matrix finite_;  // The design of the pieces that no exact covariance stands for.
+  KernelFactor kernel_;
+};
+
+}  // namespace
+
+std::shared_ptr<const Solution> solve_by_rows(std::unique_ptr<System> system, double floor,
+                                              const Execution& execution) {
+  return std::make_shared<ByRows>(std::move(system), floor, execution);
+}
+
+}  // namespace bayeschaos

@@ -1,0 +1,128 @@
+#include "solve/system.hpp"
+
+namespace bayeschaos {
+namespace {
+
+std::vector<const Rows*> rows_of(const std::vector<Given>& outputs) {
+  std::vector<const Rows*> rows;
+  rows.reserve(outputs.size());
+  for (const Given& output : outputs) rows.push_back(output.rows.get());
+  return rows;
+}
+
+}  // namespace
+
+Given::Given(Parts draw, const std::shared_ptr<const Data>& data, const Seen& seen)
+    : parts(std::move(draw)),
+      rows(data, &data->rows),
+      values(seen.values),
+      errors(seen.known_variance) {
+  for (const auto& noise : parts.noises) noise->add(*data, seen, errors);
+}
+
+Matrix Piece::design(const Execution& execution) const {
+  if (features.at_rows) return by_row.asDiagonal() * *features.at_rows * features.std.asDiagonal();
+  Matrix out = rows->design(features.basis, execution);
+  if (features.root) out = features.of_weights(out);
+  for (Index j = 0; j < out.cols(); ++j) out.col(j).array() *= features.std[j] * by_row.array();
+  return out;
+}
+
+Matrix Piece::at(const Rows& points, FeatureCache& cache) const {
+  const auto compute = [&] { return features.of_weights(points.design(features.basis)); };
+  if (!features.at_rows) return compute();
+  Matrix& kept = cache[{&features.basis.terms(), features.root.get()}];
+  if (kept.size() == 0) kept = compute();
+  return kept;
+}
+
+System::System(std::vector<Given> given)
+    : outputs(std::move(given)), chain(rows_of(outputs)), residuals(0, outputs[0].values.cols()) {
+  std::vector<Vector> loadings;
+  for (const Given& output : outputs) {
+    loadings.push_back(output.parts.loadings);
+    residuals = dense::stacked<Matrix>(residuals, output.errors.gain.asDiagonal() * output.values);
+    variances = dense::stacked(variances, output.errors.variance);
+  }
+  for (Index q = 0; q < chain.outputs(); ++q) {
+    const Rows& rows = *outputs[q].rows;
+    const Reach own{&rows, chain.starts[q], Vector::Ones(rows.size()),
+                    Vector::Unit(chain.outputs(), q)};
+    const Vector shared = chain.loadings_on(q, loadings);
+    for (const auto& kernel : outputs[q].parts.kernels) {
+      const Reach reach = kernel->shared() ? Reach{&chain.onwards[q], chain.starts[q],
+                                                   chain.by_row(q, shared), shared}
+                                           : own;
+      if (std::unique_ptr<Covariance> covariance = kernel->covariance(*reach.rows)) {
+        exact.push_back({reach, kernel.get(), std::move(covariance)});
+        continue;
+      }
+      for (Features& features : kernel->features(*reach.rows, {IndexSet::max_size, 0}))
+        add(reach, std::move(features), false);
+    }
+    // Errors that rows have in common are weights too, of no function.
+    const Matrix& common = outputs[q].errors.common;
+    if (common.cols() == 0) continue;
+    Features errors{{rows.inputs, IndexSet(rows.inputs.size())}, Vector::Ones(common.cols())};
+    errors.at_rows = std::make_shared<const Matrix>(common);
+    add({own.rows, own.first_row, own.by_row, 0 * own.by_output}, std::move(errors), false);
+  }
+}
+
+void System::add(const Reach& reach, Features features, bool covered) {
+  const Index size = reach.rows->size();
+  if (features.mean != 0) {
+    const Matrix design = features.at_rows
+                              ? *features.at_rows
+                              : features.of_weights(reach.rows->design(features.basis));
+    residuals.middleRows(reach.first_row, size).colwise() -=
+        features.mean * reach.by_row.cwiseProduct(design.rowwise().sum());
+  }
+  if (!covered && features.rest > 0) {
+    const Vector rest = features.rest_at_rows.size() > 0
+                            ? features.rest_at_rows
+                            : Vector(features.rest * reach.rows->roughness());
+    variances.segment(reach.first_row, size) += reach.by_row.cwiseAbs2().cwiseProduct(rest);
+  }
+  pieces.push_back({reach, std::move(features), weights, covered});
+  weights += pieces.back().size();
+}
+
+void System::list(Listing listing, bool covered) {
+  for (const Exact& part : exact) {
+    for (Features& features : part.kernel->features(*part.rows, listing))
+      add(part, std::move(features), covered);
+  }
+  if (!covered) exact.clear();
+}
+
+Matrix System::design(const Execution& execution) const {
+  Matrix out = dense::fresh(chain.size(), weights);
+  for (const Piece& piece : pieces) {
+    if (piece.size() == 0) continue;
+    auto block = out.middleCols(piece.first, piece.size());
+    if (piece.rows->size() < out.rows()) block.setZero();
+    block.middleRows(piece.first_row, piece.rows->size()) = piece.design(execution);
+  }
+  return out;
+}
+
+System::Prior System::at(const Vector& mix, const Rows& points, FeatureCache& cache) const {
+  Index count = 0;
+  for (const Piece& piece : pieces) count += piece.covered ? 0 : piece.size();
+  Prior prior{Matrix::Zero(points.size(), count), Vector::Zero(points.size())};
+  for (const Piece& piece : pieces) {
+    const double loading = piece.by_output.dot(mix);
+    if (piece.covered || loading == 0) continue;
+    prior.rest += loading * loading * piece.features.rest;
+    if (piece.size() == 0) continue;
+    const Matrix values = piece.at(points, cache);
+    if (piece.features.mean != 0)
+      prior.mean += loading * piece.features.mean * values.rowwise().sum();
+    prior.design.middleCols(piece.first, piece.size()) =
+        values * (loading * piece.features.std).asDiagonal();
+  }
+  return prior;
+}
+
+}  // namespace bayeschaos

@@ -1,0 +1,186 @@
+#include "statistics/sampled_statistic.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <vector>
+
+#include "basis/union.hpp"
+#include "posterior/member_draws.hpp"
+#include "statistics/spikes.hpp"
+#include "support/message.hpp"
+#include "support/order.hpp"
+#include "support/parallel.hpp"
+
+namespace bayeschaos {
+namespace {
+
+constexpr Index draws_a_set = 16;
+
+Index set_count(const Model& model) { return model.has_field() ? 16 : 48; }
+
+// One output's entries, among those of all outputs in a row.
+void put(Matrix& table, Index row, Index output, const Vector& entries) {
+  for (Index k = 0; k < entries.size(); ++k)
+    table(row, k * (table.cols() / entries.size()) + output) = entries[k];
+}
+
+// Some draws of one member, without the many terms that are small beside their error.
+struct Batch {
+  Batch(const Member& member, Random& random)
+      : draws(member, draws_a_set, random),
+        basis(member.component->basis()),
+        kept(natural_order(basis.size())) {
+    if (draws.mean().rows() > 1) return;
+    Matrix coefficients(basis.size(), draws_a_set);
+    for (Index k = 0; k < draws_a_set; ++k)
+      coefficients.col(k) = draws.coefficients(k).transpose() / std::sqrt(draws_a_set);
+    if (member.component->rest() == 0) return;
+    const Matrix errors =
+        coefficients.colwise() - Vector(draws.mean().transpose() / std::sqrt(draws_a_set));
+    const Pruned pruned(basis, coefficients, 0.03 * mean_square(basis, errors));
+    basis = pruned.basis;
+    kept = pruned.kept;
+    dropped = pruned.dropped;
+  }
+
+  MemberDraws draws;
+  Basis basis;
+  std::vector<Index> kept;
+  double dropped = 0;
+};
+
+// Under a warp the remainder is larger where the output is steeper, and shifts its mean. Two points
+// of the remainder's law stand for it. Returns its variance.
+double warp_with_remainder(const Warp& warp, double variance, Eigen::Ref<Vector> values) {
+  Vector above = values.array() + std::sqrt(variance);
+  values.array() -= std::sqrt(variance);
+  warp.to_physical(above);
+  warp.to_physical(values);
+  const double spread = (above - values).squaredNorm() / (4 * static_cast<double>(values.size()));
+  values = (values + above) / 2;
+  return spread;
+}
+
+void draw_group(const Group& group, const Member& member, const SampledStatistic& wanted,
+                const PointSet& set, const Matrix& misses, Index first_draw, Random& random,
+                StatisticDraws& out) {
+  const OutputMap& map = *member.map;
+  const Index columns = member.columns();
+  const Batch all(member, random);
+  // A design matrix is shared by as many draws as keep the values small.
+  const Index batch = std::clamp<Index>(128 / columns, 1, draws_a_set);
+  for (Index start = 0; start < draws_a_set; start += batch) {
+    const Index count = std::min(batch, draws_a_set - start);
+    Matrix coefficients(all.basis.size(), count * columns);
+    for (Index k = 0; k < count; ++k)
+      coefficients.middleCols(k * columns, columns) =
+          all.draws.coefficients(start + k)(Eigen::indexing::all, all.kept).transpose();
+    const Matrix sums = all.basis.evaluate(coefficients, set.x, {1});
+    for (Index k = 0; k < count; ++k) {
+      const Matrix root = dense::product(all.draws.scale_root(start + k).transpose(), map.loadings);
+      Matrix values = map.mix(sums.middleCols(k * columns, columns));
+      // Statistics are of one output at a time, so they can all share one remainder.
+      Eigen::RowVectorXd variances = member.component->rest() * root.colwise().squaredNorm() +
+                                     all.dropped * map.loadings.row(0).cwiseAbs2();
+      if (wanted.remainder)
+        values += wanted.remainder(values.rows(), random).lazyProduct(variances.cwiseSqrt());
+      if (wanted.remainder) map.scale.to_physical(values);
+      for (Index q = 0; q < values.cols() && map.scale.warped() && !wanted.remainder; ++q)
+        variances[q] = warp_with_remainder(map.scale.warps[q], variances[q], values.col(q));
+      const Index draw = first_draw + start + k;
+      if (wanted.poolable && misses.size() > 0) add_spikes(group, misses, draw, random, values);
+      out.remainder(draw, map.outputs) = variances;
+      for (Index q = 0; q < values.cols(); ++q)
+        put(out.draws, draw, map.outputs[q], set.statistic(values.col(q), map.outputs[q]));
+    }
+  }
+}
+
+// (sets, size * outputs) The statistic of the posterior mean on each of the fine sets.
+Matrix of_fine_sets(const Model& model, const SampledStatistic& wanted,
+                    const Execution& execution) {
+  constexpr Index sets = 12;
+  Matrix table(sets, wanted.size * model.outputs());
+  parallel_for(sets, execution, [&](Index set) {
+    Random random(model.problem().options.seed, Stream::points, 1000 + set);
+    const PointSet points = wanted.fine_set(random);
+    const Matrix values = model.mean_function()(points.x, {1, execution.monitor});
+    for (Index q = 0; q < values.cols(); ++q)
+      put(table, set, q, points.statistic(values.col(q), q));
+  });
+  return table;
+}
+
+// (size * outputs)
+Eigen::RowVectorXd pooled_statistic(const SampledStatistic& wanted, const PointSet& any,
+                                    const std::vector<Matrix>& means, const Execution& execution) {
+  const Index rows = means[0].rows();
+  const Index outputs = means[0].cols();
+  Matrix pooled(1, wanted.size * outputs);
+  parallel_for(outputs, execution, [&](Index output) {
+    Vector values(rows * static_cast<Index>(means.size()));
+    for (std::size_t set = 0; set < means.size(); ++set)
+      values.segment(static_cast<Index>(set) * rows, rows) = means[set].col(output);
+    put(pooled, 0, output, any.statistic(values, output));
+  });
+  return pooled;
+}
+
+}  // namespace
+
+Index affordable_points(const Model& model) {
+  return std::clamp<Index>(2'000'000 / model.outputs(), 251, 8191);
+}
+
+StatisticDraws sample_statistic(const Model& model, const SampledStatistic& wanted,
+                                const Execution& execution) {
+  const Index sets = set_count(model);
+  const Index outputs = model.outputs();
+  const Seed seed = model.problem().options.seed;
+  require(sets * draws_a_set * wanted.size * outputs <= 200'000'000, wanted.size * outputs,
+          " quantities are too many to draw at once");
+  StatisticDraws out{Matrix::Zero(sets * draws_a_set, wanted.size * outputs),
+                     Matrix::Zero(sets * draws_a_set, outputs),
+                     {},
+                     0};
+  std::vector<Matrix> means(sets);
+  PointSet first;
+  Matrix of_mean(sets, wanted.size * outputs);
+  parallel_for(sets, execution, [&](Index set) {
+    Random for_points(seed, Stream::points, set);
+    Random random(seed, Stream::statistics, set);
+    const PointSet points = wanted.point_set(for_points);
+    if (set == 0) first = points;
+    means[set] = model.mean_function()(points.x, {1, execution.monitor});
+    for (Index q = 0; q < outputs; ++q)
+      put(of_mean, set, q, points.statistic(means[set].col(q), q));
+    for (const Group& group : model.groups()) {
+      if (wanted.inexact_only && model.orthonormal(group)) continue;
+      draw_group(group, group.members[set * static_cast<Index>(group.members.size()) / sets],
+                 wanted, points, model.misses_of_doubted(group), set * draws_a_set, random, out);
+    }
+    if (!wanted.poolable) means[set].resize(0, 0);
+  });
+  out.points = sets * means[0].rows();
+
+  const Matrix anchors = wanted.fine_set ? of_fine_sets(model, wanted, execution) : of_mean;
+  const Index count = anchors.rows();
+  const Estimate across_sets(anchors);
+  out.anchor = wanted.poolable ? pooled_statistic(wanted, first, means, execution)
+                               : across_sets.value().transpose();
+  // The anchor has an error of its own. Random weights on the sets' departures mimic it, and keep
+  // the relations between the statistic's entries.
+  const Matrix departures =
+      (anchors.rowwise() - across_sets.value().transpose()) / std::sqrt(count * (count - 1));
+  Random random(seed, Stream::points, sets);
+  Matrix weights = random.normals(out.draws.rows(), count);
+  // A few sets show the spread only roughly, and less still for a skewed output.
+  const double freedom = static_cast<double>(count) / 2 - 1;
+  for (auto row : weights.rowwise()) row *= std::sqrt(freedom / random.chi_squared(freedom));
+  out.draws += dense::product(weights, departures);
+  for (Index set = 0; set < sets; ++set)
+    out.draws.middleRows(set * draws_a_set, draws_a_set).rowwise() += out.anchor - of_mean.row(set);
+  return out;
+}
+
+}  // namespace bayeschaos

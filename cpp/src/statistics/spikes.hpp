@@ -1,0 +1,23 @@
+// Runs that are doubted may be real spikes: see noise/heavy_tail.hpp. A spike is too rare to be
+// expected at any one point, so it counts only in statistics over the inputs' law.
+#pragma once
+
+#include "posterior/model.hpp"
+#include "statistics/shares.hpp"
+
+namespace bayeschaos {
+
+/// To draws of the moments and their shares.
+void add_spikes(const Model& model, const Decomposition& decomposition, PartialVariances& shares);
+
+/// To (points, outputs) a group's values over the inputs' law, as the rare points that they are.
+/// `misses` is Model::misses_of_doubted.
+void add_spikes(const Group& group, const Matrix& misses, Index draw, Random& random,
+                Matrix& values);
+
+/// From (draws, quantities), which go round the outputs with `each` for every one; or if that is 0,
+/// are of all at once. The spikes would swamp a mean over the draws, so where a run is in doubt the
+/// value is their median.
+Estimate estimate_of(const Model& model, Matrix draws, Range range = {}, Index each = 1);
+
+}  // namespace bayeschaos

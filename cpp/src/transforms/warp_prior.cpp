@@ -1,0 +1,116 @@
+#include "transforms/warp_prior.hpp"
+
+#include <algorithm>
+
+#include "support/order.hpp"
+
+namespace bayeschaos {
+namespace {
+
+// Whether a quarter of the runs crowd at the end that is furthest from the origin, where a warp
+// would be steepest.
+bool levels_off(const Extent& extent, bool rising) {
+  const double crowd =
+      rising ? extent.highest - extent.upper_quartile : extent.lower_quartile - extent.lowest;
+  return crowd < 0.12 * (extent.highest - extent.lowest);
+}
+
+// A negative power has a pole and a positive one a zero, so their straight ends come sooner.
+Warp warp_about(const Extent& extent, double origin, double power, double reach_factor) {
+  const bool rising = origin < extent.lowest;
+  const double nearest = std::log(rising ? extent.lowest - origin : origin - extent.highest);
+  const double furthest = std::log(rising ? extent.highest - origin : origin - extent.lowest);
+  const double half = (furthest - nearest) / 2;
+  // It would press the largest values into one, from which any error leads far past them.
+  if (!(power * half > -3)) return {};
+  const double reach = reach_factor * std::min(2 * half, 6.0);
+  // Runs that crowd at the steep end show an output that levels off there.
+  const double crowding =
+      furthest - std::log(rising ? extent.upper_quartile - origin : origin - extent.lower_quartile);
+  const double rise = std::min(reach, 8 * crowding);
+  const Warp warp{origin, (rising ? 1 : -1) * std::exp(nearest + half), power,
+                  -half - std::min(reach, power > 0 ? 1 / power : reach),
+                  half + std::min(rise, power < 0 ? -0.5 / power : rise)};
+  return warp.valid() ? warp : Warp();
+}
+
+}  // namespace
+
+Extent::Extent(const Vector& y)
+    : lowest(y.minCoeff()),
+      highest(y.maxCoeff()),
+      lower_quartile(order_statistic(y, 0.25)),
+      upper_quartile(-order_statistic(-y, 0.25)) {
+  const double range = highest - lowest;
+  short_end = ((y.array() - y.mean()) / range).cube().sum() > 0 ? -1 : 1;
+  // An output that piles up at its end would gain without limit from an origin next to it.
+  if (((y.array() - (short_end < 0 ? lowest : highest)).abs() <= 1e-6 * range).count() > 1)
+    short_end = 0;
+}
+
+bool WarpFamily::suits(const Extent& extent) const {
+  if (kind == Kind::logarithm)
+    return extent.short_end != 0 && !levels_off(extent, extent.short_end < 0);
+  const double ratio = extent.lowest > 0    ? extent.highest / extent.lowest
+                       : extent.highest < 0 ? extent.lowest / extent.highest
+                                            : 1;
+  return ratio > 1.05 && !levels_off(extent, extent.lowest > 0);
+}
+
+std::vector<Warp> WarpFamily::at(const std::vector<Extent>& extents, const Vector& z) const {
+  const double parameter = mean + std * z[0];
+  const double reach_factor = std::exp(0.3 + 0.4 * z[1]);
+  std::vector<Warp> warps(extents.size());
+  for (std::size_t k = 0; k < extents.size(); ++k) {
+    const Extent& extent = extents[k];
+    if (!suits(extent)) continue;
+    const double end = extent.short_end < 0 ? extent.lowest : extent.highest;
+    const double gap = (extent.highest - extent.lowest) * std::exp(parameter);
+    warps[k] = kind == Kind::power
+                   ? warp_about(extent, 0, parameter, reach_factor)
+                   : warp_about(extent, end + extent.short_end * gap, 0, reach_factor);
+  }
+  return warps;
+}
+
+std::vector<WarpFamily> warp_families(const std::vector<Extent>& extents, const Warp& cheaper) {
+  std::vector<WarpFamily> families{{WarpFamily::Kind::power, 0, 0.6},
+                                   {WarpFamily::Kind::logarithm, -1, 1.5}};
+  if (!cheaper.identity() && cheaper.origin == 0)
+    families[0] = {WarpFamily::Kind::power, cheaper.power, 0.25};
+  const auto unsuited = [&](const WarpFamily& family) {
+    const auto suits = [&](const Extent& extent) { return family.suits(extent); };
+    return 2 * static_cast<std::size_t>(std::count_if(extents.begin(), extents.end(), suits)) <=
+           extents.size();
+  };
+  families.erase(std::remove_if(families.begin(), families.end(), unsuited), families.end());
+  return families;
+}
+
+WarpPrior::WarpPrior(WarpFamily family, std::vector<Extent> extents, Matrix runs,
+                     std::vector<Extent> learned)
+    : family_(family),
+      extents_(std::move(extents)),
+      runs_(std::move(runs)),
+      learned_(std::move(learned)) {}
+
+void WarpPrior::decode(const Vector& z, double /*variance*/, const DrawNumber* /*number*/,
+                       Parts& parts) const {
+  std::vector<Warp> warps = family_.at(extents_, z);
+  Matrix values = runs_;
+  for (Index k = 0; k < values.cols(); ++k) values.col(k) = WarpedValues(warps[k], runs_.col(k)).z;
+  parts.scale = scale_about(values, values.rows(), std::move(warps));
+}
+
+std::optional<Seen> WarpPrior::apply(const Vector& z, const Data& data, const Seen& seen) const {
+  const std::vector<Warp> warps = family_.at(learned_, z);
+  for (std::size_t k = 0; k < warps.size(); ++k) {
+    if (std::abs(z[0]) > 10 || (warps[k].identity() && family_.suits(learned_[k])))
+      return std::nullopt;
+  }
+  Seen out = warped(data, seen, warps);
+  const OutputScale scale = scale_about(out.values, data.sites.size(), {});
+  return standardised(data, std::move(out), scale);
+}
+
+}  // namespace bayeschaos

@@ -48,9 +48,12 @@ def test_a_known_mean_narrows_the_mean(shape):
 def test_a_derivative_is_observed_under_a_warp():
     function, point, step = SHAPES["exponential"], POINTS[:1], 1e-6 * np.eye(5)[0]
     slope = (function(point + step) - function(point - step))[0] / 2e-6
-    post = fitted(function, INPUTS, 12, observations=[bc.observe.derivative(point[0], "x0", slope)])
-    assert post.diagnostics().scale != "y"
-    assert post.gradient(point[0])[0] == approx(slope, rel=1e-2)
+    known = [bc.observe.derivative(point[0], "x0", slope)]
+    # Away from the runs it is linearised about a value that is itself uncertain.
+    for x, tolerance in (INPUTS.sample(12), 0.2), (np.r_[INPUTS.sample(12), point], 1e-2):
+        post = bc.fit(INPUTS, x, function(x), observations=known)
+        assert post.diagnostics().scale != "y"
+        assert post.gradient(point[0])[0] == approx(slope, rel=tolerance)
 
 
 @pytest.mark.parametrize("options", [{"degree": 3}, {"prior": bc.Matern()}, {"noise": "learn"}])
@@ -130,7 +133,9 @@ def test_a_seventeenth_output_changes_no_tail():
 
 
 def test_the_predictor_and_its_draws_meet_the_runs_of_a_peak():
-    post = fitted(lambda x: 1 / (1 + 4 * (x**2).sum(1)), alike(bc.Uniform(-1, 1), 2), 25)
+    post = fitted(
+        lambda x: np.exp(-3 * np.hypot(*x.T)) + 0.3 * x[:, 0], alike(bc.Uniform(-1, 1), 2), 25
+    )
     x = post.inputs.sample(40, seed=1)
     typical = post.predict(x).std.mean()
     assert post.predict(post.X).std.mean() < typical / 3
@@ -142,7 +147,7 @@ def test_all_results_are_of_one_posterior(shape):
     post = fitted(lambda x: SHAPES[shape](x) + 0.05 * np.sin(9 * x[:, 4]), INPUTS, 30)
     found, draws = post.predict(POINTS[:30]), post.draw(1500)
     values = draws(POINTS[:30])
-    assert_allclose((np.median(values, 0) - found.value) / found.std, 0, atol=0.3)
+    assert_allclose((values.mean(0) - found.value) / found.std, 0, atol=0.3)
     assert_allclose(values.std(0), found.std, rtol=0.25)
     assert_allclose(post.predict(bc.linear.value(POINTS[:30])).std, found.std, rtol=0.25)
 

@@ -114,7 +114,8 @@ Series with_bumps_merged(const Series& series) {
   for (std::size_t place = 0; place < merged.size(); ++place) {
     Bumps& one = merged[place];
     Matrix values = Matrix::Zero(one.size(), coefficients.cols());
-    Eigen::ArrayXd precisions = 1e-300 * one.lengths.array().square().inverse();
+    // The lengths are harmonic means, weighted by how much each set varies.
+    Eigen::ArrayXd inverses = 1e-300 * one.lengths.array().inverse();
     double total = 1e-300;
     for (const std::size_t k : sets[place]) {
       const Bumps& bumps = basis.bumps()[k];
@@ -122,10 +123,10 @@ Series with_bumps_merged(const Series& series) {
                                         series.coefficients.middleRows(starts[k], one.size()));
       const double size = dense::length((own.rowwise() - own.colwise().mean()).reshaped());
       values += own;
-      precisions += size * bumps.lengths.array().square().inverse();
+      inverses += size * bumps.lengths.array().inverse();
       total += size;
     }
-    if (total > 1e-290) one.lengths = (precisions / total).rsqrt();
+    if (total > 1e-290) one.lengths = total / inverses;
     coefficients = dense::stacked<Matrix>(
         coefficients, sets[place].size() > 1 ? interpolate(interpolation_root(one), values)
                                              : Matrix(series.coefficients.middleRows(

@@ -74,6 +74,14 @@ struct ModeFit {
   std::unique_ptr<Component> component;
 };
 
+// (inputs, inputs) Whole gradients show the directions better than a fit of a few runs does.
+Matrix guessed_directions(const Candidate& candidate, std::size_t q) {
+  const Matrix& slopes = candidate.structure.groups[q].data->sites.slopes;
+  if (slopes.rows() < 3 || slopes.hasNaN()) return ModeFit(candidate, q).directions();
+  const Matrix scaled = slopes / std::max(slopes.cwiseAbs().maxCoeff(), 1e-300);
+  return dense::eigenpairs(dense::product(scaled.transpose(), scaled)).vectors;
+}
+
 const ChaosPrior& ridge_of(const Candidate& candidate, std::size_t q) {
   return dynamic_cast<const ChaosPrior&>(*candidate.structure.groups[q].find("ridge")->prior);
 }
@@ -138,6 +146,13 @@ Candidate add_direction(const Candidate& from, std::size_t q, const Matrix& foun
 
 }  // namespace
 
+bool any_unbounded(const Inputs& inputs) {
+  for (Index i = 0; i < inputs.size(); ++i) {
+    if (is_unbounded(inputs.law(i))) return true;
+  }
+  return false;
+}
+
 void try_directions(Candidate& best, std::size_t q, const Learner& learner) {
   const GroupStructure group = best.structure.groups[q];
   const Rows& rows = group.data->rows;
@@ -147,7 +162,7 @@ void try_directions(Candidate& best, std::size_t q, const Learner& learner) {
   const std::optional<Aliasing>& aliasing = group.training->sample->aliasing;
   if (most < 1 || group.data->sites.size() < 3 || (aliasing && aliasing->any_few()) || best.exact())
     return;
-  const Matrix fitted = ModeFit(best, q).directions();
+  const Matrix fitted = guessed_directions(best, q);
   Matrix found(inputs, 0);
   Candidate last = best;
   for (Index count = 0; count < most; ++count) {
@@ -180,8 +195,9 @@ Candidate along_learned_ridge(Candidate guide, const Learner& learner) {
     const Problem& problem = group.training->subject.problem;
     const FitOptions& options = problem.options;
     const Index count = options.ridge ? options.ridge->learned : 0;
-    const Matrix directions = ModeFit(guide, q).directions().leftCols(count);
-    const bool bends = options.transform && !options.terms && !options.smoothness;
+    const Matrix directions = guessed_directions(guide, q).leftCols(count);
+    const bool bends =
+        options.transform && !options.terms && !options.smoothness && any_unbounded(problem.inputs);
     const MapPrior map = bends ? bent_sums(directions) : MapPrior{{directions}, true};
     group.remove("chaos");
     if (options.smoothness) {

@@ -5,6 +5,9 @@
 
 namespace bayeschaos {
 
+/// Whether polynomials have room to explode beyond the runs.
+bool any_unbounded(const Inputs& inputs);
+
 /// Adds one or two directions to a group, if the evidence calls for them.
 void try_directions(Candidate& best, std::size_t q, const Learner& learner);
 

@@ -255,11 +255,7 @@ Candidate with_few_terms(Structure structure, const FewTerms& few, const Learner
 // Its statistics then come from its coefficients, to more digits than any other form would give. In
 // an unbounded input, meeting the runs says nothing of the tails.
 bool is_settled(const Candidate& candidate) {
-  const Inputs& inputs = problem_of(candidate.structure).inputs;
-  for (Index i = 0; i < inputs.size(); ++i) {
-    if (is_unbounded(inputs.law(i))) return false;
-  }
-  return candidate.exact();
+  return !any_unbounded(problem_of(candidate.structure).inputs) && candidate.exact();
 }
 
 // Bends and directions.

@@ -10,8 +10,9 @@ import bayeschaos as bc
 from common import Array, geometric_mean, reference, rms, score
 from functions import KEPT_OUT, STANDARD, TUNING
 from peers import PEERS, gaussian_process, standardised
+from unseen import UNSEEN
 
-SUITES = {"standard": STANDARD, "tuning": TUNING, "kept-out": KEPT_OUT}
+SUITES = {"standard": STANDARD, "tuning": TUNING, "kept-out": KEPT_OUT, "unseen": UNSEEN}
 CASES = {case.name: case for suite in SUITES.values() for case in suite}
 HEADINGS = "ratio", "with log", "points", "GP's", "mean", "variance", "indices"
 

@@ -10,7 +10,7 @@ from bayeschaos._io.inputs_file import read_inputs
 from bayeschaos._report import views  # noqa: F401  (it registers them)
 from bayeschaos.beliefs import Cheaper, Matern, Periodic, PriorMean, Ridge, SquaredExponential
 from bayeschaos.calibration import Calibration, calibrate
-from bayeschaos.checks import Diagnostics, LeaveOneOut
+from bayeschaos.checks import Break, Diagnostics, LeaveOneOut
 from bayeschaos.distribution import Curve
 from bayeschaos.estimate import Estimate
 from bayeschaos.fitting import fit, stack
@@ -31,6 +31,7 @@ from bayeschaos.laws import (
 )
 from bayeschaos.named_laws import Beta, Exponential, Gamma, Gumbel, Triangular, Weibull
 from bayeschaos.optimum import Front, Optimum, Pareto, expected_improvement
+from bayeschaos.outputs import Output
 from bayeschaos.posterior import Posterior, load
 from bayeschaos.prior import GaussianPrior, SparsePrior
 from bayeschaos.running.minimize import minimize
@@ -67,6 +68,7 @@ __version__ = "0.1.0"
 __all__ = [
     "ActiveDirections",
     "Beta",
+    "Break",
     "Calibration",
     "Cheaper",
     "CheaperCheck",
@@ -100,6 +102,7 @@ __all__ = [
     "Normal",
     "NumericalError",
     "Optimum",
+    "Output",
     "Pareto",
     "Periodic",
     "Polynomial",

@@ -108,8 +108,23 @@ class Warp:
     origin: float
     size: float
     power: float
+    kind: int
+    bounds: tuple[float, float]
+
+class Output:
+    fields: tuple[float, float, float, str]
+    def __init__(self, lower: float, upper: float, period: float, unit: str, /) -> None: ...
+
+class Break:
+    inputs: list[int]
+    point: Array
+    low: Array
+    high: Array
+    probability: float
 
 class Report:
+    censored: int
+    breaks: list[Break]
     warp: Warp
     directions: int
     doubted: list[int]
@@ -175,6 +190,7 @@ class Posterior:
     y: _Array
     mean_function: Function
     def projection(self, output: int, threads: int, /) -> Polynomial: ...
+    def output(self, output: int, /) -> Output: ...
     def report(self, output: int, /) -> Report: ...
     def mean(self, threads: int, /) -> Estimate: ...
     def variance(self, threads: int, /) -> Estimate: ...
@@ -225,6 +241,7 @@ class Ridge:
     def __init__(self, directions: _Array, learned: int, /) -> None: ...
 
 class FitOptions:
+    outputs: list[Output]
     noise: Noise
     terms: IndexSet | None
     prior: GaussianPrior | None

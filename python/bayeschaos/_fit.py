@@ -3,8 +3,9 @@
 from bayeschaos import _core
 from bayeschaos._arrays import Array, frozen
 from bayeschaos._layout import Layout
-from bayeschaos.checks import Diagnostics
+from bayeschaos.checks import Break, Diagnostics
 from bayeschaos.inputs import Inputs
+from bayeschaos.outputs import Output
 
 
 class Fit:
@@ -53,20 +54,43 @@ class Fit:
             sampler.acceptance,
             sampler.divergences,
             sampler.converged,
+            report.warp.bounds,
+            report.censored,
+            tuple(_break(found, self.inputs.names) for found in report.breaks),
         )
+
+    def output(self, name: str | int | None = None) -> Output:
+        """What was declared of an output."""
+        return Output._restored(self._core.output(self._layout.position(name)))
+
+    def _label(self, output: str | int | None) -> str:
+        """For a heading or an axis."""
+        name, unit = self.outputs[self._layout.position(output)], self.output(output).unit
+        return f"{name} [{unit}]" if unit else name
 
     def _by_run(self, values: Array) -> Array:
         shaped: Array = frozen(values.reshape(len(values), *self._layout.shape))
         return shaped
 
 
+def _break(found: _core.Break, names: tuple[str, ...]) -> Break:
+    return Break(
+        {names[i]: float(found.point[i]) for i in found.inputs},
+        {names[i]: (float(found.low[i]), float(found.high[i])) for i in found.inputs},
+        found.probability,
+    )
+
+
 def _scale_name(warp: _core.Warp) -> str:
     if warp.size == 0:
         return "y"
+    shifted = f"y {'-' if warp.origin > 0 else '+'} {abs(warp.origin):.4g}"
+    if inverse := ("", "asinh", "atanh")[warp.kind]:
+        return f"{inverse}({f'({shifted})' if warp.origin else 'y'} / {warp.size:.4g})"
     if warp.origin == 0:
         distance = "y" if warp.size > 0 else "-y"
     elif warp.size > 0:
-        distance = f"y {'-' if warp.origin > 0 else '+'} {abs(warp.origin):.4g}"
+        distance = shifted
     else:
         distance = f"{warp.origin:.4g} - y"
     if abs(warp.power) < 0.005:

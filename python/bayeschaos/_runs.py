@@ -51,6 +51,10 @@ def outputs_of(y: Any, expected: Sequence[str] = ()) -> tuple[Array, tuple[str, 
     return rows, (name if isinstance(name, str) else "y",), True
 
 
+def has_names(y: Any) -> bool:
+    return isinstance(y, Mapping) or hasattr(y, "columns") or isinstance(getattr(y, "name", 0), str)
+
+
 def runs_of(
     inputs: Inputs, x: Any, y: Any, expected: Sequence[str] = ()
 ) -> tuple[Array, Array, tuple[str, ...], bool]:

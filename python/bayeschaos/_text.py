@@ -40,9 +40,11 @@ def figures(quantity: Quantity) -> tuple[str, str]:
     """The value and the interval, to as many digits as tell the interval's ends apart."""
     size, width = max(abs(quantity.low), abs(quantity.high)), quantity.high - quantity.low
     form = ".10g"
-    if width:
+    if 0 < width < math.inf:
         digits = 2 + math.floor(math.log10(size)) - math.floor(math.log10(width))
         form = f"#.{min(max(digits, 3), 15)}g"
+    elif width:
+        form = ".3g"
     value, low, high = (
         format(x, form).rstrip(".") if x else "0"
         for x in (quantity.value, quantity.low, quantity.high)

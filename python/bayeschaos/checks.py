@@ -38,6 +38,18 @@ class LeaveOneOut:
 
 
 @dataclass(frozen=True)
+class Break:
+    """A boundary between two regimes of an output, at which it jumps or has a kink."""
+
+    point: dict[str, float]
+    """A point on it, in the inputs that decide the regime, the strongest first."""
+    reach: dict[str, tuple[float, float]]
+    """The least and the greatest that the runs leave open for that point."""
+    probability: float
+    """That there is such a boundary."""
+
+
+@dataclass(frozen=True)
 class Diagnostics:
     """How the fit of one output went."""
 
@@ -70,3 +82,8 @@ class Diagnostics:
     acceptance: float
     divergences: int
     converged: bool
+    bounds: tuple[float, float] = (-np.inf, np.inf)
+    """Those that were declared, or at which the runs pile up."""
+    censored: int = 0
+    """How many distinct runs lie at one."""
+    breaks: tuple[Break, ...] = ()

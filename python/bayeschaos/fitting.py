@@ -11,10 +11,11 @@ from bayeschaos._arrays import seed_of, threads_of
 from bayeschaos._gradients import gradients_of
 from bayeschaos._labels import check_alignment
 from bayeschaos._layout import Layout
-from bayeschaos._runs import noise_of, outputs_of, runs_of, warn_of_failures
+from bayeschaos._runs import has_names, noise_of, outputs_of, runs_of, warn_of_failures
 from bayeschaos.beliefs import Cheaper, PriorMean, Ridge, Smoothness
-from bayeschaos.inputs import as_inputs
+from bayeschaos.inputs import Inputs, as_inputs
 from bayeschaos.observe import Observation, cores_of
+from bayeschaos.outputs import Output, output_cores
 from bayeschaos.posterior import Posterior
 from bayeschaos.prior import GaussianPrior, SparsePrior
 from bayeschaos.terms import Terms, terms_of
@@ -27,6 +28,7 @@ def fit(
     X: Any = None,
     y: Any = None,
     *,
+    outputs: Output | Mapping[str, Output] | Sequence[Output] | None = None,
     noise: ArrayLike | Literal["learn"] | None = None,
     degree: int | None = None,
     terms: Terms | None = None,
@@ -44,6 +46,7 @@ def fit(
     X: (runs, inputs) in physical units, or a data frame whose columns are matched by name.
     y: (runs,) or (runs, outputs). NaN marks a failed run, which is left out with a warning.
         Up to 16 outputs each learn their own hyperparameters; more are a field, and share them.
+    outputs: bounds, a period or a unit: one `Output` for all, or one for each name.
     noise: scatter that is not part of the function, as a standard deviation (one number, or one
         a run), or "learn", which also finds how it varies. By default there is none.
     degree, terms: fix the basis, by total degree or term by term. By default the evidence does.
@@ -53,8 +56,8 @@ def fit(
         none; or a data frame with columns such as "dlift/dspeed". Their error is learned.
     observations: from `bayeschaos.observe`. With these, X and y may be left out.
     coregional: learn related outputs together. NaN is then a run that was not made; see `stack`.
-    transform: False fits y itself in the inputs themselves, even if the evidence prefers its
-        logarithm, a power of it, or a ridge.
+    transform: False fits y itself in the inputs themselves, with no learned scale, direction,
+        bound or regime.
     threads: by default OMP_NUM_THREADS, or every core. It never changes a result.
     progress: called now and then with the share that is done.
     """
@@ -64,6 +67,7 @@ def fit(
     layout = Layout(inputs, names, flat, threads_of(threads))
     options = _core.FitOptions()
     options.labels = _core.Labels(names, flat)
+    options.outputs = output_cores(outputs, inputs.outputs, names, not has_names(y))
     options.seed = seed_of(seed)
     options.noise = _noise(noise, names)
     options.gradients = gradients_of(gradients, len(points), layout)
@@ -160,4 +164,5 @@ def _expanded(mean: PriorMean, layout: Layout) -> Posterior:
     if values.shape != shape or not np.isfinite(values).all():
         raise ValueError(f"the prior mean must give {shape} finite values at {len(points)} points")
     columns = dict(zip(layout.outputs, values.T, strict=True))
-    return fit(layout.inputs, points, columns, transform=False, threads=layout.threads or None)
+    bare = Inputs(layout.inputs, outputs={})
+    return fit(bare, points, columns, transform=False, threads=layout.threads or None)

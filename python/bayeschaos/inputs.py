@@ -11,6 +11,7 @@ from bayeschaos._labels import check_alignment
 from bayeschaos._names import check_units, listed, match_columns
 from bayeschaos._salib import is_problem, laws_of
 from bayeschaos.laws import Law, as_law, restored
+from bayeschaos.outputs import Output, by_name
 
 
 class Inputs(Mapping[str, Law]):
@@ -21,6 +22,7 @@ class Inputs(Mapping[str, Law]):
     correlation: of a Gaussian copula, as a matrix or as {("a", "b"): 0.5}. It is the correlation
         of the inputs' normal scores, and so of the inputs themselves if they are normal.
     units: by name, for laws that cannot take `unit=` themselves.
+    outputs: an `Output` by name, for every fit and study of these inputs.
     """
 
     def __init__(
@@ -29,6 +31,7 @@ class Inputs(Mapping[str, Law]):
         correlation: Any = None,
         *,
         units: Mapping[str, str] | None = None,
+        outputs: Mapping[str, Output] | None = None,
     ) -> None:
         if not isinstance(laws, Mapping):
             raise ValueError("inputs are a mapping of names to laws, as {'x': Uniform(0, 1)}")
@@ -48,6 +51,8 @@ class Inputs(Mapping[str, Law]):
             self._laws[name] = self._laws[name]._with_unit(unit)
         if correlation is None and isinstance(laws, Inputs):
             correlation = laws.correlation
+        inherited = laws.outputs if isinstance(laws, Inputs) else {}
+        self._outputs = inherited if outputs is None else by_name(outputs)
         cores = [(name, law._core) for name, law in self._laws.items()]
         self._core = _core.Inputs(cores, self._correlation_matrix(correlation))
 
@@ -75,6 +80,11 @@ class Inputs(Mapping[str, Law]):
         """Of the inputs that have one."""
         return {name: law.unit for name, law in self.items() if law.unit}
 
+    @property
+    def outputs(self) -> dict[str, Output]:
+        """Those that were declared with the inputs."""
+        return dict(self._outputs)
+
     def _label(self, name: str | int) -> str:
         """For a heading or an axis."""
         name = self.names[self._position(name)]
@@ -96,10 +106,11 @@ class Inputs(Mapping[str, Law]):
     def __repr__(self) -> str:
         copula = f", correlation={self.correlation.tolist()}" if self.dependent else ""
         units = f", units={self.units}" if self.units else ""
-        return f"Inputs({self._laws!r}{copula}{units})"
+        outputs = f", outputs={self._outputs}" if self._outputs else ""
+        return f"Inputs({self._laws!r}{copula}{units}{outputs})"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self._laws, self.correlation)
+        return type(self), (self._laws, self.correlation), {"_outputs": self._outputs}
 
     def _correlation_matrix(self, correlation: Any) -> Array:
         if hasattr(correlation, "columns") and all(isinstance(c, str) for c in correlation.columns):

@@ -44,6 +44,7 @@ void bind_fit(py::module_& module) {
       .def_readwrite("coregional", &FitOptions::coregional)
       .def_readwrite("gradients", &FitOptions::gradients)
       .def_readwrite("observations", &FitOptions::observations)
+      .def_readwrite("outputs", &FitOptions::outputs)
       .def_readwrite("labels", &FitOptions::labels)
       .def_readwrite("seed", &FitOptions::seed);
 

@@ -28,7 +28,24 @@ void bind_results(py::module_& module) {
   py::class_<Warp>(module, "Warp")
       .def_readonly("origin", &Warp::origin)
       .def_readonly("size", &Warp::size)
-      .def_readonly("power", &Warp::power);
+      .def_readonly("power", &Warp::power)
+      .def_property_readonly("kind", [](const Warp& warp) { return static_cast<int>(warp.kind); })
+      .def_property_readonly("bounds", [](const Warp& warp) {
+        return std::pair(warp.bounds.lowest, warp.bounds.highest);
+      });
+  py::class_<Output>(module, "Output")
+      .def(py::init([](double lower, double upper, double period, const std::string& unit) {
+        return Output{{lower, upper}, period, unit};
+      }))
+      .def_property_readonly("fields", [](const Output& output) {
+        return std::tuple(output.bounds.lowest, output.bounds.highest, output.period, output.unit);
+      });
+  py::class_<Break>(module, "Break")
+      .def_readonly("inputs", &Break::inputs)
+      .def_readonly("point", &Break::point)
+      .def_readonly("low", &Break::low)
+      .def_readonly("high", &Break::high)
+      .def_readonly("probability", &Break::probability);
   py::class_<Report>(module, "Report")
       .def_readonly("failed", &Report::failed)
       .def_readonly("distinct_runs", &Report::distinct_runs)
@@ -38,6 +55,8 @@ void bind_results(py::module_& module) {
       .def_readonly("directions", &Report::directions)
       .def_readonly("doubted", &Report::doubted)
       .def_readonly("rough", &Report::rough)
+      .def_readonly("censored", &Report::censored)
+      .def_readonly("breaks", &Report::breaks)
       .def_readonly("limited", &Report::limited)
       .def_readonly("constant", &Report::constant)
       .def_readonly("repeats_disagree", &Report::repeats_disagree)
@@ -80,6 +99,7 @@ void bind_posterior(py::module_& module) {
                return posterior.projection(output, execution);
              });
            })
+      .def("output", &Posterior::output)
       .def("report", &Posterior::report)
       .def("mean", threaded(&Posterior::mean))
       .def("variance", threaded(&Posterior::variance))

@@ -10,6 +10,7 @@
 
 #include <array>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "bayeschaos/execution.hpp"
@@ -18,6 +19,21 @@
 #include "bayeschaos/warp.hpp"
 
 namespace bayeschaos {
+
+/// One side of a boundary: where offset + weights't + t' curvature t > 0, in the standard
+/// variables.
+struct Gate {
+  double offset;
+  Vector weights;
+  Matrix curvature = {};  ///< (inputs, inputs), or empty for a plane.
+
+  /// That sum at one point, with no allocation.
+  double at(const double* t) const;
+  /// (points) 1 on this side, and 0 on the other.
+  Vector open(const Matrix& t) const;
+  Gate opposite() const { return {-offset, -weights, -curvature}; }
+  bool operator==(const Gate& other) const;
+};
 
 /// A weighted sum of the inputs, which a basis treats as one more input with a law of its own.
 struct Combination {
@@ -29,11 +45,14 @@ struct Combination {
   Range limits = {};
   /// Above 0, its standard variable t is replaced by a multiple of tanh(bend t), which levels off.
   double bend = 0;
+  /// If set, it is this gate's 0 or 1 in place of a sum, and the weights only say how much each
+  /// input takes part.
+  std::optional<Gate> gate = std::nullopt;
 
   bool operator==(const Combination& other) const {
     return standard == other.standard && weights == other.weights && law == other.law &&
            limits.lowest == other.limits.lowest && limits.highest == other.limits.highest &&
-           bend == other.bend;
+           bend == other.bend && gate == other.gate;
   }
 };
 

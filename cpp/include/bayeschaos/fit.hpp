@@ -46,6 +46,8 @@ struct FitOptions {
   Points gradients;
   /// With these, x and y may have no rows.
   std::vector<Observation> observations;
+  /// One for each output, or empty.
+  std::vector<Output> outputs;
   Labels labels;
   Seed seed = 0;
   Minimiser minimiser = default_minimiser();

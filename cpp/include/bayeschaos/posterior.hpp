@@ -21,6 +21,16 @@ struct LeaveOneOut {
   Matrix variances;  ///< Of the residual, noise included.
 };
 
+/// Where an output passes from one regime to another, with a jump or a kink.
+struct Break {
+  std::vector<Index> inputs;  ///< Those that decide the regime, the strongest first.
+  /// (inputs) A point on the boundary, as a median over its draws, and their extremes.
+  Vector point;
+  Vector low;
+  Vector high;
+  double probability;  ///< That there is such a boundary.
+};
+
 /// How the fit of one output went.
 struct Report {
   std::vector<Index> failed;  ///< The rows left out.
@@ -39,6 +49,20 @@ struct Report {
   std::vector<Index> rough = {};
   /// Whether the fit levels off in the tails of an input or a direction.
   bool limited = false;
+  /// The runs that lie at a bound, which was declared or at which they pile up; see Warp::bounds.
+  Index censored = 0;
+  std::vector<Break> breaks = {};
+};
+
+/// What is known of an output beforehand.
+struct Output {
+  /// Nothing that is reported lies outside these, and a run at one of them is censored: the smooth
+  /// function behind the output is only known to lie beyond it there.
+  Range bounds = {};
+  /// Above 0 for an angle or a phase. Its values then start at the lower bound, if that is given;
+  /// otherwise at 0, or at half a period below that if a run is negative.
+  double period = 0;
+  std::string unit = {};  ///< Only a label.
 };
 
 struct Labels {
@@ -71,6 +95,7 @@ class Posterior {
   const Inputs& inputs() const;
   Index outputs() const;
   const Labels& labels() const;
+  const Output& output(Index output = 0) const;
   Seed seed() const;
   bool coregional() const;
   /// The runs as they were given, failed ones too.

@@ -195,6 +195,7 @@ Basis::Basis(const Inputs& inputs, IndexSet terms, std::vector<Combination> comb
   for (const Combination& combination : combinations) {
     require(combination.weights.size() == inputs.size() && combination.weights.allFinite(),
             "a combination needs a finite weight for each of the ", inputs.size(), " inputs");
+    if (const std::optional<Gate>& gate = combination.gate) check_gate(*gate, inputs.size());
   }
   plan_ = std::make_shared<const Plan>(inputs, std::move(terms), std::move(combinations),
                                        std::move(bumps));

@@ -25,11 +25,15 @@ struct Coordinates {
   }
 };
 
+/// Throws std::invalid_argument unless it is finite, and of so many inputs.
+void check_gate(const Gate& gate, Index inputs);
+
 /// The factor on tanh(bend t) that leaves a normal t with a variance near 1.
 inline double bend_gain(double bend) { return std::sqrt(1 + 1.7 * bend * bend) / bend; }
 
 /// A combination's sum at x, whose standard variables are t.
 inline double sum_of(const Combination& combination, const double* x, const double* t) {
+  if (combination.gate) return combination.gate->at(t) > 0 ? 1 : 0;
   const Eigen::Map<const Vector> parts(combination.standard ? t : x, combination.weights.size());
   return combination.weights.dot(parts);
 }
@@ -42,13 +46,23 @@ inline double combined(const Combination& combination, const double* x, const do
   return std::clamp(held, admitted.lowest, admitted.highest);
 }
 
-/// Whether it is beyond its limits there, and so has no slope.
+/// Whether it is a gate, or beyond its limits there, and so has no slope.
 inline bool is_held(const Combination& combination, const double* x, const double* t) {
-  return combination.limits.bounded() && !combination.limits.holds(sum_of(combination, x, t));
+  return combination.gate ||
+         (combination.limits.bounded() && !combination.limits.holds(sum_of(combination, x, t)));
 }
 
 /// The derivative of its logarithm in that of the bend.
 inline double bend_gain_slope(double bend) { return -1 / std::pow(bend * bend_gain(bend), 2); }
+
+/// The inputs that are not fixed.
+inline std::vector<Index> varying_inputs(const Inputs& inputs) {
+  std::vector<Index> varying;
+  for (Index i = 0; i < inputs.size(); ++i) {
+    if (inputs.law(i).atoms() != 1) varying.push_back(i);
+  }
+  return varying;
+}
 
 /// The points' standard variables.
 inline Matrix standard_variables(const Inputs& inputs, const PointsRef& x) {

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <limits>
 
+#include "basis/coordinates.hpp"
 #include "support/message.hpp"
 
 namespace bayeschaos {
@@ -57,6 +58,12 @@ void write(Writer& out, const IndexSet& terms) {
   }
 }
 
+void write(Writer& out, const Gate& gate) {
+  out.real(gate.offset);
+  out.matrix(gate.weights);
+  out.matrix(gate.curvature);
+}
+
 void write(Writer& out, const Basis& basis) {
   out.integer(static_cast<Index>(basis.combinations().size()));
   for (const Combination& combination : basis.combinations()) {
@@ -65,6 +72,8 @@ void write(Writer& out, const Basis& basis) {
     out.flag(combination.standard);
     write(out, combination.limits);
     out.real(combination.bend);
+    out.flag(combination.gate.has_value());
+    if (const std::optional<Gate>& gate = combination.gate) write(out, *gate);
   }
   write(out, basis.terms());
   out.integer(static_cast<Index>(basis.bumps().size()));
@@ -107,13 +116,20 @@ IndexSet read_terms(Reader& in, Index inputs) {
   return terms;
 }
 
+Gate read_gate(Reader& in, const Inputs& inputs) {
+  Gate gate{in.real(), in.vector(), in.matrix()};
+  check_gate(gate, inputs.size());
+  return gate;
+}
+
 Basis read_basis(Reader& in, const Inputs& inputs) {
   constexpr Index any = std::numeric_limits<Index>::max();
   const bool newest = in.version() > 2;
   std::vector<Combination> combinations;
   for (Index left = in.version() > 1 ? in.integer(0, any) : 0; left > 0; --left)
     combinations.push_back(
-        {read_law(in), in.vector(), in.flag(), read_range(in), newest ? in.variance() : 0});
+        {read_law(in), in.vector(), in.flag(), read_range(in), newest ? in.variance() : 0,
+         newest && in.flag() ? std::optional(read_gate(in, inputs)) : std::nullopt});
   IndexSet terms = read_terms(in, inputs.size() + static_cast<Index>(combinations.size()));
   std::vector<Bumps> bumps;
   for (Index left = newest ? in.integer(0, any) : 0; left > 0; --left)

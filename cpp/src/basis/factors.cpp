@@ -30,7 +30,9 @@ void combine(const Combination& combination, const PointsRef& x, const Matrix& s
   const Shape& shape = combination.law.shape();
   const Range admitted = shape.admitted();
   Eigen::Map<Vector> sums(t, x.rows());
-  if (combination.standard) {
+  if (combination.gate) {
+    sums = combination.gate->open(standard.topRows(x.rows()));
+  } else if (combination.standard) {
     sums.noalias() = standard.topRows(x.rows()) * combination.weights;
   } else {
     sums.noalias() = x * combination.weights;

@@ -63,7 +63,7 @@ std::vector<CheaperLevel> cheaper_levels(const Posterior& posterior, Index outpu
         Embedding(problem.inputs, above->inputs(), problem.options.cheaper->subspace).weights());
     // An output with no warp inherits on the cheaper one's own scale, not on that of its warp.
     const auto [below, place] = above->model().locate(output);
-    if (!group.state.scale.warped())
+    if (!group.state.scale.curved())
       scale *= below.state.scale.warp(place).slope(below.state.scale.offset[place]);
     levels.emplace_back(*above, output, weights, scale, seed, execution);
   }

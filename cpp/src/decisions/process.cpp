@@ -60,6 +60,8 @@ Process::Process(const Posterior& posterior, Index output, const Target& target,
                  Seed seed, const Execution& execution)
     : Process(posterior, output, size, seed, execution) {
   check_target(posterior.inputs(), target);
+  require(!warp.periodic, "'", posterior.labels().outputs[output],
+          "' has a period, and so no least or greatest value; optimise its distance from an aim");
   if (!target.averaged.empty()) {
     errors = projection_of(errors, execution);
     mean = errors.mean;

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <utility>
 
+#include "rows/periods.hpp"
 #include "statistics/output_covariance.hpp"
 #include "support/order.hpp"
 
@@ -90,6 +91,11 @@ SurrogateError::Misses SurrogateError::at(const Points& x) const {
       // A warp is taken as straight from the prediction towards the measurement, but no further
       // than the error reaches.
       const double z = fitted.mean(row, q);
+      if (const auto [low, high] = warps_[q].bounds; warps_[q].periodic) {
+        slopes[q] = 1;
+        fitted.mean(row, q) = nearest_turn(measured_[q] - z, 0, high - low);
+        continue;
+      }
       slopes[q] = warps_[q].slope(
           z + std::clamp((warps_[q].fitted(measured_[q]) - z) / 2, -2 * stds[q], 2 * stds[q]));
       fitted.mean(row, q) = measured_[q] - warps_[q].physical(z);

@@ -7,6 +7,7 @@
 
 #include "decisions/criterion.hpp"
 #include "quadrature/lattice.hpp"
+#include "rows/periods.hpp"
 
 namespace bayeschaos {
 namespace {
@@ -17,7 +18,7 @@ using Kind = Goal::Kind;
 struct Sample {
   Sample(const Process& process, Points points) : x(std::move(points)), y(process.mean(x, {1})) {
     slopes = y.unaryExpr([&](double z) { return process.warp.slope(z); });
-    process.warp.to_physical(y);
+    if (!process.warp.periodic) process.warp.to_physical(y);
   }
 
   // (columns of weights, terms) The means of weights * the output's error, as rows on the terms.
@@ -86,7 +87,10 @@ Matrix exceedance_rows(const Process& process, double threshold, Random& random,
       widening *
       random.normals(std::clamp<Index>(200'000 / inputs.size(), 4000, 30'000), inputs.size());
   const Points all = points_of(inputs, normals.cwiseMax(-6).cwiseMin(6));
-  const Vector gaps = process.mean(all, execution).array() - process.warp.fitted(threshold);
+  Vector gaps = process.mean(all, execution).array() - process.warp.fitted(threshold);
+  if (const Range turn = process.warp.bounds; process.warp.periodic) {
+    for (double& gap : gaps) gap = nearest_turn(gap, 0, turn.highest - turn.lowest);
+  }
   std::vector<Index> nearest = falling_order(-gaps.cwiseAbs());
   nearest.resize(1500);
   const Points x = all(nearest, Eigen::indexing::all);

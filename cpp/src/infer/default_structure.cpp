@@ -100,7 +100,9 @@ std::vector<WarpFamily> GroupStructure::families() const {
                       : data->slopes() > 0 || subject.belief ? 4
                                                              : 8;
   if (!subject.problem.may_warp() || subject.problem.prior_is_given() || !subject.waits ||
-      runs < least || is_complete(subject.problem) ||
+      subject.problem.output(subject.outputs[0]).period > 0 ||
+      runs - static_cast<Index>(data->censored.rows.size()) < least ||
+      is_complete(subject.problem) ||
       (training->sample->aliasing && training->sample->aliasing->one_at_a_time()))
     return {};
   return warp_families(learned_extents(*training), subject.inheritance.warp(subject.outputs[0]));
@@ -151,8 +153,8 @@ GroupStructure::GroupStructure(std::shared_ptr<const Training> given,
   // down through the rounding floor, and the unseen terms with it.
   const bool grid =
       aliasing && aliasing->any_few() && !problem.basis && subject.outputs.size() == 1;
-  relative = !grid && !subject.belief && !problem.options.coregional &&
-             subject.rows() == subject.runs.sites.size() &&
+  relative = !grid && data->censored.rows.empty() && !subject.belief &&
+             !problem.options.coregional && subject.rows() == subject.runs.sites.size() &&
              !(subject.runs.sites.known_variance.array() > 0).any();
   // Something else may explain nearly all of the output. Among a few rows, that could be chance.
   const bool may_vanish = (subject.belief || problem.options.coregional) &&

@@ -152,7 +152,7 @@ bool all_miss(const Candidate& candidate, std::size_t q) {
     double squares = 0;
     for (Index column = 0; column < means.cols(); ++column) {
       const Index k = training.sample->columns[column];
-      const Warp warp = scale.warp(k);
+      const Warp warp = scale.warp(k).unbounded();
       const double y = problem.y(training.doubted[run], training.subject.outputs[k]);
       const double miss =
           std::abs(y - warp.physical(scale.offset[k] + scale.unit[k] * means(run, column)));
@@ -162,7 +162,8 @@ bool all_miss(const Candidate& candidate, std::size_t q) {
       squares += gap * gap;
       const auto seen = training.runs.sites.y.col(k);
       outside = outside || y < seen.minCoeff() || y > seen.maxCoeff();
-      const bool beyond = !warp.identity() && (y - warp.origin) / warp.size < std::exp(warp.lowest);
+      const bool beyond = warp.curved() && warp.kind == Warp::Kind::power &&
+                          (y - warp.origin) / warp.size < std::exp(warp.lowest);
       misses =
           misses || (score > least_score && (beyond || miss > least_miss * training.scale.unit[k]));
     }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "solve/censoring.hpp"
 #include "support/normal.hpp"
 
 namespace bayeschaos {
@@ -30,11 +31,6 @@ Marginal::Options marginal_options(const Structure& structure) {
               (known[0] == 0 || !group.family)};
 }
 
-// By Stirling's series, since std::lgamma writes to a global variable.
-double log_gamma(double x) {
-  return (x - 0.5) * std::log(x) - x + std::log(2 * pi) / 2 + 1 / (12 * x);
-}
-
 // (repeats) The squares of the scatter in units of the noise, as a mean over the outputs.
 Vector pure_errors(const Seen& seen, const Vector& variances) {
   return dense::row_squares(seen.deviations).cwiseQuotient(variances) /
@@ -54,6 +50,7 @@ Evidence::Evidence(Structure structure, const Execution& execution)
     const GroupStructure& group = structure_.groups[q];
     Work& work = groups_[q];
     work.seen = group.training->standard;
+    censored_.append(group.data->censored, chain_.starts[q]);
     for (std::size_t k = 0; k < group.slots.size(); ++k) {
       const Slot& slot = group.slots[k];
       const Rows& rows = slot.shared() ? chain_.onwards[q] : group.data->rows;
@@ -141,12 +138,12 @@ void Evidence::split(const Vector& z, Vector& gradient) {
 }
 
 // What was seen is cheap to warp, so it is differenced.
-double Evidence::warp_slope(std::size_t q, const Vector& z) const {
+double Evidence::warp_slope(std::size_t q, const Vector& z, Index coordinate) const {
   constexpr double step = 1e-5;
   const GroupStructure& group = structure_.groups[q];
   const Work& work = groups_[q];
   const Vector here = z.segment(work.warp_place.first, work.warp_place.size);
-  const Vector shift = step * Vector::Unit(here.size(), 0);
+  const Vector shift = step * Vector::Unit(here.size(), coordinate);
   const std::optional<Seen> ahead =
       work.warp->apply(here + shift, *group.data, group.training->relative);
   const std::optional<Seen> behind =
@@ -199,7 +196,9 @@ void Evidence::pull_back(std::size_t q, const Vector& z, Vector& gradient) {
       gradient[weight] += slot.weight.slope(z[weight]) *
                           (slot.role == Role::amplitude ? by_amplitude : by_variances[k]);
   }
-  if (work.warp != nullptr) gradient[work.warp_place.first] += warp_slope(q, z);
+  for (Index k = 0; work.warp != nullptr && k < work.warp_place.size; ++k) {
+    if (k != WarpPrior::reach) gradient[work.warp_place.first + k] += warp_slope(q, z, k);
+  }
 }
 
 double Evidence::energy(const Vector& z, Vector& gradient) {
@@ -225,7 +224,19 @@ double Evidence::energy(const Vector& z, Vector& gradient) {
     misfit += pure_errors(work.seen, work.own.repeat_variance).sum();
   }
   if (coregional()) join(z);
-  if (!marginal_.factor(coregional() ? whole_ : groups_[0].own, residuals)) return HUGE_VAL;
+  Sum& sum = coregional() ? whole_ : groups_[0].own;
+  if (!censored_.rows.empty()) {
+    sum.densify();
+    Matrix covariance = sum.dense;
+    covariance.diagonal() += sum.diagonal;
+    const std::optional<StandIns> stand_ins =
+        stand_ins_for(censored_, covariance, residuals.col(0));
+    if (!stand_ins) return HUGE_VAL;
+    residuals.col(0) += stand_ins->shifts;
+    sum.diagonal += stand_ins->variances;
+    value += stand_ins->energy;
+  }
+  if (!marginal_.factor(sum, residuals)) return HUGE_VAL;
   misfit += marginal_.misfit();
   value += marginal_.log_determinant() / 2;
   if (structure_.groups[0].relative) {

@@ -58,7 +58,7 @@ class Evidence {
   void join(const Vector& z);
   void split(const Vector& z, Vector& gradient);
   void pull_back(std::size_t q, const Vector& z, Vector& gradient);
-  double warp_slope(std::size_t q, const Vector& z) const;
+  double warp_slope(std::size_t q, const Vector& z, Index coordinate) const;
 
   Structure structure_;
   Structure::Layout layout_;
@@ -66,6 +66,7 @@ class Evidence {
   Chained chain_;
   std::vector<Work> groups_;
   Marginal marginal_;
+  Censored censored_;
   Sum whole_;
   Adjoint by_whole_;
   double precision_ = 1;  // Twice the derivative of the energy in the misfit.

@@ -4,6 +4,8 @@
 
 #include "infer/directions.hpp"
 #include "infer/few_terms.hpp"
+#include "infer/growth.hpp"
+#include "infer/regimes.hpp"
 #include "kernels/chaos_prior.hpp"
 #include "kernels/kinds.hpp"
 #include "kernels/stationary.hpp"
@@ -68,7 +70,9 @@ double unexplained(const Structure& structure, std::size_t q, const Vector& z) {
   double sum = 0;
   for (Index k = 0; k < variances.size(); ++k) {
     const Slot& slot = structure.groups[q].slots[k];
-    if ((slot.weighted() && chaos_in(slot) == nullptr) || slot.name == "noise") sum += variances[k];
+    const bool polynomial =
+        chaos_in(slot) != nullptr || slot.gated() || slot.name.rfind("growth", 0) == 0;
+    if ((slot.weighted() && !polynomial) || slot.name == "noise") sum += variances[k];
   }
   return sum;
 }
@@ -144,7 +148,8 @@ Candidate first_candidate(const Structure& start, const Learner& learner) {
 // A warp of each kind, on every group that it suits. The powers are the likelier.
 std::optional<Candidate> best_warp(const Structure& plain, const Learner& learner) {
   std::vector<Structure> trials;
-  for (const WarpFamily::Kind kind : {WarpFamily::Kind::power, WarpFamily::Kind::logarithm}) {
+  for (const WarpFamily::Kind kind : {WarpFamily::Kind::power, WarpFamily::Kind::logarithm,
+                                      WarpFamily::Kind::decades, WarpFamily::Kind::levelling}) {
     Structure trial = plain;
     for (GroupStructure& group : trial.groups) {
       for (const WarpFamily& family : group.families()) {
@@ -258,17 +263,80 @@ bool is_settled(const Candidate& candidate) {
   return !any_unbounded(problem_of(candidate.structure).inputs) && candidate.exact();
 }
 
+bool may_change_coordinates(const Structure& structure) {
+  const auto direct = [](const GroupStructure& group) { return group.data->rows.others.empty(); };
+  return problem_of(structure).options.transform && problem_of(structure).prior_is_free() &&
+         std::all_of(structure.groups.begin(), structure.groups.end(), direct);
+}
+
 // Bends and directions.
 void try_maps(Candidate& best, const Learner& learner) {
-  const Structure& structure = best.structure;
-  const auto direct = [](const GroupStructure& group) { return group.data->rows.others.empty(); };
-  if (!problem_of(structure).options.transform || !problem_of(structure).prior_is_free() ||
-      !std::all_of(structure.groups.begin(), structure.groups.end(), direct))
-    return;
+  if (!may_change_coordinates(best.structure)) return;
   for (std::size_t q = 0; q < best.structure.groups.size(); ++q) {
     if (hides_something(best.structure.groups[q])) continue;
     try_bends(best, q, learner);
     try_directions(best, q, learner);
+  }
+}
+
+// From a structure's first modes, with the warp, the degrees, the maps and the offers that gain.
+Candidate refined(Candidate plain, const Learner& learner) {
+  const Structure first = plain.structure;
+  const Problem& problem = problem_of(first);
+  if (problem.options.ridge && problem.options.ridge->learned > 0)
+    plain = along_learned_ridge(plain, learner);
+  std::optional<Candidate> warped =
+      is_settled(plain) || problem.options.ridge ? std::nullopt : best_warp(first, learner);
+  if (warped && !(warped->energy() < plain.energy())) warped.reset();
+  plain.climb(learner);
+  try_high_degrees(plain, learner);
+  if (warped && !is_settled(plain)) warped->climb(learner);
+  Candidate best = plain;
+  if (warped && !is_settled(plain)) keep_better(best, *warped);
+  try_maps(best, learner);
+  // The warp was chosen without the ridge, and may only have stood in for it.
+  if (best.structure.groups[0].family && best.structure.groups[0].find("ridge") != nullptr) {
+    try_maps(plain, learner);
+    keep_better(best, std::move(plain));
+  }
+  if (problem.prior_is_free() && !best.exact()) add_offers(best, learner);
+  return best;
+}
+
+// The root mean square of a group's misses of runs left out, in units of its spread.
+double typical_miss(const Candidate& candidate, std::size_t q) {
+  Evidence evidence(candidate.structure, {1});
+  Vector unused;
+  if (!std::isfinite(evidence.energy(candidate.point(), unused))) return 0;
+  const Vector sizes = evidence.misses(q).sizes;
+  return sizes.size() > 0 ? sizes.norm() / std::sqrt(sizes.size()) : 0;
+}
+
+// A structure with a further part starts afresh, since a warp or a ridge may have stood in for that
+// part. It is refined if that could make up what it lacks.
+bool try_afresh(Candidate& best, const Structure& structure, const Learner& learner) {
+  constexpr double within_reach = 6;
+  Candidate trial(structure, starts_of(structure), learner);
+  if (!(trial.energy() < best.energy() + within_reach)) return false;
+  trial = refined(std::move(trial), learner);
+  const bool better = trial.energy() < best.energy();
+  keep_better(best, std::move(trial));
+  return better;
+}
+
+// Growth with heavy-tailed inputs, and up to three boundaries in each group.
+void try_rough_parts(Candidate& best, const Candidate& first, const Learner& learner) {
+  Structure plain = first.structure;
+  if (!may_change_coordinates(plain) || is_settled(best)) return;
+  if (const auto grown = with_growth(first, learner); grown && try_afresh(best, *grown, learner))
+    plain = *grown;
+  for (std::size_t q = 0; q < plain.groups.size(); ++q) {
+    for (int count = 0;
+         count < 3 && !hides_something(plain.groups[q]) && typical_miss(best, q) > 2e-3; ++count) {
+      const std::optional<Structure> divided = with_boundary(plain, q, best, learner);
+      if (!divided || !try_afresh(best, *divided, learner)) break;
+      plain = *divided;
+    }
   }
 }
 
@@ -307,7 +375,8 @@ double Candidate::variance(std::size_t group, const std::string& name) const {
 bool Candidate::exact() const {
   for (std::size_t q = 0; q < structure.groups.size(); ++q) {
     const Slot* slot = structure.groups[q].find("chaos");
-    if (slot == nullptr ||
+    const std::vector<Slot>& slots = structure.groups[q].slots;
+    if (slot == nullptr || std::any_of(slots.begin(), slots.end(), std::mem_fn(&Slot::gated)) ||
         !(unexplained(structure, q, point()) +
               variance(q, "chaos") * chaos_in(*slot)->next_share(at(q, "chaos"), structure.rows()) <
           1e-10))
@@ -383,26 +452,10 @@ Candidate search(const Structure& start, const Learner& learner) {
     if (exact.groups[0].flipped) keep_better(best, with_few_terms(exact, *few, learner));
     if (std::isfinite(best.energy())) return best;
   }
-  Candidate plain = first_candidate(start, learner);
-  const Structure first = plain.structure;
-  if (problem.options.ridge && problem.options.ridge->learned > 0)
-    plain = along_learned_ridge(plain, learner);
-  std::optional<Candidate> warped =
-      is_settled(plain) || problem.options.ridge ? std::nullopt : best_warp(first, learner);
-  if (warped && !(warped->energy() < plain.energy())) warped.reset();
-  plain.climb(learner);
-  try_high_degrees(plain, learner);
-  if (warped && !is_settled(plain)) warped->climb(learner);
-  Candidate best = plain;
-  if (warped && !is_settled(plain)) keep_better(best, *warped);
-  try_maps(best, learner);
-  // The warp was chosen without the ridge, and may only have stood in for it.
-  if (best.structure.groups[0].family && best.structure.groups[0].find("ridge") != nullptr) {
-    try_maps(plain, learner);
-    keep_better(best, std::move(plain));
-  }
-  if (problem.prior_is_free() && !best.exact()) add_offers(best, learner);
-  if (few) keep_better(best, with_few_terms(first, *few, learner));
+  const Candidate first = first_candidate(start, learner);
+  Candidate best = refined(first, learner);
+  if (few) keep_better(best, with_few_terms(first.structure, *few, learner));
+  try_rough_parts(best, first, learner);
   return best;
 }
 

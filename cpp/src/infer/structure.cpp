@@ -3,7 +3,11 @@
 #include <algorithm>
 #include <utility>
 
+#include "kernels/gated.hpp"
+
 namespace bayeschaos {
+
+bool Slot::gated() const { return dynamic_cast<const GatedPrior*>(prior.get()) != nullptr; }
 
 GroupStructure GroupStructure::on(std::shared_ptr<const Training> other,
                                   const std::optional<WarpFamily>& warp) const {
@@ -11,7 +15,10 @@ GroupStructure GroupStructure::on(std::shared_ptr<const Training> other,
   const auto weighted = [](const Slot& slot) { return slot.weighted(); };
   out.slots.erase(std::remove_if(out.slots.begin(), out.slots.end(), weighted), out.slots.end());
   for (auto slot = slots.rbegin(); slot != slots.rend(); ++slot) {
-    if (slot->weighted() || slot->role == Role::loadings) out.set(*slot);
+    if (slot->role == Role::shared) out.set(*slot);
+  }
+  for (const Slot& slot : slots) {
+    if (slot.role == Role::remainder || slot.role == Role::loadings) out.set(slot);
   }
   return out;
 }

@@ -31,6 +31,8 @@ struct Slot {
   double charge = 0;
 
   bool shared() const { return role == Role::shared || role == Role::constant; }
+  /// Whether it is a kernel of one regime.
+  bool gated() const;
   bool weighted() const { return role == Role::shared || role == Role::remainder; }
 };
 

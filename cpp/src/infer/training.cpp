@@ -106,8 +106,8 @@ Subject::Subject(const Problem& problem, std::vector<Index> outputs, const Inher
       observed(problem, this->outputs[0]),
       waits(observed.can_wait(runs.sites)) {
   const Warp cheaper = inheritance.warp(this->outputs[0]);
-  if (problem.prior_is_given() && problem.may_warp() && waits && !cheaper.identity())
-    fixed_warps = {cheaper};
+  if (problem.prior_is_given() && problem.may_warp() && waits && cheaper.curved())
+    fixed_warps = {cheaper.unbounded()};
   belief = inheritance.belief(this->outputs[0], !fixed_warps.empty());
 }
 

@@ -6,6 +6,7 @@ namespace bayeschaos {
 // clang-format off
 #define BAYESCHAOS_KERNELS(KIND) \
   KIND(chaos_kind)               \
+  KIND(gated_kind)               \
   KIND(inherited_kind)           \
   KIND(local_kind)               \
   KIND(stationary_kind)          \
@@ -22,6 +23,13 @@ BAYESCHAOS_KERNELS(BAYESCHAOS_DECLARE)
 std::vector<KernelKind>& kernel_kinds() {
   static std::vector<KernelKind> kinds{BAYESCHAOS_KERNELS(BAYESCHAOS_CALL)};
   return kinds;
+}
+
+const KernelKind* kind_named(const std::string& tag) {
+  for (const KernelKind& kind : kernel_kinds()) {
+    if (tag == kind.tag) return &kind;
+  }
+  return nullptr;
 }
 
 }  // namespace bayeschaos

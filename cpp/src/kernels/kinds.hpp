@@ -25,5 +25,7 @@ struct KernelKind {
 };
 
 std::vector<KernelKind>& kernel_kinds();
+/// Null if there is none.
+const KernelKind* kind_named(const std::string& tag);
 
 }  // namespace bayeschaos

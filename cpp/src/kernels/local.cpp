@@ -17,15 +17,6 @@ constexpr std::array<double, 3> matern_weights{0.45, 0.52, 0.03};
 // Its features hold a bump for each row, so past this they would cost too much.
 constexpr Index most_local_rows = 1000;
 
-// The inputs that are not fixed.
-std::vector<Index> varying_inputs(const Inputs& inputs) {
-  std::vector<Index> varying;
-  for (Index i = 0; i < inputs.size(); ++i) {
-    if (inputs.law(i).atoms() != 1) varying.push_back(i);
-  }
-  return varying;
-}
-
 // A bump at each point, one beside it for each slope, and some more over the inputs' law. Its
 // function is then known at the rows, and roughly everywhere.
 Matrix centres_for(const Rows& rows) {

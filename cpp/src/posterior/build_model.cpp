@@ -5,23 +5,60 @@
 
 #include "infer/equation.hpp"
 #include "noise/gradient_error.hpp"
+#include "posterior/breaks.hpp"
 #include "posterior/inherit.hpp"
 #include "posterior/model.hpp"
 #include "support/message.hpp"
 #include "support/order.hpp"
+#include "transforms/warp_prior.hpp"
 
 namespace bayeschaos {
 namespace {
 
+constexpr Index few = 16;
+
+// Whether an output needs a scale or bounds of its own, and no other output is like it.
+bool stands_apart(const Problem& problem, const Matrix& unit_columns, const Matrix& y, Index k) {
+  const Extent extent(y.col(k));
+  const auto two_sided = [&](WarpFamily::Kind kind) {
+    return WarpFamily{kind, 0, 1}.suits(extent);
+  };
+  if (!two_sided(WarpFamily::Kind::levelling) && !two_sided(WarpFamily::Kind::decades) &&
+      !MergedRuns(problem, {k}).sites.censored.any())
+    return false;
+  Vector correlations = dense::product(unit_columns.transpose(), unit_columns.col(k)).cwiseAbs();
+  correlations[k] = 0;
+  return correlations.maxCoeff() < 0.97;
+}
+
+// The outputs that are fitted alone, and then the rest as one field unless they are few too.
+std::vector<std::vector<Index>> around_field(const Problem& problem) {
+  constexpr Index most_looked_at = 200;
+  std::vector<Index> finished;
+  for (Index row = 0; row < problem.y.rows(); ++row) {
+    if (!problem.y.row(row).hasNaN()) finished.push_back(row);
+  }
+  const std::vector<Index> all = natural_order(problem.y.cols());
+  if (problem.y.cols() > most_looked_at || finished.size() < 8 || !problem.may_warp()) return {all};
+  const Matrix y = problem.y(finished, all);
+  Matrix columns = y.rowwise() - y.colwise().mean();
+  for (auto column : columns.colwise()) column /= std::max(dense::length(column), 1e-300);
+  std::vector<std::vector<Index>> groups(1);
+  for (const Index k : all)
+    (stands_apart(problem, columns, y, k) ? groups.emplace_back() : groups[0]).push_back(k);
+  if (static_cast<Index>(groups.size()) > 1 + few / 4) return {all};
+  return static_cast<Index>(groups[0].size()) > few ? groups : std::vector<std::vector<Index>>();
+}
+
 // A field shares one covariance of the runs, which known noise and a chosen prior do not allow.
 std::vector<std::vector<Index>> partition(const Problem& problem) {
-  constexpr Index few = 16;
   constexpr Index most_apart = 200;
   const std::vector<Index> all = natural_order(problem.y.cols());
   const FitOptions& options = problem.options;
   if (problem.y.cols() > few && options.noise.kind != Noise::Kind::known && !options.prior &&
-      !options.sparse && !problem.fused())
-    return {all};
+      !options.sparse && !problem.fused()) {
+    if (auto groups = around_field(problem); !groups.empty()) return groups;
+  }
   require(problem.y.cols() <= most_apart,
           "with known noise, a chosen prior or more than runs, each output is fitted apart, and "
           "the limit is ",
@@ -55,16 +92,18 @@ bool can_hold(const Subject& subject, const Group& group, Index place) {
       runs.repeats_disagree != group.runs.repeats_disagree || first.loadings.size() != place)
     return false;
   if (subject.is_constant()) return true;
+  // A new run may lie on the wrong side of a boundary that was drawn, or change the turns.
+  if (!breaks_of(group).empty() || subject.problem.wrapped.size() > 0) return false;
   if ((runs.sites.slope_count() > 0) != (first.noise<GradientError>() != nullptr)) return false;
-  if (first.relative &&
-      (subject.rows() > subject.runs.sites.size() || (runs.sites.known_variance.array() > 0).any()))
+  if (first.relative && (subject.rows() > subject.runs.sites.size() || runs.sites.censored.any() ||
+                         (runs.sites.known_variance.array() > 0).any()))
     return false;
   for (Index k = 0; k < group.size(); ++k) {
     if (state.scale.unit[k] == 0 && !runs.constant[k]) return false;
     const auto covers = [&](const Parts& parts) {
       return (parts.scale ? *parts.scale : state.scale).warp(k).covers(runs.sites.y.col(k));
     };
-    if (state.scale.warped() &&
+    if (state.scale.curved() &&
         !(subject.waits && std::all_of(state.draws.begin(), state.draws.end(), covers)))
       return false;
   }

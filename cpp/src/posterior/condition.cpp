@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "kernels/chaos.hpp"
+#include "kernels/gated.hpp"
 #include "noise/learned_noise.hpp"
 #include "posterior/group.hpp"
 #include "posterior/linearised.hpp"
@@ -16,11 +17,13 @@ namespace {
 bool is_tangled(const Problem& problem, const GroupState& state, const Inherited* belief) {
   const auto mapped = [](const std::shared_ptr<const Kernel>& kernel) {
     const auto* chaos = dynamic_cast<const ChaosKernel*>(kernel.get());
-    return chaos != nullptr && !chaos->map().identity();
+    return (chaos != nullptr && !chaos->map().identity()) || kernel->tag() == GatedKernel::name;
   };
-  const auto& kernels = state.draws[0].kernels;
+  const auto any_mapped = [&](const Parts& parts) {
+    return std::any_of(parts.kernels.begin(), parts.kernels.end(), mapped);
+  };
   return state.scale.warped() || problem.options.ridge ||
-         std::any_of(kernels.begin(), kernels.end(), mapped) ||
+         std::any_of(state.draws.begin(), state.draws.end(), any_mapped) ||
          (belief != nullptr && !belief->errors.basis.combinations().empty());
 }
 
@@ -30,13 +33,17 @@ Group prepare(const Problem& problem, GroupState state, const Inheritance& inher
   MergedRuns runs(problem, state.outputs, state.doubted);
   ObservationSet observed(problem, state.outputs[0]);
   const bool constant = state.scale.unit.maxCoeff() == 0;
+  state.scale.confine(runs.bounds);
+  for (Parts& parts : state.draws) {
+    if (parts.scale) parts.scale->confine(runs.bounds);
+  }
   const auto belief =
-      constant ? nullptr : inheritance.belief(state.outputs[0], state.scale.warped());
+      constant ? nullptr : inheritance.belief(state.outputs[0], state.scale.curved());
   if (belief && problem.prior_is_given()) state.scale.offset[0] = belief->centre;
   if (!observed.others.empty() && is_tangled(problem, state, belief.get()) &&
       observed.can_wait(MergedRuns(problem, state.outputs).sites))
     waiting = std::exchange(observed.others, {});
-  require(!state.scale.warped() || observed.others.empty(), "a warp is out of place");
+  require(!state.scale.curved() || observed.others.empty(), "a warp is out of place");
   require(!runs.learns_noise ||
               std::all_of(state.draws.begin(), state.draws.end(),
                           [](const Parts& parts) { return parts.noise<LearnedNoise>(); }),

@@ -75,8 +75,15 @@ Basis Embedding::of(const Basis& basis) const {
               "', which is fixed; leave that input out of it");
       weights[k] = 0;
     }
-    targets.push_back(add({combination.law, weights_ * weights, combination.standard,
-                           combination.limits, combination.bend}));
+    Combination own = combination;
+    own.weights = weights_ * weights;
+    if (std::optional<Gate>& gate = own.gate) {
+      gate->weights = weights_ * gate->weights;
+      if (gate->curvature.size() > 0)
+        gate->curvature =
+            dense::product(dense::product(weights_, gate->curvature), weights_.transpose());
+    }
+    targets.push_back(add(std::move(own)));
   }
   const Index size = ours_.size() + static_cast<Index>(combinations.size());
   std::vector<Bumps> all = basis.bumps();

@@ -50,7 +50,8 @@ ErrorDraws error_draws(const Model& model, Index output, ErrorSize size, Seed se
     Warp warp = mean.warp;
     const Warp own = member.map->scale.warp(place);
     std::tie(warp.lowest, warp.highest) = std::tie(own.lowest, own.highest);
-    if (member.map != group.map && warp.valid() && !warp.identity()) ends.push_back(warp);
+    if (member.map != group.map && own.curved() && warp.valid() && warp.curved())
+      ends.push_back(warp);
   }
   return {mean,
           pruned.basis,

@@ -79,7 +79,7 @@ Points Function::gradient(const PointsRef& x, const Execution& execution) const 
     for (Index k = 0; k < z.cols(); ++k) {
       for (Index row = 0; row < x.rows(); ++row)
         gradient.row(row).segment(part.map->outputs[k] * size, size) *=
-            part.map->scale.warps[k].slope(z(row, k));
+            part.map->scale.warps[k].derivative(z(row, k), 1);
     }
   }
   return gradient;

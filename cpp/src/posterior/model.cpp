@@ -4,6 +4,8 @@
 #include <utility>
 
 #include "kernels/chaos.hpp"
+#include "posterior/breaks.hpp"
+#include "rows/periods.hpp"
 #include "support/message.hpp"
 
 namespace bayeschaos {
@@ -63,7 +65,25 @@ Model::Model(Problem problem, std::vector<Group> groups, std::vector<FunctionPar
       groups_(std::move(groups)),
       mean_parts_(std::move(mean_parts)),
       mean_function_(mean_parts_),
-      fitted_mean_(without_warps(mean_parts_)) {}
+      fitted_mean_(without_warps(mean_parts_)),
+      warps_(outputs()) {
+  for (const Group& group : groups_) {
+    for (Index k = 0; k < group.size(); ++k)
+      warps_[group.state.outputs[k]] = group.state.scale.warp(k);
+  }
+  if (problem_.wrapped.size() == 0) return;
+  const Matrix values = fitted_mean_(
+      problem_.inputs.sample(std::clamp<Index>(2'000'000 / outputs(), 100, 2000)), {1});
+  centres_ = Vector::NullaryExpr(outputs(), [&](Index k) {
+    return warps_[k].periodic ? circular_mean(values.col(k), problem_.output(k).period, 0) : 0;
+  });
+}
+
+Warp Model::about_mean(Index output, Warp warp) const {
+  const double half = problem_.output(output).period / 2;
+  if (warp.periodic) warp.bounds = {centres_[output] - half, centres_[output] + half};
+  return warp;
+}
 
 std::vector<std::vector<Index>> Model::partition() const {
   std::vector<std::vector<Index>> sets;
@@ -98,6 +118,7 @@ Report Model::report(Index output) const {
       group.state.convergence,
       group.state.scale.warp(place)};
   report.doubted = doubted;
+  report.censored = static_cast<Index>(group.data->censored.rows.size());
   for (Index row = 0; row < problem_.x.rows(); ++row) {
     if (options.coregional
             ? problem_.y.row(row).array().isNaN().all()
@@ -105,6 +126,7 @@ Report Model::report(Index output) const {
       report.failed.push_back(row);
   }
   describe_maps(group.state, report);
+  report.breaks = breaks_of(group);
   if (!runs.constant[place] && group.data->rows.values_only() && !group.data->rows.inherited)
     report.rough = rough_inputs(group, problem_.inputs.size());
   return report;
@@ -133,7 +155,13 @@ bool Model::has_field() const { return static_cast<Index>(groups_.size()) < outp
 Matrix Model::misses_of_doubted(const Group& group) const {
   const std::vector<Index>& rows = group.state.doubted;
   const Matrix values = mean_function_(Points(problem_.x(rows, Eigen::indexing::all)), {1});
-  return problem_.y(rows, group.state.outputs) - values(Eigen::indexing::all, group.state.outputs);
+  Matrix misses =
+      problem_.y(rows, group.state.outputs) - values(Eigen::indexing::all, group.state.outputs);
+  for (Index k = 0; k < group.size(); ++k) {
+    const double period = problem_.output(group.state.outputs[k]).period;
+    for (double& miss : misses.col(k)) miss = period > 0 ? nearest_turn(miss, 0, period) : miss;
+  }
+  return misses;
 }
 
 const Component* Model::single_gaussian(const Group& group) const {

@@ -35,8 +35,13 @@ class Model {
   Index levels() const;
   /// Whether a group's moments and indices follow from its coefficients.
   bool orthonormal(const Group& group) const;
-  /// Whether any output is.
+  /// Whether any output has a warp.
   bool warped() const;
+  /// (outputs) The central ones.
+  const std::vector<Warp>& warps() const { return warps_; }
+  /// A warp of this output. If it is periodic, its values are then those within half a period of
+  /// their circular mean.
+  Warp about_mean(Index output, Warp warp) const;
   /// Whether any group is a field, of many outputs.
   bool has_field() const;
   /// (doubted runs, outputs) How far each of a group's doubted runs is from the predictor.
@@ -54,6 +59,8 @@ class Model {
   std::vector<FunctionPart> mean_parts_;
   Function mean_function_;
   Function fitted_mean_;
+  std::vector<Warp> warps_;
+  Vector centres_;  // The circular means, if any output is periodic.
   mutable std::mutex mutex_;
   mutable std::optional<PartialVariances> input_shares_;
 };

@@ -24,13 +24,13 @@ Points Polynomial::gradient(const PointsRef& x, const Execution& execution) cons
   Points slopes = basis.gradient(coefficients, x, execution);
   if (warp.identity()) return slopes;
   const Vector values = basis.evaluate(coefficients, x, execution);
-  return values.unaryExpr([&](double z) { return warp.slope(z); }).asDiagonal() * slopes;
+  return values.unaryExpr([&](double z) { return warp.derivative(z, 1); }).asDiagonal() * slopes;
 }
 
 double Polynomial::at(const double* x, double* gradient) const {
   const double z = basis.evaluate_at(coefficients, x, gradient);
   if (warp.identity()) return z;
-  if (gradient != nullptr) Vector::Map(gradient, basis.inputs().size()) *= warp.slope(z);
+  if (gradient != nullptr) Vector::Map(gradient, basis.inputs().size()) *= warp.derivative(z, 1);
   return warp.physical(z);
 }
 

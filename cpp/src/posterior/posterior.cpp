@@ -13,10 +13,14 @@ Posterior::Posterior(std::shared_ptr<const Model> model) : model_(std::move(mode
 const Inputs& Posterior::inputs() const { return model_->problem().inputs; }
 Index Posterior::outputs() const { return model_->outputs(); }
 const Labels& Posterior::labels() const { return model_->problem().options.labels; }
+const Output& Posterior::output(Index output) const {
+  model_->locate(output);
+  return model_->problem().output(output);
+}
 Seed Posterior::seed() const { return model_->problem().options.seed; }
 bool Posterior::coregional() const { return model_->problem().options.coregional; }
 const Points& Posterior::x() const { return model_->problem().x; }
-const Matrix& Posterior::y() const { return model_->problem().y; }
+const Matrix& Posterior::y() const { return model_->problem().given_y(); }
 Report Posterior::report(Index output) const { return model_->report(output); }
 Polynomial Posterior::projection(Index output, const Execution& execution) const {
   return projection_of(mean_function().polynomial(output), execution);

@@ -48,7 +48,7 @@ Departures::Departures(const Group& group, const Member& member, const Matrix& m
          map.scale.offset(places);
   slopes.setOnes(gaps.rows(), gaps.cols());
   for (Index k = 0; k < gaps.cols(); ++k) {
-    const Warp central = group.state.scale.warp(places[k]);
+    const Warp central = group.state.scale.warp(places[k]).unbounded();
     if (member.map == group.map || central.identity()) {
       gaps.col(k) -= values.col(k).array();
       continue;

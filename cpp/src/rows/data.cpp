@@ -40,6 +40,11 @@ Points all_points(const Sites& sites, const std::vector<Observation>& observatio
 
 }  // namespace
 
+void Censored::append(const Censored& more, Index first) {
+  for (const Index row : more.rows) rows.push_back(first + row);
+  sides.insert(sides.end(), more.sides.begin(), more.sides.end());
+}
+
 Data::Data(const Inputs& inputs, Sites given, const std::vector<Observation>& observations)
     : sites(std::move(given)), rows(inputs, all_points(sites, observations)) {
   const Index size = sites.size() + slopes() + static_cast<Index>(observations.size());
@@ -47,6 +52,9 @@ Data::Data(const Inputs& inputs, Sites given, const std::vector<Observation>& ob
           sites.scatter.means};
   seen.values.topRows(sites.size()) = sites.y;
   seen.known_variance.head(sites.size()) = sites.known_variance;
+  for (Index site = 0; site < sites.censored.size(); ++site) {
+    if (sites.censored[site] != 0) censored.append({{site}, {sites.censored[site]}}, 0);
+  }
   for (Index site = 0; site < sites.slopes.rows(); ++site) {
     for (Index i = 0; i < inputs.size(); ++i) {
       if (std::isnan(sites.slopes(site, i))) continue;

@@ -17,6 +17,15 @@ struct Seen {
   double log_stretch = 0;
 };
 
+/// The rows that are only known to lie beyond their values.
+struct Censored {
+  /// Those of other rows, which start at `first` among these.
+  void append(const Censored& more, Index first);
+
+  std::vector<Index> rows;
+  std::vector<double> sides;  ///< 1 for above, and -1 for below.
+};
+
 /// The rows are the sites, then values that were observed, then each entry of the gradients, and
 /// then the other observations.
 struct Data {
@@ -34,6 +43,7 @@ struct Data {
   Sites sites;
   Rows rows;
   Seen seen;
+  Censored censored;
 };
 
 /// One output's observations, each scaled to a typical size of 1, with repeats merged.

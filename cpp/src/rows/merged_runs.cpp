@@ -6,6 +6,7 @@
 #include <map>
 #include <numeric>
 
+#include "rows/bounds.hpp"
 #include "rows/responses.hpp"
 
 namespace bayeschaos {
@@ -170,7 +171,10 @@ MergedRuns::MergedRuns(const Problem& problem, const std::vector<Index>& outputs
         exact && settled &&
         sites.y.col(k).maxCoeff() - sites.y.col(k).minCoeff() <= tolerances.rounding[k] &&
         (sites.scatter.deviations.col(k).array().abs() <= tolerances.rounding[k]).all());
+    bounds.push_back(bounds_of(problem, outputs[k], y.cols() == 1 ? &sites : nullptr));
   }
+  sites.censored.setZero(count);
+  if (y.cols() == 1 && !constant[0]) censor(problem, bounds[0], sites);
 }
 
 }  // namespace bayeschaos

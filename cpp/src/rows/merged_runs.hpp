@@ -18,6 +18,8 @@ struct MergedRuns {
   std::vector<Index> site_of_row;
   /// (outputs) Whether the runs are exact and differ by no more than rounding.
   std::vector<bool> constant;
+  /// (outputs) Warps that have only bounds.
+  std::vector<Warp> bounds;
   /// Whether exact runs at one point differ by more than rounding.
   bool repeats_disagree = false;
   bool learns_noise = false;

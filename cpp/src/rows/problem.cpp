@@ -4,6 +4,8 @@
 #include <cmath>
 #include <utility>
 
+#include "rows/bounds.hpp"
+#include "rows/periods.hpp"
 #include "support/dense.hpp"
 #include "support/message.hpp"
 
@@ -91,6 +93,8 @@ Problem::Problem(Inputs inputs, Points x, Matrix y, FitOptions options)
             " failed (NaN)");
   }
   check_knowledge(*this);
+  check_outputs(*this);
+  unwrap_periods(*this);
   const double size =
       runs == 0 ? 0 : this->y.array().isNaN().select(0, this->y).cwiseAbs().maxCoeff();
   require(size == 0 || size > smallest_output, "the output is at most ", size,
@@ -112,6 +116,7 @@ Problem Problem::extended(const PointsRef& more_x, const Matrix& more_y,
   check_runs(inputs, more_x, more_y);
   require(more_y.cols() == y.cols(), "the new runs have ", more_y.cols(),
           " outputs, and the old ones ", y.cols());
+  check_bounds(*this, more_y);
   FitOptions all = options;
   if (more_noise.size() > 0) {
     require(options.noise.kind == Noise::Kind::known,
@@ -130,7 +135,13 @@ Problem Problem::extended(const PointsRef& more_x, const Matrix& more_y,
   }
   all.observations.insert(all.observations.end(), extras.observations.begin(),
                           extras.observations.end());
-  return {inputs, dense::stacked(x, Points(more_x)), dense::stacked(y, more_y), std::move(all)};
+  return {inputs, dense::stacked(x, Points(more_x)), dense::stacked(given_y(), more_y),
+          std::move(all)};
+}
+
+const Output& Problem::output(Index k) const {
+  static const Output unknown;
+  return options.outputs.empty() ? unknown : options.outputs[k];
 }
 
 bool Problem::fused() const {

@@ -18,6 +18,8 @@ struct Problem {
   /// With more runs. Errors count rows from the first new one.
   Problem extended(const PointsRef& more_x, const Matrix& more_y, const Extras& extras) const;
 
+  const Output& output(Index k) const;
+  const Matrix& given_y() const { return wrapped.size() > 0 ? wrapped : y; }
   double noise_variance(Index row, Index output) const;
   /// Whether anything is known beyond the runs themselves.
   bool fused() const;
@@ -32,7 +34,9 @@ struct Problem {
 
   Inputs inputs;
   Points x;
+  /// A periodic output has whole periods added, so that it is continuous.
   Matrix y;
+  Matrix wrapped;  ///< As it was given, if any output is periodic.
   FitOptions options;
   /// Empty under a ridge, whose terms are not in the inputs.
   std::optional<Basis> basis;

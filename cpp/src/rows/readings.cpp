@@ -59,10 +59,10 @@ Readings::Slopes Readings::slopes(const Warp& warp, Vector z) const {
   for (const Reading& reading : readings_) {
     const double step =
         1e-4 *
-        (warp.identity() ? z.segment(reading.first, reading.all + 1).cwiseAbs().sum() + 1e-150 : 1);
+        (!warp.curved() ? z.segment(reading.first, reading.all + 1).cwiseAbs().sum() + 1e-150 : 1);
     for (Index row = reading.first; row <= reading.first + reading.all; ++row) {
       out.owners[row] = reading.functional;
-      out.weights[row] = reading.weight * warp.slope(z[row]);
+      out.weights[row] = reading.weight * warp.derivative(z[row], 1);
       if (reading.all == 0) continue;
       const double kept = z[row];
       z[row] = kept + step;

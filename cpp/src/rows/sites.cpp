@@ -16,7 +16,8 @@ Sites Sites::subset(const std::vector<Index>& chosen) const {
           repeats(chosen),
           places(chosen, Eigen::indexing::all),
           scatter,
-          slopes.size() > 0 ? slopes(chosen, Eigen::indexing::all) : slopes};
+          slopes.size() > 0 ? slopes(chosen, Eigen::indexing::all) : slopes,
+          censored(chosen)};
 }
 
 Matrix noise_places(const Inputs& inputs, const PointsRef& x) {

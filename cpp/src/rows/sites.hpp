@@ -24,6 +24,8 @@ struct Sites {
   Scatter scatter;
   /// (sites, inputs) One output's gradients in the standard variables, or empty. NaN if not given.
   Matrix slopes = {};
+  /// (sites) -1 at the lower bound of one output, 1 at its upper, and otherwise 0.
+  Vector censored = {};
 
   Index size() const { return x.rows(); }
   /// The sites, and the repeats that show noise.

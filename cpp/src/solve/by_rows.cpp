@@ -6,19 +6,6 @@
 namespace bayeschaos {
 namespace {
 
-// The lower triangle.
-Matrix covariance_of_rows(const System& system, const Matrix& finite, const Execution& execution) {
-  Matrix sum = system.variances.asDiagonal();
-  dense::add_gram(sum, 1, finite, execution);
-  for (const System::Exact& part : system.exact) {
-    const Matrix own = part.covariance->among(execution);
-    for (Index j = 0, size = own.rows(); j < size; ++j)
-      sum.col(part.first_row + j).segment(part.first_row + j, size - j) +=
-          part.by_row[j] * part.by_row.tail(size - j).cwiseProduct(own.col(j).tail(size - j));
-  }
-  return sum;
-}
-
 class ByRows final : public Solution {
  public:
   ByRows(std::unique_ptr<System> system, double floor, const Execution& execution)
@@ -77,7 +64,7 @@ class ByRows final : public Solution {
 
  private:
   Matrix factor(const Execution& execution) const {
-    const Matrix covariance = covariance_of_rows(*system_, finite_, execution);
+    const Matrix covariance = system_->covariance(finite_, execution);
     return dense::jittered_cholesky(covariance, (floor_ * covariance.diagonal()).cwiseMax(1e-100));
   }
 

@@ -66,33 +66,49 @@ Vector Component::covariance_with(const Component& other, const Rows& points,
   return (of_sum - solution_->predict(mix, points, cache).variance) / 4;
 }
 
-// With P the run's block of the precision and w its weights, its residuals are inverse(P) w, of
+// With P a cluster's block of the precision and w its weights, its residuals are inverse(P) w, of
 // covariance inverse(P).
-Dual Component::dual(Index runs) const {
-  const Index first = solution_->system().chain.starts[output_];
-  const Rows& rows = *solution_->system().outputs[output_].rows;
+Dual Component::dual(const std::vector<Index>& clusters) const {
+  const auto runs = static_cast<Index>(clusters.size());
+  const System& system = solution_->system();
+  const Index first = system.chain.starts[output_];
+  const Rows& rows = *system.outputs[output_].rows;
   const Dual each = solution_->dual();
   Dual out{each.weights.middleRows(first, runs), each.precision.segment(first, runs)};
   std::vector<std::vector<Index>> sets(runs);
-  bool any_slopes = false;
   for (Index row = 0; row < rows.size(); ++row) {
     if (rows.input[row] != Rows::other && rows.place[row] < runs)
-      sets[rows.place[row]].push_back(first + row);
-    any_slopes = any_slopes || rows.input[row] >= 0;
+      sets[clusters[rows.place[row]]].push_back(first + row);
   }
-  if (!any_slopes) return out;
-  std::vector<Matrix> blocks = solution_->precision_blocks(sets);
-  for (Index run = 0; run < runs; ++run) {
-    // Rounding may have left nothing of the block, and then the gradient stays in.
-    if (!dense::cholesky(blocks[run])) continue;
-    Matrix solved =
-        dense::stacked<Matrix>(Matrix::Identity(1, blocks[run].rows()),
-                               each.weights(sets[run], Eigen::indexing::all).transpose());
-    dense::forward_solve_rows(solved, blocks[run]);
-    out.precision[run] = 1 / solved.row(0).squaredNorm();
-    out.weights.row(run) =
-        out.precision[run] *
-        solved.row(0).lazyProduct(solved.bottomRows(out.weights.cols()).transpose());
+  sets.erase(
+      std::remove_if(sets.begin(), sets.end(), [](const auto& set) { return set.size() < 2; }),
+      sets.end());
+  std::vector<Matrix> blocks =
+      sets.empty() ? std::vector<Matrix>() : solution_->precision_blocks(sets);
+  for (std::size_t k = 0; k < sets.size(); ++k) {
+    // Rounding may have left nothing of the block, and then the other rows stay in.
+    if (!dense::cholesky(blocks[k])) continue;
+    const Index own =
+        std::lower_bound(sets[k].begin(), sets[k].end(), first + runs) - sets[k].begin();
+    Matrix solved = dense::stacked<Matrix>(Matrix::Identity(own, blocks[k].rows()),
+                                           each.weights(sets[k], Eigen::indexing::all).transpose());
+    dense::forward_solve_rows(solved, blocks[k]);
+    for (Index j = 0; j < own; ++j) {
+      const Index run = sets[k][j] - first;
+      out.precision[run] = 1 / solved.row(j).squaredNorm();
+      out.weights.row(run) =
+          out.precision[run] *
+          solved.row(j).lazyProduct(solved.bottomRows(out.weights.cols()).transpose());
+    }
+  }
+  if (const std::optional<StandIns>& stand_ins = system.stand_ins) {
+    const Vector variances = out.precision.cwiseInverse();
+    const Matrix residuals = Matrix(variances.asDiagonal() * out.weights).colwise() -
+                             stand_ins->shifts.segment(first, runs);
+    out.precision = (variances - stand_ins->variances.segment(first, runs))
+                        .cwiseMax(1e-9 * variances)
+                        .cwiseInverse();
+    out.weights = out.precision.asDiagonal() * residuals;
   }
   return out;
 }

@@ -38,8 +38,9 @@ class Component {
   /// (points) Of its errors with those of another output under the same draw.
   Vector covariance_with(const Component& other, const Rows& points, FeatureCache& cache) const;
 
-  /// Of its first `runs` rows, each left out together with its gradient.
-  Dual dual(Index runs) const;
+  /// Of its first rows, the runs. Those with the same number among `clusters` are left out
+  /// together, with their gradients. A censored run's residual is from its bound.
+  Dual dual(const std::vector<Index>& clusters) const;
   const Solution& solution() const { return *solution_; }
 
   /// The posterior mean of the factor on a cheaper simulator, and draws less that mean.

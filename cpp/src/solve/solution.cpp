@@ -11,6 +11,7 @@ std::shared_ptr<const Solution> solve(std::vector<Given> outputs, bool given,
   constexpr Index most_rows = 3000;
   constexpr Index most_parts = 6000;
   auto system = std::make_unique<System>(std::move(outputs));
+  system->censor(execution);
   const Rows& rows = system->chain.onwards[0];
   const double floor = given ? 0 : dense::rounding_floor(std::min(rows.size(), most_rows));
   if (!system->exact.empty() && rows.size() <= most_rows && rows.parts() <= most_parts)

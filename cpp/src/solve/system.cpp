@@ -16,7 +16,8 @@ Given::Given(Parts draw, const std::shared_ptr<const Data>& data, const Seen& se
     : parts(std::move(draw)),
       rows(data, &data->rows),
       values(seen.values),
-      errors(seen.known_variance) {
+      errors(seen.known_variance),
+      censored(data->censored) {
   for (const auto& noise : parts.noises) noise->add(*data, seen, errors);
 }
 
@@ -105,6 +106,33 @@ Matrix System::design(const Execution& execution) const {
     block.middleRows(piece.first_row, piece.rows->size()) = piece.design(execution);
   }
   return out;
+}
+
+Matrix System::covariance(const Matrix& finite, const Execution& execution) const {
+  Matrix sum = variances.asDiagonal();
+  dense::add_gram(sum, 1, finite, execution);
+  for (const Exact& part : exact) {
+    const Matrix own = part.covariance->among(execution);
+    for (Index j = 0, size = own.rows(); j < size; ++j)
+      sum.col(part.first_row + j).segment(part.first_row + j, size - j) +=
+          part.by_row[j] * part.by_row.tail(size - j).cwiseProduct(own.col(j).tail(size - j));
+  }
+  return sum;
+}
+
+// A second column is the same output on a scale that is nearly the same.
+void System::censor(const Execution& execution) {
+  Censored all;
+  for (Index q = 0; q < chain.outputs(); ++q) all.append(outputs[q].censored, chain.starts[q]);
+  if (all.rows.empty()) return;
+  Matrix sum = covariance(design(execution), execution);
+  for (double jitter = 1e-14; !(stand_ins = stand_ins_for(all, sum, residuals.col(0)));
+       jitter *= 10) {
+    if (jitter > 1e-3) throw NumericalError("the runs at a bound cannot be allowed for");
+    sum.diagonal() *= 1 + jitter;
+  }
+  residuals.colwise() += stand_ins->shifts;
+  variances += stand_ins->variances;
 }
 
 System::Prior System::at(const Vector& mix, const Rows& points, FeatureCache& cache) const {

@@ -6,6 +6,7 @@
 
 #include "mixing/coregional.hpp"
 #include "parts/parts.hpp"
+#include "solve/censoring.hpp"
 
 namespace bayeschaos {
 
@@ -18,6 +19,7 @@ struct Given {
   std::shared_ptr<const Rows> rows;
   Matrix values;  ///< (rows, columns) Standardised.
   RowErrors errors;
+  Censored censored;
 };
 
 /// Features at one set of points, of the kernels that all draws share.
@@ -55,8 +57,13 @@ struct System {
   /// that, their rest joins the errors.
   void list(Listing listing, bool covered);
 
+  /// Puts stand-ins in the place of the censored rows.
+  void censor(const Execution& execution);
+
   /// (rows, weights)
   Matrix design(const Execution& execution = {1}) const;
+  /// (rows, rows) The lower triangle, given the design of the pieces that are not covered.
+  Matrix covariance(const Matrix& finite, const Execution& execution) const;
   /// The prior of the sum of the outputs times `mix` at some points, but for the covered pieces.
   struct Prior {
     Matrix design;  ///< (points, their weights) They come first among all weights.
@@ -77,6 +84,8 @@ struct System {
   Index weights = 0;
   Matrix residuals;  ///< (rows, columns)
   Vector variances;  ///< (rows) Of the errors.
+  /// Those two hold these, if any row is censored.
+  std::optional<StandIns> stand_ins;
 
  private:
   void add(const Reach& reach, Features features, bool covered);

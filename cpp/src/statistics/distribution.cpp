@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <map>
 #include <utility>
 
 #include "laws/shape.hpp"
@@ -19,7 +20,7 @@ using Statistic = std::function<Vector(const Vector&, Index)>;
 
 // A statistic of the output's values at points from the inputs' law.
 StatisticDraws of_sample(const Posterior& posterior, Index size, const Statistic& statistic,
-                         const Execution& execution) {
+                         const Execution& execution, bool about_mean = true) {
   const Inputs& inputs = posterior.inputs();
   const Lattice lattice(affordable_points(posterior.model()), inputs.size());
   const auto point_set = [&](Random& random) -> PointSet {
@@ -29,7 +30,8 @@ StatisticDraws of_sample(const Posterior& posterior, Index size, const Statistic
   const auto white = [](Index points, Random& random) -> Vector {
     return random.normals(points, 1);
   };
-  return sample_statistic(posterior.model(), {size, point_set, white, true}, execution);
+  return sample_statistic(posterior.model(), {size, point_set, white, true, {}, false, about_mean},
+                          execution);
 }
 
 // Measured from one value, so that a constant output gives exact zeros.
@@ -59,12 +61,12 @@ Estimate standard_moment(const Posterior& posterior, int order, Range range,
       sampled.draws.leftCols(outputs) + dense::product(multiples, extremes.transpose()), range);
 }
 
-// An output may take one value with a probability of its own, as a count or a clipped quantity
-// does. A draw only comes near that value, from either side, so a threshold there is moved up past
-// the draw's error.
+// Between its bounds, an output may take one value with a probability of its own, as a count does.
+// A draw only comes near that value, from either side, so a threshold at it or just above is moved
+// up past the draw's error.
 class Ties {
  public:
-  Ties(const Posterior& posterior, const Execution& execution) : y_(posterior.y()) {
+  Ties(const Posterior& posterior, const Execution& execution) {
     const Eigen::ArrayXXd residuals = posterior.leave_one_out(execution).residuals;
     errors_ = residuals.isNaN().select(0, residuals).square().colwise().mean().sqrt();
     for (Index i = 0; i < posterior.inputs().size(); ++i) {
@@ -72,23 +74,28 @@ class Ties {
                   (posterior.inputs().law(i).atoms() > 1 &&
                    posterior.inputs().law(i).definition().kind != LawDefinition::Kind::empirical);
     }
-    for (Index output = 0; output < y_.cols(); ++output) {
-      const Report report = posterior.report(output);
-      repeats_.push_back(y_.rows() - static_cast<Index>(report.failed.size()) -
-                         report.distinct_runs);
+    for (Index output = 0; output < posterior.outputs(); ++output) {
+      const Group& group = posterior.model().locate(output).first;
+      const Range bounds = posterior.model().warps()[output].bounds;
+      std::map<double, Index> counts;
+      for (const double y : group.runs.sites.y.col(posterior.model().locate(output).second))
+        ++counts[y];
+      std::vector<double>& own = values_.emplace_back(1, -HUGE_VAL);
+      for (const auto& [y, count] : counts) {
+        if (count > 2 && y > bounds.lowest && y < bounds.highest) own.push_back(y);
+      }
     }
   }
 
   double moved(double threshold, Index output, double errors, double spread) const {
-    const bool tied = (y_.col(output).array() == threshold).count() >
-                      std::min<Index>(repeats_[output], y_.rows() / 4) + 2;
-    return threshold + (tied ? errors * errors_[output] : 0) + (discrete_ ? 1e-4 * spread : 0);
+    const std::vector<double>& own = values_[output];
+    const double below = *(std::upper_bound(own.begin(), own.end(), threshold) - 1);
+    return std::max(threshold, below + errors * errors_[output]) + (discrete_ ? 1e-4 * spread : 0);
   }
 
  private:
-  const Matrix& y_;
   Array errors_;
-  std::vector<Index> repeats_;
+  std::vector<std::vector<double>> values_;  // Of each output, rising.
   bool discrete_ = false;
 };
 
@@ -109,8 +116,10 @@ Estimate quantile(const Posterior& posterior, const Vector& probabilities,
       return *place;
     });
   };
-  return estimate_of(posterior.model(),
-                     of_sample(posterior, probabilities.size(), select, execution).draws);
+  return estimate_of(
+      posterior.model(),
+      within_bounds(posterior.model(),
+                    of_sample(posterior, probabilities.size(), select, execution).draws));
 }
 
 Estimate probability(const Posterior& posterior, const Vector& above, const Vector& below,
@@ -133,20 +142,34 @@ Estimate probability(const Posterior& posterior, const Vector& above, const Vect
     }
     return shares.reshaped();
   };
-  const StatisticDraws sampled = of_sample(posterior, 2 * above.size(), share, execution);
+  const StatisticDraws sampled = of_sample(posterior, 2 * above.size(), share, execution, false);
   Random random(posterior.seed(), Stream::functions);
   const Index size = sampled.draws.cols() / 2;
   Eigen::ArrayXXd p = sampled.draws.leftCols(size);
   for (Index draw = 0; draw < p.rows(); ++draw)
     p.row(draw) += random.uniform() * (sampled.draws.row(draw).tail(size).array() - p.row(draw));
-  p = p.max(0.0).min(1.0);
-  // An event that no point met may still happen. Half a point's weight goes to each side, which is
-  // Jeffreys' prior.
-  const Matrix unseen = random.normals(sampled.draws.rows(), 2).cwiseAbs2() /
-                        (2 * static_cast<double>(sampled.points));
-  return Estimate(
-      p + (1 - p).colwise() * unseen.col(0).array() - p.colwise() * unseen.col(1).array(),
-      Range{0, 1});
+  p = p.max(0.0).min(1.0);  // An event that no point met may still happen. Half a point's weight
+                            // goes to each side, which is
+  // Jeffreys' prior. Of an output that was the same in every run, only those runs are known.
+  const Eigen::ArrayXXd unseen = random.normals(sampled.draws.rows(), 2).cwiseAbs2() / 2;
+  for (Index k = 0; k < size; ++k) {
+    const Index output = k % posterior.outputs();
+    const auto [group, place] = posterior.model().locate(output);
+    const bool blind =
+        group.runs.constant[place] && static_cast<double>(group.runs.sites.size()) <
+                                          posterior.model().problem().possible_points();
+    const Eigen::ArrayXXd weights =
+        1 - (-unseen / static_cast<double>(blind ? group.runs.sites.size() : sampled.points)).exp();
+    p.col(k) += (1 - p.col(k)) * weights.col(0) - p.col(k) * weights.col(1);
+    const Range bounds = posterior.model().warps()[output].bounds;
+    const Range event{above[k / posterior.outputs()], below[k / posterior.outputs()]};
+    if (event.lowest >= std::min(bounds.highest, event.highest) || event.highest < bounds.lowest)
+      p.col(k) = 0;
+    if ((event.lowest < bounds.lowest || event.lowest == -HUGE_VAL) &&
+        event.highest >= bounds.highest)
+      p.col(k) = 1;
+  }
+  return Estimate(p.matrix(), Range{0, 1});
 }
 
 Estimate density(const Posterior& posterior, const Vector& values, double bandwidth,
@@ -154,7 +177,8 @@ Estimate density(const Posterior& posterior, const Vector& values, double bandwi
   require(values.allFinite() && std::isfinite(bandwidth) && bandwidth >= 0,
           "the values must be finite, and the bandwidth positive");
   const auto smooth = [&](Vector sample,
-                          Index) -> Vector {  // NOLINT(performance-unnecessary-value-param)
+                          Index output) -> Vector {  // NOLINT(performance-unnecessary-value-param)
+    const Range bounds = posterior.model().warps()[output].bounds;
     const auto count = static_cast<double>(sample.size());
     std::sort(sample.begin(), sample.end());
     const double spread = dense::length(centred(sample)) / std::sqrt(count);
@@ -162,18 +186,26 @@ Estimate density(const Posterior& posterior, const Vector& values, double bandwi
     const double bulk = sample[sample.size() * 3 / 4] - sample[sample.size() / 4];
     const double reach = bandwidth > 0
                              ? bandwidth
-                             : (bulk > 0 ? std::clamp(bulk, spread / 1000, spread) : spread) / 5;
+                             : (bulk > 0 ? std::clamp(bulk, spread / 1000, spread) : spread) /
+                                   5;  // What lies at a bound has no density, and near one only
+                                       // part of the window is open.
+    const auto mass_below = [&](double gap) {
+      const double u = std::clamp(gap / reach, -1.0, 1.0);
+      return 0.5 + 0.75 * u - 0.25 * u * u * u;
+    };
     return values.unaryExpr([&](double value) {
-      const Index first =
-          std::lower_bound(sample.begin(), sample.end(), value - reach) - sample.begin();
-      const Index last =
-          std::lower_bound(sample.begin(), sample.end(), value + reach) - sample.begin();
-      return 0.75 *
-             (1 - ((sample.segment(first, last - first).array() - value) / reach).square()).sum() /
-             (count * reach);
+      if (!bounds.holds(value)) return 0.0;
+      const auto first =
+          std::upper_bound(sample.begin(), sample.end(), std::max(value - reach, bounds.lowest));
+      const auto last =
+          std::lower_bound(first, sample.end(), std::min(value + reach, bounds.highest));
+      const auto near = sample.segment(first - sample.begin(), last - first).array();
+      return 0.75 * (1 - ((near - value) / reach).square()).sum() /
+             (count * reach *
+              (mass_below(bounds.highest - value) - mass_below(bounds.lowest - value)));
     });
   };
-  const Matrix draws = of_sample(posterior, values.size(), smooth, execution).draws;
+  const Matrix draws = of_sample(posterior, values.size(), smooth, execution, false).draws;
   return Estimate((draws.array() < 0).select(0, draws), not_negative);
 }
 
@@ -227,9 +259,10 @@ Estimate main_effect(const Posterior& posterior, Index input, const Vector& valu
     return random.normals(1, values.size()).replicate(each, 1).reshaped() /
            std::sqrt(inputs.size());
   };
-  return Estimate(
+  return Estimate(within_bounds(
+      posterior.model(),
       sample_statistic(posterior.model(), {values.size(), point_set, own_part, false}, execution)
-          .draws);
+          .draws));
 }
 
 Estimate statistic(const Posterior& posterior,

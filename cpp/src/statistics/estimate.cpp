@@ -35,12 +35,13 @@ Estimate::Estimate(Warped normal) : Estimate(normal.value, normal.std) {
     const Warp& warp = normal.warps[k % normal.warps.size()];
     if (warp.identity()) continue;
     value_[k] = warp.physical(normal.value[k]);
+    const double unit = warp.curved() ? std::abs(warp.size) : std::max(normal.std[k], 1e-300);
     double squares = 0;
     for (Index node = 0; node < rule.nodes.size(); ++node) {
       const double y = warp.physical(normal.value[k] + rule.nodes[node] * normal.std[k]);
-      squares += rule.weights[node] * std::pow((y - value_[k]) / warp.size, 2);
+      squares += rule.weights[node] * std::pow((y - value_[k]) / unit, 2);
     }
-    std_[k] = std::abs(warp.size) * std::sqrt(squares);
+    std_[k] = unit * std::sqrt(squares);
   }
   warped_ = std::make_shared<const Warped>(std::move(normal));
 }
@@ -87,7 +88,7 @@ Interval Estimate::interval(double level) const {
     std::sort(sorted.begin(), sorted.end());
     const double low = std::min(sorted_quantile(sorted, tail), value_[k]);
     const double high = std::max(sorted_quantile(sorted, 1 - tail), value_[k]);
-    const double near = (high - low) / 20;
+    const double near = std::isinf(high) ? 0 : (high - low) / 20;
     interval.low[k] = low - range_.lowest <= near ? range_.lowest : low;
     interval.high[k] = range_.highest - high <= near ? range_.highest : high;
   }

@@ -5,6 +5,7 @@
 #include "bayeschaos/posterior.hpp"
 #include "noise/learned_noise.hpp"
 #include "posterior/model.hpp"
+#include "statistics/clusters.hpp"
 #include "support/parallel.hpp"
 
 namespace bayeschaos {
@@ -20,8 +21,8 @@ struct Held {
   Vector surprise;   // (sites) Minus the log density of the residual, averaged over outputs.
 };
 
-Held hold_out(const Group& group, const Member& member) {
-  const Dual dual = member.component->dual(group.runs.sites.size());
+Held hold_out(const Group& group, const Member& member, const std::vector<Index>& clusters) {
+  const Dual dual = member.component->dual(clusters);
   Held held;
   held.variances = dual.precision.cwiseInverse();
   held.residuals =
@@ -57,7 +58,7 @@ Table member_weights(const std::vector<Held>& held) {
 // Of the warp, from a run to its prediction. Scaled by this, a residual is as many standard
 // deviations on either scale.
 double secant(const Warp& warp, double y, double residual) {
-  if (warp.identity()) return 1;
+  if (warp.identity() || warp.periodic) return 1;
   const double z = warp.fitted(y);
   return std::abs(residual) < 1e-6 ? warp.slope(z) : (y - warp.physical(z - residual)) / residual;
 }
@@ -66,9 +67,10 @@ void fill_group(const Problem& problem, const Group& group, const Execution& exe
                 LeaveOneOut& out) {
   const Eigen::RowVectorXd unit = group.state.scale.safe_unit();
   const Sites& merged = group.runs.sites;
+  const std::vector<Index> clusters = clusters_of(problem.inputs, merged.x);
   std::vector<Held> held(group.members.size());
   parallel_for(static_cast<Index>(held.size()), execution,
-               [&](Index k) { held[k] = hold_out(group, group.members[k]); });
+               [&](Index k) { held[k] = hold_out(group, group.members[k], clusters); });
   const Table weights = member_weights(held);
   Table residuals = Table::Zero(weights.rows(), unit.size());
   Table variances = residuals;
@@ -88,9 +90,14 @@ void fill_group(const Problem& problem, const Group& group, const Execution& exe
     for (Index q = 0; q < unit.size() && site >= 0; ++q) {
       const Index output = group.state.outputs[q];
       const double residual = unit[q] * residuals(site, q);
-      const double stretch = secant(group.state.scale.warp(q), merged.y(site, q), residual);
+      const Warp warp = group.state.scale.warp(q);
+      const bool censored = merged.censored[site] != 0;
+      const double stretch =
+          secant(censored ? warp.unbounded() : warp, merged.y(site, q), residual);
+      // A prediction beyond the bound that the run is at has no error.
+      const bool met = merged.censored[site] * residual < 0;
       out.residuals(row, output) =
-          stretch * residual + (problem.y(row, output) - merged.y(site, q));
+          (met ? 0 : stretch * residual) + (problem.y(row, output) - merged.y(site, q));
       out.variances(row, output) =
           std::pow(stretch * group.state.scale.unit[q], 2) * variances(site, q) +
           (problem.noise_variance(row, output) - merged.known_variance[site]);

@@ -6,6 +6,9 @@
 #include "bayeschaos/posterior.hpp"
 #include "posterior/model.hpp"
 #include "quadrature/expansion.hpp"
+#include "quadrature/lattice.hpp"
+#include "rows/periods.hpp"
+#include "statistics/sampled_statistic.hpp"
 #include "statistics/spikes.hpp"
 
 namespace bayeschaos {
@@ -27,10 +30,61 @@ Estimate refined(const Model& model, const Estimate& drawn, ClosedForm closed_fo
   return drawn.with_moments(std::move(value), std::move(std));
 }
 
+// (draws, outputs) For a periodic output, its circular mean.
+Matrix mean_draws(const Model& model, const Execution& execution) {
+  Matrix draws = model.input_shares(execution).mean;
+  if (model.problem().wrapped.size() == 0) return within_bounds(model, std::move(draws));
+  const Inputs& inputs = model.problem().inputs;
+  const Lattice lattice(affordable_points(model), inputs.size());
+  const auto point_set = [&](Random& random) -> PointSet {
+    return {place_in_order(inputs, natural_order(inputs.size()), lattice.normals(random)),
+            [&](const Vector& values, Index output) -> Vector {
+              const Warp warp = model.about_mean(output, model.warps()[output]);
+              const auto [low, high] = warp.bounds;
+              return Vector::Constant(
+                  1, warp.periodic ? circular_mean(values, high - low, (low + high) / 2) : 0);
+            }};
+  };
+  const Matrix circular = sample_statistic(model, {1, point_set, {}, true}, execution).draws;
+  for (Index output = 0; output < draws.cols(); ++output) {
+    for (Index k = 0; k < draws.rows() && model.warps()[output].periodic; ++k)
+      draws(k, output) = circular(k % circular.rows(), output);
+  }
+  return within_bounds(model, std::move(draws));
+}
+
+// Whether x^2 times the density has not begun to fall, far out in the normal score.
+bool has_infinite_variance(const Law& law) {
+  const auto weight = [&](double z) {
+    return std::log(std::abs(law.from_score(z) - law.from_score(0))) - z * z / 4;
+  };
+  return law.definition().kind == LawDefinition::Kind::heavy_density &&
+         (weight(6) > weight(5) || weight(-6) > weight(-5));
+}
+
+// Infinite for an output that grows with an input whose own variance is.
+Estimate with_infinities(const Model& model, const Estimate& drawn) {
+  Vector value = drawn.value();
+  Vector std = drawn.std();
+  const Inputs& inputs = model.problem().inputs;
+  for (const FunctionPart& part : model.mean_parts()) {
+    for (const Combination& combination : part.basis.combinations()) {
+      for (Index i = 0; i < inputs.size() && !combination.standard; ++i) {
+        if (combination.weights[i] == 0 || !has_infinite_variance(inputs.law(i))) continue;
+        for (const Index output : part.map->outputs) {
+          const Range bounds = model.warps()[output].bounds;
+          if (std::isinf(bounds.highest - bounds.lowest)) value[output] = std[output] = HUGE_VAL;
+        }
+      }
+    }
+  }
+  return drawn.with_moments(std::move(value), std::move(std));
+}
+
 }  // namespace
 
 Estimate Posterior::mean(const Execution& execution) const {
-  Estimate drawn = refined(*model_, estimate_of(*model_, model_->input_shares(execution).mean, {}),
+  Estimate drawn = refined(*model_, estimate_of(*model_, mean_draws(*model_, execution), {}),
                            [](const Vector& mean, const Matrix& covariance) {
                              return std::pair(mean[0], std::sqrt(std::max(covariance(0, 0), 0.0)));
                            });
@@ -51,7 +105,9 @@ Estimate Posterior::mean(const Execution& execution) const {
 // For coefficients N(m, S), the sum of squares has mean m'm + tr S and variance 2 tr S^2 + 4 m'Sm.
 Estimate Posterior::variance(const Execution& execution) const {
   return refined(
-      *model_, estimate_of(*model_, model_->input_shares(execution).variance, not_negative),
+      *model_,
+      with_infinities(*model_,
+                      estimate_of(*model_, model_->input_shares(execution).variance, not_negative)),
       [](const Vector& mean, const Matrix& covariance) {
         const Index size = mean.size() - 1;
         const Vector m = mean.tail(size);
@@ -62,7 +118,9 @@ Estimate Posterior::variance(const Execution& execution) const {
 }
 
 Estimate Posterior::std(const Execution& execution) const {
-  return estimate_of(*model_, model_->input_shares(execution).variance.cwiseSqrt(), not_negative);
+  return with_infinities(
+      *model_,
+      estimate_of(*model_, model_->input_shares(execution).variance.cwiseSqrt(), not_negative));
 }
 
 }  // namespace bayeschaos

@@ -33,7 +33,7 @@ Matrix spread_about(const Group& group, const Rows& points, const Matrix& values
 }  // namespace
 
 Estimate Posterior::predict(const PointsRef& x, const Execution& execution) const {
-  const Points value = model_->fitted_mean(x, execution);
+  Points value = model_->fitted_mean(x, execution);
   Points std(x.rows(), outputs());
   for (const Group& group : model_->groups()) {
     parallel_ranges(x.rows(), 192, execution, [&](Index first, Index count) {
@@ -44,10 +44,12 @@ Estimate Posterior::predict(const PointsRef& x, const Execution& execution) cons
   }
   if (!model_->warped())
     return {value.reshaped<Eigen::RowMajor>(), std.reshaped<Eigen::RowMajor>()};
-  std::vector<Warp> warps(outputs());
-  for (const Group& group : model_->groups()) {
-    for (Index k = 0; k < group.size(); ++k)
-      warps[group.state.outputs[k]] = group.state.scale.warp(k);
+  std::vector<Warp> warps = model_->warps();
+  for (Index k = 0; k < outputs(); ++k) {
+    // An interval of an angle goes on past the end of the period.
+    if (!warps[k].periodic) continue;
+    for (double& angle : value.col(k)) angle = warps[k].physical(angle);
+    warps[k] = {};
   }
   return Estimate(Estimate::Warped{value.reshaped<Eigen::RowMajor>(),
                                    std.reshaped<Eigen::RowMajor>(), std::move(warps)});

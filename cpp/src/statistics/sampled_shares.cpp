@@ -15,8 +15,15 @@ PartialVariances sampled_shares(const Model& model, const Decomposition& decompo
                               : independent_design(inputs, decomposition, points, skewed);
   };
   const Index points = affordable_points(model);
-  const auto fine = design_of(points, model.warped());
-  const auto coarse = design_of(points / 16, model.warped());
+  const auto grows = [](const FunctionPart& part) {
+    const std::vector<Combination>& all = part.basis.combinations();
+    return std::any_of(all.begin(), all.end(),
+                       [](const Combination& each) { return !each.standard; });
+  };
+  const bool skewed =
+      model.warped() || std::any_of(model.mean_parts().begin(), model.mean_parts().end(), grows);
+  const auto fine = design_of(points, skewed);
+  const auto coarse = design_of(points / 16, skewed);
   const StatisticDraws sampled =
       sample_statistic(model,
                        {3 + decomposition.slots,

@@ -61,10 +61,24 @@ double warp_with_remainder(const Warp& warp, double variance, Eigen::Ref<Vector>
   return spread;
 }
 
-void draw_group(const Group& group, const Member& member, const SampledStatistic& wanted,
-                const PointSet& set, const Matrix& misses, Index first_draw, Random& random,
-                StatisticDraws& out) {
+// (points, outputs)
+Matrix mean_values(const Model& model, const SampledStatistic& wanted, const Points& x,
+                   const Execution& execution) {
+  Matrix values = model.mean_function()(x, {1, execution.monitor});
+  for (Index q = 0; q < values.cols() && wanted.about_mean; ++q) {
+    if (model.warps()[q].periodic) model.about_mean(q, model.warps()[q]).to_physical(values.col(q));
+  }
+  return values;
+}
+
+void draw_group(const Model& model, const Group& group, const Member& member,
+                const SampledStatistic& wanted, const PointSet& set, Index first_draw,
+                Random& random, StatisticDraws& out) {
   const OutputMap& map = *member.map;
+  const Matrix misses = model.misses_of_doubted(group);
+  OutputScale scale = map.scale;
+  for (std::size_t q = 0; q < scale.warps.size() && wanted.about_mean; ++q)
+    scale.warps[q] = model.about_mean(map.outputs[q], scale.warps[q]);
   const Index columns = member.columns();
   const Batch all(member, random);
   // A design matrix is shared by as many draws as keep the values small.
@@ -84,9 +98,9 @@ void draw_group(const Group& group, const Member& member, const SampledStatistic
                                      all.dropped * map.loadings.row(0).cwiseAbs2();
       if (wanted.remainder)
         values += wanted.remainder(values.rows(), random).lazyProduct(variances.cwiseSqrt());
-      if (wanted.remainder) map.scale.to_physical(values);
-      for (Index q = 0; q < values.cols() && map.scale.warped() && !wanted.remainder; ++q)
-        variances[q] = warp_with_remainder(map.scale.warps[q], variances[q], values.col(q));
+      if (wanted.remainder) scale.to_physical(values);
+      for (Index q = 0; q < values.cols() && scale.warped() && !wanted.remainder; ++q)
+        variances[q] = warp_with_remainder(scale.warps[q], variances[q], values.col(q));
       const Index draw = first_draw + start + k;
       if (wanted.poolable && misses.size() > 0) add_spikes(group, misses, draw, random, values);
       out.remainder(draw, map.outputs) = variances;
@@ -104,7 +118,7 @@ Matrix of_fine_sets(const Model& model, const SampledStatistic& wanted,
   parallel_for(sets, execution, [&](Index set) {
     Random random(model.problem().options.seed, Stream::points, 1000 + set);
     const PointSet points = wanted.fine_set(random);
-    const Matrix values = model.mean_function()(points.x, {1, execution.monitor});
+    const Matrix values = mean_values(model, wanted, points.x, execution);
     for (Index q = 0; q < values.cols(); ++q)
       put(table, set, q, points.statistic(values.col(q), q));
   });
@@ -127,6 +141,18 @@ Eigen::RowVectorXd pooled_statistic(const SampledStatistic& wanted, const PointS
 }
 
 }  // namespace
+
+Matrix within_bounds(const Model& model, Matrix draws) {
+  for (Index k = 0; k < draws.cols(); ++k) {
+    const Warp& warp = model.warps()[k % model.outputs()];
+    const double mean = draws.col(k).mean();
+    if (warp.periodic)
+      draws.col(k).array() += warp.physical(mean) - mean;
+    else if (warp.bounds.bounded())
+      draws.col(k) = draws.col(k).cwiseMax(warp.bounds.lowest).cwiseMin(warp.bounds.highest);
+  }
+  return draws;
+}
 
 Index affordable_points(const Model& model) {
   return std::clamp<Index>(2'000'000 / model.outputs(), 251, 8191);
@@ -151,13 +177,13 @@ StatisticDraws sample_statistic(const Model& model, const SampledStatistic& want
     Random random(seed, Stream::statistics, set);
     const PointSet points = wanted.point_set(for_points);
     if (set == 0) first = points;
-    means[set] = model.mean_function()(points.x, {1, execution.monitor});
+    means[set] = mean_values(model, wanted, points.x, execution);
     for (Index q = 0; q < outputs; ++q)
       put(of_mean, set, q, points.statistic(means[set].col(q), q));
     for (const Group& group : model.groups()) {
       if (wanted.inexact_only && model.orthonormal(group)) continue;
-      draw_group(group, group.members[set * static_cast<Index>(group.members.size()) / sets],
-                 wanted, points, model.misses_of_doubted(group), set * draws_a_set, random, out);
+      draw_group(model, group, group.members[set * static_cast<Index>(group.members.size()) / sets],
+                 wanted, points, set * draws_a_set, random, out);
     }
     if (!wanted.poolable) means[set].resize(0, 0);
   });

@@ -32,6 +32,8 @@ struct SampledStatistic {
   std::function<PointSet(Random&)> fine_set = {};
   /// Whether to leave out the groups whose basis is orthonormal.
   bool inexact_only = false;
+  /// Whether a periodic output is taken about its circular mean, and not as it is reported.
+  bool about_mean = true;
 };
 
 struct StatisticDraws {
@@ -43,6 +45,10 @@ struct StatisticDraws {
 
 StatisticDraws sample_statistic(const Model& model, const SampledStatistic& wanted,
                                 const Execution& execution);
+
+/// Draws of a statistic that is a value of each output in turn, within its bounds. Those of a
+/// periodic one are moved by whole periods, until their mean is.
+Matrix within_bounds(const Model& model, Matrix draws);
 
 /// How many points a set can afford.
 Index affordable_points(const Model& model);

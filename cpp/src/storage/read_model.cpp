@@ -27,6 +27,8 @@ void read_option(const std::string& tag, Reader& in, Index inputs, const Context
     options.noise = Noise::known(in.matrix());
   else if (tag == "gradients")
     options.gradients = in.matrix();
+  else if (tag == "output")
+    options.outputs.push_back({read_range(in), in.real(), in.text()});
   else if (tag == "observation")
     options.observations.push_back(read_observation(in, inputs));
   else if (tag == "smoothness")
@@ -73,10 +75,7 @@ OutputScale read_scale(Reader& in, Index outputs) {
 Parts read_draw(Reader& in, const Inputs& inputs, Index outputs) {
   Parts parts;
   in.parts([&](const std::string& tag, Reader& own) {
-    const std::vector<KernelKind>& kinds = kernel_kinds();
-    const auto kind = std::find_if(kinds.begin(), kinds.end(),
-                                   [&](const KernelKind& each) { return tag == each.tag; });
-    if (kind != kinds.end())
+    if (const KernelKind* kind = kind_named(tag))
       parts.kernels.push_back(kind->read(own, inputs));
     else if (tag == LearnedNoise::name)
       parts.noises.push_back(LearnedNoise::read(own, inputs));
@@ -149,8 +148,7 @@ void check_group(const Problem& problem, const GroupState& state, const Function
           "a doubted run is out of place");
   for (const Parts& parts : state.draws) {
     require(!parts.kernels.empty() && parts.loadings.allFinite() &&
-                parts.scale.has_value() == state.draws[0].scale.has_value() &&
-                (!parts.scale || (state.scale.warped() && parts.scale->warped())),
+                (!parts.scale || state.scale.curved()),
             "a group's draws are of different kinds");
   }
 }
@@ -193,7 +191,12 @@ Observation read_observation(Reader& in, Index inputs) {
 
 Warp read_warp(Reader& in) {
   const Vector v = in.matrix(5, 1);
-  const Warp warp{v[0], v[1], v[2], v[3], v[4]};
+  Warp warp{v[0], v[1], v[2], v[3], v[4]};
+  if (in.version() > 2) {
+    warp.kind = static_cast<Warp::Kind>(in.integer(0, 2));
+    warp.bounds = read_range(in);
+    warp.periodic = in.flag();
+  }
   require(warp.valid(), "a warp is out of range");
   return warp;
 }

@@ -59,7 +59,7 @@ void write_problem(Writer& out, const Problem& problem) {
   const FitOptions& options = problem.options;
   write(out, problem.inputs);
   out.matrix(problem.x);
-  out.matrix(problem.y);
+  out.matrix(problem.given_y());
   for (const std::string& name : options.labels.outputs) out.text(name);
   out.flag(options.labels.flat);
   out.integer(static_cast<Index>(options.seed));
@@ -74,6 +74,13 @@ void write_problem(Writer& out, const Problem& problem) {
     out.part("known noise", [&](Writer& own) { own.matrix(options.noise.std); });
   if (options.gradients.size() > 0)
     out.part("gradients", [&](Writer& own) { own.matrix(options.gradients); });
+  for (const Output& output : options.outputs) {
+    out.part("output", [&](Writer& own) {
+      write(own, output.bounds);
+      own.real(output.period);
+      own.text(output.unit);
+    });
+  }
   for (const Observation& observation : options.observations)
     out.part("observation", [&](Writer& own) { write_observation(own, observation); });
   write_prior(out, options);
@@ -83,8 +90,12 @@ void write_scale(Writer& out, const OutputScale& scale) {
   out.matrix(scale.offset);
   out.matrix(scale.unit);
   out.flag(scale.warped());
-  for (const Warp& warp : scale.warps)
+  for (const Warp& warp : scale.warps) {
     out.matrix(Vector{{warp.origin, warp.size, warp.power, warp.lowest, warp.highest}});
+    out.integer(static_cast<Index>(warp.kind));
+    write(out, warp.bounds);
+    out.flag(warp.periodic);
+  }
 }
 
 void write_draw(Writer& out, const Parts& parts) {

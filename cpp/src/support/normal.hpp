@@ -11,6 +11,27 @@ constexpr double pi = 3.141592653589793;
 
 inline double normal_cdf(double z) { return std::erfc(-z / std::sqrt(2.0)) / 2; }
 
+/// By Stirling's series, since std::lgamma writes to a global variable.
+inline double log_gamma(double x) {
+  if (x < 1.5) return log_gamma(x + 1) - std::log(x);
+  return (x - 0.5) * std::log(x) - x + std::log(2 * pi) / 2 + 1 / (12 * x);
+}
+
+/// The mean of z less `bound`, given that z is above it.
+inline double normal_excess(double bound) {
+  if (bound < 8)
+    return std::exp(-bound * bound / 2) / std::sqrt(2 * pi) / normal_cdf(-bound) - bound;
+  // Laplace's continued fraction.
+  double rest = 0;
+  for (int k = 16; k > 0; --k) rest = k / (bound + rest);
+  return rest;
+}
+
+inline double log_normal_cdf(double z) {
+  return z > -8 ? std::log(normal_cdf(z))
+                : -z * z / 2 - std::log(std::sqrt(2 * pi) * (normal_excess(-z) - z));
+}
+
 inline double normal_quantile(double probability) {
   const double tail = std::min(probability, 1 - probability);
   if (tail <= 0) return std::copysign(std::numeric_limits<double>::infinity(), probability - 0.5);

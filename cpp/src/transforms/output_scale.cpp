@@ -11,9 +11,22 @@ void OutputScale::to_physical(Matrix& values) const {
     warps[k].to_physical(values.col(static_cast<Index>(k)));
 }
 
+void OutputScale::confine(const std::vector<Warp>& bounded) {
+  warps.resize(bounded.size());
+  for (std::size_t k = 0; k < warps.size(); ++k)
+    std::tie(warps[k].bounds, warps[k].periodic) = std::tie(bounded[k].bounds, bounded[k].periodic);
+  if (std::all_of(warps.begin(), warps.end(), [](const Warp& each) { return each.identity(); }))
+    warps.clear();
+}
+
 WarpedValues::WarpedValues(const Warp& warp, const Eigen::ArrayXd& y)
     : z(y), log_slopes(Eigen::ArrayXd::Zero(y.size())) {
-  if (warp.identity()) return;
+  if (!warp.curved()) return;
+  if (warp.kind != Warp::Kind::power) {
+    z = y.unaryExpr([&](double value) { return warp.fitted(value); });
+    log_slopes = z.unaryExpr([&](double value) { return std::log(warp.slope(value)); });
+    return;
+  }
   const Eigen::ArrayXd ratios = (y - warp.origin) / warp.size;
   const Eigen::ArrayXd held = ratios.max(std::exp(warp.lowest)).min(std::exp(warp.highest));
   const Eigen::ArrayXd logs = held.log();
@@ -32,7 +45,8 @@ Seen warped(const Data& data, Seen seen, const std::vector<Warp>& warps) {
     const Eigen::ArrayXd shrinking = (-values.log_slopes).exp();
     seen.values.col(k).head(points) = values.z;
     if (k == 0) seen.known_variance.head(points).array() *= shrinking.square();
-    double stretch = values.log_slopes.sum();
+    // A censored run has a probability, which no scale changes, in place of a density.
+    double stretch = values.log_slopes.sum() - values.log_slopes(data.censored.rows).sum();
     for (Index row = points; row < data.rows.size(); ++row) {
       seen.values(row, k) *= shrinking[data.rows.place[row]];
       stretch += values.log_slopes[data.rows.place[row]];
@@ -52,7 +66,8 @@ Seen standardised(const Data& data, Seen seen, const OutputScale& scale) {
   seen.values = (seen.values - data.rows.level().lazyProduct(scale.offset)) * factors.asDiagonal();
   seen.known_variance = seen.known_variance * factors[0] * factors[0];
   seen.deviations *= factors.asDiagonal();
-  seen.log_stretch += data.count() * scale.safe_unit().array().log().mean();
+  seen.log_stretch += (data.count() - static_cast<double>(data.censored.rows.size())) *
+                      scale.safe_unit().array().log().mean();
   return seen;
 }
 

@@ -1,6 +1,7 @@
 // From the outputs' own units to the scale on which they are fitted.
 #pragma once
 
+#include <algorithm>
 #include <vector>
 
 #include "bayeschaos/warp.hpp"
@@ -16,11 +17,17 @@ struct OutputScale {
   std::vector<Warp> warps = {};
 
   bool warped() const { return !warps.empty(); }
+  /// Whether that is by more than bounds.
+  bool curved() const {
+    return std::any_of(warps.begin(), warps.end(), [](const Warp& each) { return each.curved(); });
+  }
   Warp warp(Index output) const { return warped() ? warps[output] : Warp(); }
   /// The unit of each output, but 1 for a constant one.
   Eigen::RowVectorXd safe_unit() const { return (unit.array() > 0).select(unit, 1); }
   /// From (points, outputs) on the scales of the warps, in place.
   void to_physical(Matrix& values) const;
+  /// Gives each warp the bounds of one of these.
+  void confine(const std::vector<Warp>& bounded);
 };
 
 /// Warp::fitted of many values.

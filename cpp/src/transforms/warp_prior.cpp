@@ -34,13 +34,36 @@ Warp warp_about(const Extent& extent, double origin, double power, double reach_
   return warp.valid() ? warp : Warp();
 }
 
+// Whether both of its tails, from this centre, are far longer than the typical distance.
+bool has_long_tails(const Extent& extent, double centre, double typical) {
+  const auto [shorter, longer] = std::minmax({centre - extent.lowest, extent.highest - centre});
+  return typical > 1e-9 * longer && shorter > 3 * typical && longer > 8 * typical;
+}
+
+Warp two_sided_warp(const Extent& extent, Warp warp, double reach_factor) {
+  const double share = warp.kind == Warp::Kind::sinh ? 0.5 : 0.25;
+  const double most = warp.kind == Warp::Kind::sinh ? 90 : 16;
+  std::tie(warp.lowest, warp.highest) = std::pair(-most, most);
+  const double low = warp.fitted(extent.lowest);
+  const double high = warp.fitted(extent.highest);
+  const double reach = reach_factor * std::min(share * (high - low), 6.0);
+  std::tie(warp.lowest, warp.highest) =
+      std::pair(std::max(low - reach, -most), std::min(high + reach, most));
+  return std::max(-low, high) < most && warp.valid() ? warp : Warp();
+}
+
 }  // namespace
 
 Extent::Extent(const Vector& y)
     : lowest(y.minCoeff()),
       highest(y.maxCoeff()),
       lower_quartile(order_statistic(y, 0.25)),
-      upper_quartile(-order_statistic(-y, 0.25)) {
+      upper_quartile(-order_statistic(-y, 0.25)),
+      median(order_statistic(y, 0.5)),
+      size(order_statistic(y.cwiseAbs(), 0.5)),
+      spread(order_statistic((y.array() - median).abs(), 0.5)),
+      lower_step(order_statistic(y, 2.5 / static_cast<double>(y.size())) - lowest),
+      upper_step(order_statistic(-y, 2.5 / static_cast<double>(y.size())) + highest) {
   const double range = highest - lowest;
   short_end = ((y.array() - y.mean()) / range).cube().sum() > 0 ? -1 : 1;
   // An output that piles up at its end would gain without limit from an origin next to it.
@@ -49,6 +72,14 @@ Extent::Extent(const Vector& y)
 }
 
 bool WarpFamily::suits(const Extent& extent) const {
+  const double range = extent.highest - extent.lowest;
+  if (kind == Kind::decades)
+    return has_long_tails(extent, 0, extent.size) ||
+           has_long_tails(extent, extent.median, 2 * extent.spread);
+  if (kind == Kind::levelling)
+    return std::min(extent.lower_step, extent.upper_step) > 1e-11 * range &&
+           std::max(extent.lower_quartile - extent.lowest, extent.highest - extent.upper_quartile) <
+               0.2 * range;
   if (kind == Kind::logarithm)
     return extent.short_end != 0 && !levels_off(extent, extent.short_end < 0);
   const double ratio = extent.lowest > 0    ? extent.highest / extent.lowest
@@ -59,24 +90,39 @@ bool WarpFamily::suits(const Extent& extent) const {
 
 std::vector<Warp> WarpFamily::at(const std::vector<Extent>& extents, const Vector& z) const {
   const double parameter = mean + std * z[0];
-  const double reach_factor = std::exp(0.3 + 0.4 * z[1]);
+  const double reach_factor = std::exp(0.3 + 0.4 * z[WarpPrior::reach]);
   std::vector<Warp> warps(extents.size());
   for (std::size_t k = 0; k < extents.size(); ++k) {
     const Extent& extent = extents[k];
     if (!suits(extent)) continue;
-    const double end = extent.short_end < 0 ? extent.lowest : extent.highest;
-    const double gap = (extent.highest - extent.lowest) * std::exp(parameter);
-    warps[k] = kind == Kind::power
-                   ? warp_about(extent, 0, parameter, reach_factor)
-                   : warp_about(extent, end + extent.short_end * gap, 0, reach_factor);
+    if (kind == Kind::power) {
+      warps[k] = warp_about(extent, 0, parameter, reach_factor);
+    } else if (kind == Kind::logarithm) {
+      const double end = extent.short_end < 0 ? extent.lowest : extent.highest;
+      const double gap = (extent.highest - extent.lowest) * std::exp(parameter);
+      warps[k] = warp_about(extent, end + extent.short_end * gap, 0, reach_factor);
+    } else if (kind == Kind::decades) {
+      const bool about_zero = has_long_tails(extent, 0, extent.size);
+      const double middle = (about_zero ? extent.size : extent.spread) * std::exp(parameter);
+      warps[k] = two_sided_warp(extent,
+                                {about_zero ? 0 : extent.median, middle, 0, 0, 0, Warp::Kind::sinh},
+                                reach_factor);
+    } else {
+      const double low = extent.lowest - extent.lower_step * std::exp(parameter);
+      const double high = extent.highest + extent.upper_step * std::exp(mean + std * z[2]);
+      warps[k] = two_sided_warp(
+          extent, {(low + high) / 2, (high - low) / 2, 0, 0, 0, Warp::Kind::tanh}, reach_factor);
+    }
   }
   return warps;
 }
 
 std::vector<WarpFamily> warp_families(const std::vector<Extent>& extents, const Warp& cheaper) {
   std::vector<WarpFamily> families{{WarpFamily::Kind::power, 0, 0.6},
-                                   {WarpFamily::Kind::logarithm, -1, 1.5}};
-  if (!cheaper.identity() && cheaper.origin == 0)
+                                   {WarpFamily::Kind::logarithm, -1, 1.5},
+                                   {WarpFamily::Kind::decades, 0, 1.5},
+                                   {WarpFamily::Kind::levelling, -0.5, 1.5}};
+  if (cheaper.curved() && cheaper.kind == Warp::Kind::power && cheaper.origin == 0)
     families[0] = {WarpFamily::Kind::power, cheaper.power, 0.25};
   const auto unsuited = [&](const WarpFamily& family) {
     const auto suits = [&](const Extent& extent) { return family.suits(extent); };

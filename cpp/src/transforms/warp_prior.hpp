@@ -18,14 +18,24 @@ struct Extent {
   double upper_quartile;
   /// The end of its shorter tail: -1 for the lower, and 1 for the upper; 0 if runs pile up there.
   double short_end;
+  double median;
+  /// The median distance of the runs from 0, and from their median.
+  double size;
+  double spread;
+  /// From each end to the third run from it.
+  double lower_step;
+  double upper_step;
 };
 
 /// The first coordinate picks the warp from its family. The second says how far beyond the runs it
-/// goes on before it is straight, which they cannot show.
+/// goes on before it is straight, which they cannot show. A third is for the upper end of
+/// one that levels off at both.
 struct WarpFamily {
   enum class Kind : std::uint8_t {
     power,      ///< Of an output of one sign: Box and Cox's.
     logarithm,  ///< Of its distance from a point beyond its shorter tail.
+    decades,    ///< Logarithmic on both sides of 0, or of its median.
+    levelling,  ///< Between a level below the runs and one above them.
   };
 
   bool suits(const Extent& extent) const;
@@ -33,7 +43,8 @@ struct WarpFamily {
   std::vector<Warp> at(const std::vector<Extent>& extents, const Vector& z) const;
 
   Kind kind;
-  /// The normal prior of the power, or of the logarithm of that point's distance over the range.
+  /// The normal prior of the power; or else of the logarithm of a distance, over one that the runs
+  /// show: to that point, to the end of the straight middle, or to a level.
   double mean;
   double std;
 };
@@ -48,8 +59,10 @@ class WarpPrior final : public Hyperprior {
   WarpPrior(WarpFamily family, std::vector<Extent> extents, Matrix runs,
             std::vector<Extent> learned);
 
-  Index size() const override { return 2; }
-  Vector step_scales() const override { return Eigen::Vector2d(0, 1); }
+  Index size() const override { return family_.kind == WarpFamily::Kind::levelling ? 3 : 2; }
+  Vector step_scales() const override { return Vector::Unit(size(), reach); }
+  /// The coordinate that changes nothing at the runs.
+  static constexpr Index reach = 1;
   void decode(const Vector& z, double variance, const DrawNumber* number,
               Parts& parts) const override;
 

@@ -28,6 +28,7 @@ from bayeschaos.laws import (
     as_law,
 )
 from bayeschaos.named_laws import Beta, Exponential, Gamma, Gumbel, Triangular, Weibull
+from bayeschaos.outputs import Output
 
 _EXAMPLE = '{ distribution = "uniform", lower = 0, upper = 1 }'
 _OWN: dict[str, Callable[..., Law]] = {
@@ -56,7 +57,7 @@ _IN_SCIPY = {
 
 
 def read_inputs(path: str | PathLike[str]) -> Inputs:
-    """Read an `[inputs]` table with one entry for each input, and `[correlation]` if it has one."""
+    """Read an `[inputs]` table with an entry for each input, and any `[correlation]` and `[outputs]`."""
     text = read_text(Path(path))
     try:
         return inputs_of(tomllib.loads(text), Path(path).parent)
@@ -67,9 +68,9 @@ def read_inputs(path: str | PathLike[str]) -> Inputs:
 def inputs_of(document: dict[str, Any], folder: Path) -> Inputs:
     if not isinstance(document.get("inputs"), dict):
         raise ValueError(f"there is no [inputs] table, with lines such as x = {_EXAMPLE}")
-    if unknown := sorted(document.keys() - {"inputs", "correlation"}):
+    if unknown := sorted(document.keys() - {"inputs", "correlation", "outputs"}):
         raise ValueError(
-            f"{unknown[0]!r} is outside [inputs] and [correlation], and has no meaning"
+            f"{unknown[0]!r} is outside [inputs], [correlation] and [outputs], and has no meaning"
         )
     laws = {}
     for name, entry in document["inputs"].items():
@@ -81,7 +82,20 @@ def inputs_of(document: dict[str, Any], folder: Path) -> Inputs:
     if not isinstance(table, dict) or not all(isinstance(row, dict) for row in table.values()):
         raise ValueError("[correlation] takes one line a pair, such as load.length = 0.5")
     pairs = {(first, second): r for first, row in table.items() for second, r in row.items()}
-    return Inputs(laws, correlation=pairs)
+    return Inputs(laws, correlation=pairs, outputs=_outputs(document.get("outputs", {})))
+
+
+def _outputs(table: Any) -> dict[str, Output]:
+    if not isinstance(table, dict) or not all(isinstance(row, dict) for row in table.values()):
+        raise ValueError('[outputs] takes one line an output, as mass = { lower = 0, unit = "kg" }')
+    outputs = {}
+    for name, entry in table.items():
+        try:
+            _check_keys("it", entry, [], list(inspect.signature(Output).parameters))
+            outputs[name] = Output(**entry)
+        except ValueError as error:
+            raise ValueError(f"output {name!r}: {error}") from None
+    return outputs
 
 
 def _law(entry: Any, folder: Path) -> Law:

@@ -61,8 +61,8 @@ def _unseen_values(inputs: Inputs, x: Array) -> Iterator[str]:
 def _heavy_tails(inputs: Inputs) -> Iterator[str]:
     if heavy := [name for name, law in inputs.items() if law._core.heavy_tailed]:
         yield (
-            f"The law of {listed(heavy)} has a heavy tail. If the output keeps growing there, its "
-            "variance is higher than shown, and may be infinite; quantiles are safer."
+            f"The law of {listed(heavy)} has a heavy tail. If the output grows faster there than "
+            "the runs show, its variance is higher than shown; quantiles are safer."
         )
 
 

@@ -11,6 +11,7 @@ from bayeschaos import _core
 from bayeschaos._arrays import Array
 from bayeschaos._names import listed
 from bayeschaos._report.design_notes import design_notes
+from bayeschaos._report.shape_notes import shape_notes
 from bayeschaos._text import Quantity, quantities
 from bayeschaos.checks import Diagnostics, LeaveOneOut
 from bayeschaos.insights import CheaperCheck
@@ -41,6 +42,7 @@ class Help:
 @dataclass(frozen=True)
 class Output:
     name: str
+    unit: str
     runs: int
     failed: list[int]
     mean: Quantity
@@ -56,6 +58,10 @@ class Output:
     coverage: float
     diagnostics: Diagnostics
     notes: list[str]
+
+    @property
+    def label(self) -> str:
+        return f"{self.name} [{self.unit}]" if self.unit else self.name
 
     @property
     def checked(self) -> int:
@@ -90,12 +96,15 @@ def findings(posterior: Posterior, rows: Sequence[int] | None = None) -> Finding
         # A run in doubt has its own note, and would swamp the check of the others.
         checked = np.setdiff1d(used, diagnostics.doubted).astype(int)
         check = LeaveOneOut(residuals[checked, k], variances[checked, k])
+        declared = posterior.output(k)
         spread = 0.0 if diagnostics.constant or not used else float(y[checked, k].std())
+        spread = std[k].value if declared.period else spread
         relative = float(check.rms / spread) if spread else math.nan
         failed = [rows[row] for row in diagnostics.failed]
         cheaper = _help(posterior.cheaper(k))
         gradient_error = gradient_errors[k] if diagnostics.gradients else None
         notes = [*_run_notes(diagnostics, failed, len(used)), *about_observations]
+        notes += shape_notes(diagnostics, declared, math.isinf(variance[k].value))
         notes += _fusion_notes(cheaper, gradient_error)
         if not used and mean[k].std > 0.1 * std[k].value:
             notes.append("The observations leave the output largely open, so the prior decides it.")
@@ -105,14 +114,15 @@ def findings(posterior: Posterior, rows: Sequence[int] | None = None) -> Finding
         if diagnostics.doubted:
             notes.append(_doubt_note([rows[row] for row in diagnostics.doubted]))
         elif not diagnostics.constant:
-            notes += _rough_notes(
-                posterior, diagnostics.rough, residuals[:, k] ** 2 / variances[:, k]
-            )
+            if not diagnostics.breaks:
+                squares = residuals[:, k] ** 2 / np.maximum(variances[:, k], 1e-300)
+                notes += _rough_notes(posterior, diagnostics.rough, squares)
             notes += _trust_notes(diagnostics, relative, float(check.coverage()), len(used))
             notes += _surprises(check, spread, [rows[row] for row in used])
         outputs.append(
             Output(
                 name=name,
+                unit=declared.unit,
                 runs=len(used),
                 failed=failed,
                 mean=mean[k],

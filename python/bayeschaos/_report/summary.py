@@ -81,7 +81,7 @@ def _one_output(output: Output, dependent: bool) -> str:
     relative = output.relative_error
     share = "" if math.isnan(relative) else f", {percent(relative)} of the runs' standard deviation"
     lines = [
-        _heading(printable(output.name), output, len(output.influence.total)),
+        _heading(printable(output.label), output, len(output.influence.total)),
         "",
         *estimates_table(moments_of(output)),
         "",
@@ -130,7 +130,8 @@ def _many_outputs(findings: Findings) -> str:
     outputs = findings.outputs
     places = np.unique(np.linspace(0, len(outputs) - 1, 16).round().astype(int)).tolist()
     rows = [
-        (printable(o.name), *figures(o.mean), *figures(o.std)) for o in (outputs[k] for k in places)
+        (printable(o.label), *figures(o.mean), *figures(o.std))
+        for o in (outputs[k] for k in places)
     ]
     lines = [
         _heading(

@@ -14,6 +14,7 @@ from bayeschaos._arrays import Array
 from bayeschaos._io.tables import Table, read_table
 from bayeschaos._names import is_pattern, listed
 from bayeschaos.inputs import Inputs
+from bayeschaos.outputs import unmatched
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,8 @@ def read_levels(options: argparse.Namespace, inputs: Inputs) -> list[Level]:
     if len({path.resolve() for path in options.runs}) < len(options.runs):
         raise ValueError("a table is given twice; several tables are levels of fidelity")
     last = _costliest(options, inputs)
+    if stray := unmatched(inputs.outputs, list(last.y)):
+        say(f"declared in [outputs], but not among those that are fitted: {listed(stray)}")
     return [*(_cheaper(path, options, inputs, list(last.y)) for path in options.runs[:-1]), last]
 
 
@@ -105,6 +108,7 @@ def _cheaper(path: Path, options: argparse.Namespace, inputs: Inputs, outputs: l
         say(f"{path} has no column for {listed(lacking)}, so it is taken not to depend on them")
     if failed := [table.rows[k] for k in np.flatnonzero(np.isnan(y).any(axis=1))]:
         say(f"failed runs in {path} are left out: rows {listed(failed, 20)}")
+    # A cheaper simulator need not keep the bounds of the real output.
     own = Inputs({name: inputs[name] for name in names}, inputs.correlation[np.ix_(kept, kept)])
     gradients = None if table.gradients is None else table.gradients[..., kept]
     return Level(

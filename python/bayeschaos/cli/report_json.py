@@ -26,11 +26,15 @@ def _output(found: dict[str, Any]) -> dict[str, Any]:
         },
         "scale": found["diagnostics"]["scale"],
         "directions": found["diagnostics"]["directions"],
+        "unit": found["unit"],
+        "bounds": found["diagnostics"]["bounds"],
+        "breaks": found["diagnostics"]["breaks"],
         "sobol": found["influence"],
         "runs": {
             "used": found["runs"],
             "distinct": found["diagnostics"]["distinct_runs"],
             "with_gradients": found["diagnostics"]["gradients"],
+            "at_a_bound": found["diagnostics"]["censored"],
             "failed_rows": found["failed"],
         },
         "leave_one_out": {key: found[key] for key in ("error", "relative_error", "coverage")},
@@ -43,4 +47,6 @@ def _with_nulls(value: Any) -> Any:
     """JSON has no NaN."""
     if isinstance(value, dict):
         return {key: _with_nulls(item) for key, item in value.items()}
+    if isinstance(value, tuple):
+        return list(map(_with_nulls, value))
     return None if isinstance(value, float) and not math.isfinite(value) else value

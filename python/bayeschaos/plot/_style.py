@@ -38,7 +38,7 @@ def literal(name: str) -> str:
 
 
 def name_of(posterior: Posterior, output: Output) -> str:
-    return posterior.outputs[posterior._layout.position(output)]
+    return posterior._label(output)
 
 
 def of_output(values: Any, posterior: Posterior, output: Output) -> Any:

@@ -83,6 +83,7 @@ def interval_width(
     if np.ptp(y[rows]) == 0:
         raise ValueError("the output does not vary, so its intervals have no width")
     counts = np.unique(np.geomspace(max(5, len(rows) // 5), len(rows), 8).round().astype(int))
+    options = {"outputs": posterior.output(output), **options}
     with warnings.catch_warnings(action="ignore", category=FailedRunsWarning):
         fits = [
             fit(posterior.inputs, posterior.X[rows[:n]], y[rows[:n]], **options) for n in counts

@@ -86,7 +86,7 @@ def pareto(front: Pareto[Posterior], *, ax: "Axes | None" = None) -> Axes:
     posterior = front.posterior
     if len(posterior.outputs) != 2:
         raise ValueError(f"a front is drawn for 2 objectives, not {len(posterior.outputs)}")
-    ax = axes(ax, *posterior.outputs)
+    ax = axes(ax, posterior._label(0), posterior._label(1))
     for k, draw in enumerate(front.draw(30)):
         label = None if k else "possible true fronts"
         ax.step(*draw.value.T, where="post", color=ORANGE, alpha=0.3, linewidth=0.7, label=label)

@@ -18,6 +18,7 @@ from bayeschaos._frames import Frame, Tabular
 from bayeschaos._names import listed
 from bayeschaos.goals import Goal
 from bayeschaos.inputs import Inputs, as_inputs
+from bayeschaos.outputs import Output
 from bayeschaos.posterior import Posterior
 from bayeschaos.running import streams
 from bayeschaos.running.bridge import UMBridge
@@ -69,7 +70,7 @@ def study(
     *,
     goal: Goal = "surrogate",
     width: float | None = None,
-    outputs: str | Sequence[str] | None = None,
+    outputs: str | Sequence[str] | Mapping[str, Output] | None = None,
     output: str | None = None,
     path: str | PathLike[str] | None = None,
     initial: int | None = None,
@@ -89,7 +90,8 @@ def study(
     simulator: a Command, a DakotaDriver, a UMBridge, or a function from (1, inputs) to outputs.
     budget: how many runs in all, failed ones too. initial: how many of them fill the space first.
     goal, output: see `Posterior.suggest`. width: stop once the goal's 95% interval is this narrow.
-    outputs: the name of the output, or a list of names. By default a Command's own, or "y".
+    outputs: the output's name, a list of names, or an `Output` by name. By default a Command's
+        own names, or "y".
     path: an SQLite file for the runs. The same call with it resumes. Without it nothing is kept.
     workers: how many runs at a time. executor: where; by default in local processes.
     timeout: seconds after which a run is stopped, and counts as failed.
@@ -100,6 +102,9 @@ def study(
     inputs, budget = as_inputs(inputs), whole(budget, "the budget", LEAST_RUNS)
     workers = whole(workers, "workers", 1)
     outputs = _default_outputs(simulator) if outputs is None else outputs
+    if isinstance(outputs, Mapping):
+        inputs = Inputs(inputs, outputs=inputs.outputs | dict(outputs))
+        outputs = list(outputs)
     names = (outputs,) if isinstance(outputs, str) else tuple(outputs)
     distinct = all(isinstance(name, str) for name in names) and {*names, *inputs}
     if not distinct or len(distinct) < len(names) + len(inputs):

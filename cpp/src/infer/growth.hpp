@@ -1,0 +1,13 @@
+// Growth with a heavy-tailed input. The polynomials are in its logarithm or its normal score, and
+// no few of them follow the input itself far into its tail, where most of a variance may lie.
+#pragma once
+
+#include "infer/search.hpp"
+
+namespace bayeschaos {
+
+/// `plain` with terms that are linear in those of such inputs that the evidence wants; empty if
+/// there are none.
+std::optional<Structure> with_growth(const Candidate& plain, const Learner& learner);
+
+}  // namespace bayeschaos

@@ -1,0 +1,129 @@
+#include "infer/regimes.hpp"
+
+#include <algorithm>
+
+#include "infer/splits.hpp"
+#include "kernels/chaos_prior.hpp"
+#include "kernels/gated.hpp"
+#include "kernels/terms.hpp"
+#include "support/message.hpp"
+
+namespace bayeschaos {
+namespace {
+
+using Eigen::indexing::all;
+
+// In log evidence, against each boundary.
+constexpr double boundary_odds = 3;
+// Every draw of a boundary is checked against every run.
+constexpr Index most_regime_runs = 3000;
+// Of the weights, beside that of the kernel which all regimes share. A jump may dwarf all else.
+constexpr VariancePrior step_weight{1, 4.5, 0, 0, 0.5, 0};
+constexpr VariancePrior side_weight{-0.5, 3, 0.5, 7, -0.3, 0.5};
+
+// Those that no boundary divides.
+std::vector<Regime> leaves_of(const GroupStructure& group) {
+  std::vector<Regime> leaves{Regime()};
+  for (const Slot& slot : group.slots) {
+    const auto* prior = dynamic_cast<const GatedPrior*>(slot.prior.get());
+    if (prior == nullptr || prior->size() == 0) continue;
+    const std::vector<Regime::Side>& sides = prior->regime().sides;
+    const auto is_parent = [&](const Regime& leaf) {
+      return std::equal(leaf.sides.begin(), leaf.sides.end(), sides.begin(), sides.end() - 1,
+                        [](const auto& a, const auto& b) {
+                          return a.boundaries == b.boundaries && a.positive == b.positive;
+                        });
+    };
+    leaves.erase(std::remove_if(leaves.begin(), leaves.end(), is_parent), leaves.end());
+    leaves.push_back(prior->regime());
+  }
+  return leaves;
+}
+
+// Every site of a group, with its value on a candidate's scale.
+struct Sited {
+  Sited(const Candidate& best, std::size_t q) {
+    const GroupStructure& group = best.structure.groups[q];
+    const Training& training = *group.training;
+    Sites sites = training.runs.sites;
+    sites.slopes.resize(0, 0);
+    auto data = std::make_shared<Data>(group.data->rows.inputs, std::move(sites),
+                                       std::vector<Observation>());
+    if (group.data->rows.inherited) attach(data->rows, group.data->rows.inherited->belief);
+    Seen seen =
+        on_scale(*data, best.structure.decode(best.point())[q].scale.value_or(training.scale));
+    seen.values = Matrix(seen.values(all, training.sample->columns));
+    GroupStructure whole = group;
+    whole.data = data;
+    t = data->rows.t;
+    y = values_to_explain(whole, seen).unaryExpr([](double value) {
+      return std::round(value * 0x1p26) / 0x1p26;
+    });
+  }
+
+  Matrix t;
+  Vector y;
+};
+
+std::vector<Index> within(const Vector& open, const std::vector<Index>& sites) {
+  std::vector<Index> kept;
+  std::copy_if(sites.begin(), sites.end(), std::back_inserter(kept),
+               [&](Index k) { return open[k] > 0; });
+  return kept;
+}
+
+void add_boundary(GroupStructure& group, Regime regime,
+                  const std::shared_ptr<const Boundaries>& boundaries) {
+  const Inputs& inputs = group.data->rows.inputs;
+  const std::vector<int> tops(inputs.size(), std::min(ChaosPrior::first_degree(inputs.size()), 6));
+  const auto chaos = std::make_shared<ChaosPrior>(
+      inputs, SpectrumPrior(group.training->sample->aliasing->allowed(tops), {}), MapPrior());
+  auto count = std::count_if(group.slots.begin(), group.slots.end(),
+                             [](const Slot& slot) { return slot.gated(); });
+  const auto add = [&](std::shared_ptr<const Hyperprior> prior, VariancePrior weight,
+                       double charge) {
+    group.slots.push_back({text("regime ", ++count), Role::remainder,
+                           std::make_shared<GatedPrior>(regime, prior), weight, charge});
+  };
+  regime.sides.push_back({boundaries, true});
+  add(terms_prior({inputs, IndexSet(inputs.size())}), step_weight,
+      boundary_odds + boundaries->charge());
+  add(chaos, side_weight, 0);
+  regime.sides.back().positive = false;
+  add(chaos, side_weight, 0);
+}
+
+}  // namespace
+
+std::optional<Structure> with_boundary(const Structure& plain, std::size_t q, const Candidate& best,
+                                       const Learner& learner) {
+  const Training& training = *plain.groups[q].training;
+  if (training.runs.sites.size() > most_regime_runs) return std::nullopt;
+  const std::vector<Index> varying = varying_inputs(training.subject.problem.inputs);
+  const Sited sited(best, q);
+  const Matrix t = sited.t(all, varying);
+  std::optional<Split> split;
+  Regime regime;
+  for (const Regime& leaf : leaves_of(plain.groups[q])) {
+    const std::vector<Index> sites = within(all_open(leaf.gates(), sited.t), training.chosen);
+    std::optional<Split> own = best_split(t(sites, all), sited.y(sites));
+    if (own && (!split || own->gain > split->gain)) std::tie(split, regime) = std::tie(own, leaf);
+  }
+  if (!split) return std::nullopt;
+  const Vector open = all_open(regime.gates(), sited.t);
+  const std::vector<Index> learned = within(open, training.chosen);
+  const std::vector<Index> sites = within(open, training.runs.sites.sorted_order());
+  Vector sides = Vector::Zero(open.size());
+  if (sites.size() > learned.size())
+    sides(sites) =
+        sides_of(*split, t(learned, all), sited.y(learned), t(sites, all), sited.y(sites));
+  sides(learned) = split->sides;
+  const auto boundaries =
+      std::make_shared<const Boundaries>(sited.t(sites, all), sides(sites), varying, learner.seed);
+  if (!std::isfinite(boundaries->charge())) return std::nullopt;
+  Structure divided = plain;
+  add_boundary(divided.groups[q], regime, boundaries);
+  return divided;
+}
+
+}  // namespace bayeschaos

@@ -5,6 +5,7 @@
 
 #include "bayeschaos/bayeschaos.hpp"
 #include "kernels/chaos_prior.hpp"
+#include "kernels/gated.hpp"
 #include "kernels/kinds.hpp"
 #include "kernels/stationary.hpp"
 #include "rows.hpp"
@@ -15,7 +16,7 @@ namespace {
 
 enum Knowledge : std::uint8_t { runs, field, known_noise, repeats, gradients, cheaper, everything };
 
-Problem problem_with(int knowledge, FitOptions options) {
+Problem problem_with(int knowledge, FitOptions options, double lowest = 0) {
   const Inputs inputs = mixed_inputs();
   Points x = inputs.sample(19, 3);
   const Index outputs = knowledge == field || knowledge == everything ? 2 : 1;
@@ -33,10 +34,10 @@ Problem problem_with(int knowledge, FitOptions options) {
   }
   if (all)
     options.observations.push_back({Functional::value(inputs.sample(1, 9).row(0)), 0.8, 0.2, 1});
-  return {inputs, x, (0.6 * normals(19, outputs, 4)).array().exp(), options};
+  return {inputs, x, (0.6 * normals(19, outputs, 4)).array().exp().max(lowest), options};
 }
 
-void expect_right_gradient(const Structure& structure) {
+void expect_right_gradient(const Structure& structure, double tolerance = 1e-6) {
   const Objective energy = energy_of(structure, {1});
   const Vector start = structure.start(Start::rough);
   const Vector z = start + 0.3 * normals(start.size(), 1, 7);
@@ -48,7 +49,7 @@ void expect_right_gradient(const Structure& structure) {
     return energy(z + times(directions, steps), unused);
   };
   EXPECT_TRUE(close(times(directions.transpose(), gradient),
-                    finite_differences(along_them, Vector::Zero(6)), 1e-6));
+                    finite_differences(along_them, Vector::Zero(6)), tolerance));
 }
 
 // Bends, a ridge with bends of its own, the local kernel and a warp.
@@ -80,6 +81,37 @@ TEST_P(EvidenceCases, OfTheDefaultAndOfEveryPart) {
     Structure structure = beginning.structure;
     for (GroupStructure& group : structure.groups) add_every_part(group, family);
     expect_right_gradient(structure);
+  }
+}
+
+// The stand-ins of censored runs are iterated only to a tolerance.
+TEST_P(EvidenceCases, OfCensoredRunsAndARegime) {
+  const Beginning beginning(problem_with(GetParam(), {}, 0.8));
+  Structure structure = beginning.structure;
+  for (GroupStructure& group : structure.groups) {
+    const Matrix& t = group.data->rows.t;
+    const Regime regime{
+        {{std::make_shared<Boundaries>(t, t.col(0).array().sign(), natural_order(4), 0), true}}};
+    group.set({"regime",
+               Role::remainder,
+               std::make_shared<GatedPrior>(regime, group.find("chaos")->prior),
+               {0, 1}});
+    group = group.on(group.training, WarpFamily{WarpFamily::Kind::power, 0, 0.6, true});
+    EXPECT_EQ(group.data->censored.rows.empty(), GetParam() == field);
+  }
+  expect_right_gradient(structure, 1e-3);
+}
+
+TEST(Evidence, OfTwoSidedWarps) {
+  const Matrix z = 3 * normals(30, 1, 4);
+  for (const auto& [y, kind] : {std::pair(Matrix(z.array().sinh()), WarpFamily::Kind::decades),
+                                std::pair(Matrix(z.array().tanh()), WarpFamily::Kind::levelling)}) {
+    Beginning beginning({mixed_inputs(), mixed_inputs().sample(30), y, {}});
+    GroupStructure& group = beginning.structure.groups[0];
+    const WarpFamily family = group.families().back();
+    ASSERT_EQ(family.kind, kind);
+    group = group.on(group.training, family);
+    expect_right_gradient(beginning.structure, 1e-5);
   }
 }
 

@@ -5,7 +5,7 @@
 #include "bayeschaos/fit.hpp"
 #include "bayeschaos/posterior.hpp"
 #include "bayeschaos/quadrature.hpp"
-#include "infer/learn.hpp"
+#include "infer/chains.hpp"
 #include "kernels/chaos_prior.hpp"
 #include "kernels/terms.hpp"
 #include "kernels/white.hpp"

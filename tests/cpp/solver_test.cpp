@@ -7,6 +7,7 @@
 #include "rows.hpp"
 #include "solve/component.hpp"
 #include "solve/marginal.hpp"
+#include "support/order.hpp"
 
 namespace bayeschaos::testing {
 namespace {
@@ -82,7 +83,7 @@ TEST(Solver, LeavesARunOutWithItsGradient) {
   for (const auto& kernel : {exact, listed()}) {
     for (const Index runs : {9, 20}) {
       const Given all = given({constant_kernel(mixed_inputs()), kernel}, runs, true);
-      const Dual dual = solved(all).dual(runs);
+      const Dual dual = solved(all).dual(natural_order(runs));
       FeatureCache cache;
       const PointMoments left = solved(given(all.parts.kernels, runs, true, 1))
                                     .predict({mixed_inputs(), all.rows->x.topRows(1)}, cache);
@@ -90,6 +91,19 @@ TEST(Solver, LeavesARunOutWithItsGradient) {
       EXPECT_NEAR(1 / dual.precision[0], left.variance[0] + 0.01, 1e-9);
     }
   }
+}
+
+TEST(Solver, LeavesAClusterOutTogether) {
+  const Given all = given({constant_kernel(mixed_inputs()), listed()}, 12, false);
+  std::vector<Index> clusters = natural_order(12);
+  clusters[1] = clusters[2] = 0;
+  const Dual dual = solved(all).dual(clusters);
+  FeatureCache cache;
+  const PointMoments left = solved(given(all.parts.kernels, 12, false, 3))
+                                .predict({mixed_inputs(), all.rows->x.topRows(3)}, cache);
+  EXPECT_TRUE(close(dual.weights.col(0).cwiseQuotient(dual.precision).head(3),
+                    all.values.topRows(3) - left.mean, 1e-7));
+  EXPECT_TRUE(close(dual.precision.head(3).cwiseInverse(), left.variance.array() + 0.01, 1e-7));
 }
 
 TEST(Marginal, IsTheDenseFormulaInEveryForm) {

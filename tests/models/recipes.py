@@ -72,6 +72,15 @@ def chosen_forms():
     yield "forms", bc.fit(inputs, x, outputs)
 
 
+def rough_models():
+    inputs = bc.Inputs({"a": bc.Uniform(0, 1), "b": bc.Uniform(0, 1)})
+    x = inputs.sample(20)
+    a, b = x.T
+    y = {"step": (a > 0.6) + b, "floor": np.maximum(a - b, 0), "angle": (350 + 40 * a) % 360}
+    y["level"] = np.tanh(8 * (a - b))
+    yield "rough", bc.fit(inputs, x, y, outputs={"angle": bc.Output(period=360, unit="deg")})
+
+
 def answers(post):
     points = (post.X[:3] + post.X[3:6]) / 2
     return {
@@ -84,7 +93,7 @@ def answers(post):
 
 
 if __name__ == "__main__":
-    for name, post in [*models(), *fused_models(), *chosen_forms()]:
+    for name, post in [*models(), *fused_models(), *chosen_forms(), *rough_models()]:
         path = Path(__file__).with_name(f"v{sys.argv[1]}-{name}.bcm")
         with path.with_suffix(".json").open("x") as file:
             json.dump(answers(post), file)

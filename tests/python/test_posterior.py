@@ -34,7 +34,7 @@ def test_shapes(post):
 def test_the_fast_path_is_the_prediction(post):
     assert_array_equal(post(POINTS), post.predict(POINTS).value)
     assert_allclose(post(X), Y, atol=0.2 * post.leave_one_out().rms)
-    assert on_grid(post, 3)[0] == approx(post.mean().value, rel=1e-12)
+    assert on_grid(post, 3, 48)[0] == approx(post.mean().value, rel=1e-12)
 
 
 def test_results_are_immutable(post):

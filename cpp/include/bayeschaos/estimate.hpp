@@ -16,13 +16,15 @@ struct Interval {
 class Estimate {
  public:
   /// Normal quantities.
-  Estimate(Vector value, Vector std);
-  /// Quantities that are normal on the scales of these warps, which repeat along them. Each value
-  /// is a median.
+  Estimate(Vector value, Vector std);  /// Quantities that are normal on the scales of these warps,
+                                       /// which repeat along them, given a
+  /// standard deviation that may be uncertain itself. Each value is a median.
   struct Warped {
     Vector value;
     Vector std;
     std::vector<Warp> warps;
+    /// (quantities, or empty) That of the logarithm of each standard deviation, which is normal.
+    Vector unevenness = {};
   };
   explicit Estimate(Warped normal);
   /// From (draws, quantities). A quantity whose draws hold NaN is undefined, and NaN throughout.

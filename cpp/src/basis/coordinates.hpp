@@ -38,9 +38,15 @@ inline double sum_of(const Combination& combination, const double* x, const doub
   return combination.weights.dot(parts);
 }
 
-/// The same, kept to its limits and to what its law admits.
+/// What its law admits. A normal law only gives the sum a scale, and may stand for a heavy tail.
+inline Range admitted_by(const Combination& combination) {
+  const Law& law = combination.law;
+  return law.definition().kind == LawDefinition::Kind::normal ? Range() : law.shape().admitted();
+}
+
+/// The sum, kept to its limits and to that.
 inline double combined(const Combination& combination, const double* x, const double* t) {
-  const Range admitted = combination.law.shape().admitted();
+  const Range admitted = admitted_by(combination);
   const double held =
       std::clamp(sum_of(combination, x, t), combination.limits.lowest, combination.limits.highest);
   return std::clamp(held, admitted.lowest, admitted.highest);

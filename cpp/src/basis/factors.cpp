@@ -28,7 +28,7 @@ void standardise(const Inputs& inputs, Index input, const PointsRef& x, Index fi
 void combine(const Combination& combination, const PointsRef& x, const Matrix& standard,
              double* t) {
   const Shape& shape = combination.law.shape();
-  const Range admitted = shape.admitted();
+  const Range admitted = admitted_by(combination);
   Eigen::Map<Vector> sums(t, x.rows());
   if (combination.gate) {
     sums = combination.gate->open(standard.topRows(x.rows()));

@@ -12,6 +12,9 @@ namespace {
 
 // A warp's statistics are slower, and it must earn that.
 constexpr double warp_odds = 3;
+// Too few runs to show how a cheaper simulator is off. That is usually by a fifth of the spread,
+// and now and then by all of it.
+constexpr VariancePrior unseen_discrepancy{-3.2, 2.5};
 
 // Whether the terms hold every function of inputs that take only a few values each.
 bool is_complete(const Problem& problem) {
@@ -161,7 +164,9 @@ GroupStructure::GroupStructure(std::shared_ptr<const Training> given,
                           subject.rows() > 4 - (subject.belief ? 1 : 0);
   if (!relative)
     set({"amplitude", Role::amplitude, nullptr,
-         may_vanish ? vanishing_amplitude : VariancePrior{0, subject.belief ? 2 : 2.5}});
+         may_vanish       ? vanishing_amplitude
+         : subject.belief ? unseen_discrepancy
+                          : VariancePrior{0, 2.5}});
   if (grid)
     set({"floor",
          Role::own,

@@ -1,7 +1,7 @@
 // The search for a ridge: a chaos kernel in a few weighted sums of the inputs.
 #pragma once
 
-#include "infer/search.hpp"
+#include "infer/candidate.hpp"
 
 namespace bayeschaos {
 

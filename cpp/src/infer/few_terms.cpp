@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "infer/search.hpp"
+#include "infer/candidate.hpp"
 #include "support/order.hpp"
 #include "support/parallel.hpp"
 

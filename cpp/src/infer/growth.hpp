@@ -2,7 +2,7 @@
 // no few of them follow the input itself far into its tail, where most of a variance may lie.
 #pragma once
 
-#include "infer/search.hpp"
+#include "infer/candidate.hpp"
 
 namespace bayeschaos {
 

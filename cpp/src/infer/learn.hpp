@@ -23,7 +23,4 @@ struct GroupState {
 /// std::invalid_argument if there is too little to learn from.
 std::vector<GroupState> learn(const std::vector<const Subject*>& subjects, const Learner& learner);
 
-/// Two chains from a candidate's modes.
-Samples sample_from(const Candidate& candidate, const Learner& learner);
-
 }  // namespace bayeschaos

@@ -40,18 +40,17 @@ std::vector<Regime> leaves_of(const GroupStructure& group) {
   return leaves;
 }
 
-// Every site of a group, with its value on a candidate's scale.
+// Every site of a group, with its value on some scale.
 struct Sited {
-  Sited(const Candidate& best, std::size_t q) {
-    const GroupStructure& group = best.structure.groups[q];
+  Sited(const GroupStructure& group, const OutputScale& scale) {
     const Training& training = *group.training;
     Sites sites = training.runs.sites;
     sites.slopes.resize(0, 0);
     auto data = std::make_shared<Data>(group.data->rows.inputs, std::move(sites),
                                        std::vector<Observation>());
-    if (group.data->rows.inherited) attach(data->rows, group.data->rows.inherited->belief);
-    Seen seen =
-        on_scale(*data, best.structure.decode(best.point())[q].scale.value_or(training.scale));
+    attach(data->rows,
+           training.subject.inheritance.belief(training.subject.outputs[0], scale.curved()));
+    Seen seen = on_scale(*data, scale);
     seen.values = Matrix(seen.values(all, training.sample->columns));
     GroupStructure whole = group;
     whole.data = data;
@@ -95,12 +94,12 @@ void add_boundary(GroupStructure& group, Regime regime,
 
 }  // namespace
 
-std::optional<Structure> with_boundary(const Structure& plain, std::size_t q, const Candidate& best,
-                                       const Learner& learner) {
+std::optional<Structure> with_boundary(const Structure& plain, std::size_t q,
+                                       const OutputScale& scale, const Learner& learner) {
   const Training& training = *plain.groups[q].training;
   if (training.runs.sites.size() > most_regime_runs) return std::nullopt;
   const std::vector<Index> varying = varying_inputs(training.subject.problem.inputs);
-  const Sited sited(best, q);
+  const Sited sited(plain.groups[q], scale);
   const Matrix t = sited.t(all, varying);
   std::optional<Split> split;
   Regime regime;

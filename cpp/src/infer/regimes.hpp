@@ -1,13 +1,13 @@
 // Regimes: parts of the inputs' space with a smooth function each, and a jump or a kink between.
 #pragma once
 
-#include "infer/search.hpp"
+#include "infer/candidate.hpp"
 
 namespace bayeschaos {
 
 /// `plain` with one more boundary in group q, within one of the regimes that it has; if a first
-/// look at the runs, on the scale of `best`, finds one.
-std::optional<Structure> with_boundary(const Structure& plain, std::size_t q, const Candidate& best,
-                                       const Learner& learner);
+/// look at the runs, on this scale, finds one.
+std::optional<Structure> with_boundary(const Structure& plain, std::size_t q,
+                                       const OutputScale& scale, const Learner& learner);
 
 }  // namespace bayeschaos

@@ -147,8 +147,10 @@ std::unique_ptr<Contribution> GatedPrior::contribution(const Data& data, const R
 
 void GatedPrior::decode(const Vector& z, double variance, const DrawNumber* number,
                         Parts& parts) const {
-  inner_->decode(z, variance, number, parts);
-  parts.kernels.back() = std::make_shared<GatedKernel>(regime_.gates(number), parts.kernels.back());
+  Parts whole;
+  inner_->decode(z, variance, number, whole);
+  parts.kernels.push_back(
+      std::make_shared<GatedKernel>(regime_.gates(number), whole.kernels.at(0)));
 }
 
 KernelKind gated_kind() { return {GatedKernel::name, read_gated}; }

@@ -157,7 +157,7 @@ class LocalPrior final : public Hyperprior {
   Radial shape_at(const Vector& z) const {
     return {inputs_,
             std::sqrt(inputs_.size()) *
-                (0.3 + shared_std * z[0] + own_std * z.tail(size() - 1).array()).exp(),
+                (0.8 + shared_std * z[0] + own_std * z.tail(size() - 1).array()).exp(),
             matern_weights};
   }
 

@@ -101,7 +101,8 @@ bool can_hold(const Subject& subject, const Group& group, Index place) {
   for (Index k = 0; k < group.size(); ++k) {
     if (state.scale.unit[k] == 0 && !runs.constant[k]) return false;
     const auto covers = [&](const Parts& parts) {
-      return (parts.scale ? *parts.scale : state.scale).warp(k).covers(runs.sites.y.col(k));
+      const Warp warp = (parts.scale ? *parts.scale : state.scale).warp(k);
+      return warp.covers(runs.sites.y.col(k)) || !warp.covers(group.runs.sites.y.col(k));
     };
     if (state.scale.curved() &&
         !(subject.waits && std::all_of(state.draws.begin(), state.draws.end(), covers)))

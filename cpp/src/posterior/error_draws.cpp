@@ -50,7 +50,8 @@ ErrorDraws error_draws(const Model& model, Index output, ErrorSize size, Seed se
     Warp warp = mean.warp;
     const Warp own = member.map->scale.warp(place);
     std::tie(warp.lowest, warp.highest) = std::tie(own.lowest, own.highest);
-    if (member.map != group.map && own.curved() && warp.valid() && warp.curved())
+    if (member.map != group.map && own.curved() && own.kind == warp.kind && warp.valid() &&
+        warp.curved())
       ends.push_back(warp);
   }
   return {mean,

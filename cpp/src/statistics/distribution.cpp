@@ -18,9 +18,12 @@ namespace {
 using Array = Eigen::ArrayXd;
 using Statistic = std::function<Vector(const Vector&, Index)>;
 
+// As in SampledStatistic. A share is of the values as they are reported.
+enum class Reading : std::uint8_t { about_mean, as_reported, share };
+
 // A statistic of the output's values at points from the inputs' law.
 StatisticDraws of_sample(const Posterior& posterior, Index size, const Statistic& statistic,
-                         const Execution& execution, bool about_mean = true) {
+                         const Execution& execution, Reading reading = Reading::about_mean) {
   const Inputs& inputs = posterior.inputs();
   const Lattice lattice(affordable_points(posterior.model()), inputs.size());
   const auto point_set = [&](Random& random) -> PointSet {
@@ -30,7 +33,15 @@ StatisticDraws of_sample(const Posterior& posterior, Index size, const Statistic
   const auto white = [](Index points, Random& random) -> Vector {
     return random.normals(points, 1);
   };
-  return sample_statistic(posterior.model(), {size, point_set, white, true, {}, false, about_mean},
+  return sample_statistic(posterior.model(),
+                          {size,
+                           point_set,
+                           white,
+                           true,
+                           {},
+                           false,
+                           reading == Reading::about_mean,
+                           reading == Reading::share},
                           execution);
 }
 
@@ -142,7 +153,8 @@ Estimate probability(const Posterior& posterior, const Vector& above, const Vect
     }
     return shares.reshaped();
   };
-  const StatisticDraws sampled = of_sample(posterior, 2 * above.size(), share, execution, false);
+  const StatisticDraws sampled =
+      of_sample(posterior, 2 * above.size(), share, execution, Reading::share);
   Random random(posterior.seed(), Stream::functions);
   const Index size = sampled.draws.cols() / 2;
   Eigen::ArrayXXd p = sampled.draws.leftCols(size);
@@ -205,7 +217,8 @@ Estimate density(const Posterior& posterior, const Vector& values, double bandwi
               (mass_below(bounds.highest - value) - mass_below(bounds.lowest - value)));
     });
   };
-  const Matrix draws = of_sample(posterior, values.size(), smooth, execution, false).draws;
+  const Matrix draws =
+      of_sample(posterior, values.size(), smooth, execution, Reading::as_reported).draws;
   return Estimate((draws.array() < 0).select(0, draws), not_negative);
 }
 

@@ -1,6 +1,7 @@
 #include "bayeschaos/estimate.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <utility>
 
@@ -21,6 +22,33 @@ double sorted_quantile(const Vector& sorted, double probability) {
   return sorted[below] + (place - static_cast<double>(below)) * (sorted[above] - sorted[below]);
 }
 
+// The z with this probability below -z, for a normal value times a log-normal one, of variance 1.
+double mixed_reach(double tail, double unevenness) {
+  static const Rule rule = Recurrence::hermite(24).gauss();
+  const Eigen::ArrayXd scales = (unevenness * (rule.nodes.array() - unevenness)).exp();
+  const auto below = [&](double z) {
+    return rule.weights.dot((-z / scales).unaryExpr(&normal_cdf).matrix());
+  };
+  double log_reach = 0;
+  for (double step = 16; step > 1e-7; step /= 2)
+    log_reach += below(std::exp(log_reach)) > tail ? step : -step;
+  return std::exp(log_reach);
+}
+
+// (quantities) The same, interpolated in a table that is filled as it is needed.
+Vector reaches(double tail, const Vector& unevenness) {
+  constexpr double step = 0.05;
+  std::array<double, 61> table{-normal_quantile(tail)};
+  return unevenness.unaryExpr([&](double own) {
+    const double place = own > 0 ? std::min(own / step, table.size() - 1.001) : 0;
+    const auto first = static_cast<std::size_t>(place);
+    for (const std::size_t k : {first, first + 1}) {
+      if (table[k] == 0) table[k] = mixed_reach(tail, step * static_cast<double>(k));
+    }
+    return table[first] + (place - static_cast<double>(first)) * (table[first + 1] - table[first]);
+  });
+}
+
 }  // namespace
 
 Estimate::Estimate(Vector value, Vector std)
@@ -30,6 +58,8 @@ Estimate::Estimate(Vector value, Vector std)
 
 Estimate::Estimate(Warped normal) : Estimate(normal.value, normal.std) {
   require(!normal.warps.empty(), "a warped estimate needs a warp");
+  if (normal.unevenness.size() == 0) normal.unevenness.setZero(size());
+  require(normal.unevenness.size() == size(), "each value needs one unevenness");
   static const Rule rule = Recurrence::hermite(7).gauss();
   for (Index k = 0; k < size(); ++k) {
     const Warp& warp = normal.warps[k % normal.warps.size()];
@@ -73,13 +103,14 @@ Interval Estimate::interval(double level) const {
   if (draws_->size() == 0) {
     const double reach = -normal_quantile(tail);
     if (!warped_) return {value_ - reach * std_, value_ + reach * std_};
-    const auto end = [&](double z) -> Vector {
+    const Vector distances = reaches(tail, warped_->unevenness).cwiseProduct(warped_->std);
+    const auto end = [&](double side) -> Vector {
       return Vector::NullaryExpr(size(), [&](Index k) {
         return warped_->warps[k % warped_->warps.size()].physical(warped_->value[k] +
-                                                                  z * warped_->std[k]);
+                                                                  side * distances[k]);
       });
     };
-    return {end(-reach), end(reach)};
+    return {end(-1), end(1)};
   }
   Interval interval{value_, value_};
   for (Index k = 0; k < size(); ++k) {

@@ -35,10 +35,16 @@ class IndependentDesign final : public ShareDesign {
     const std::vector<std::vector<Index>> blocks = swaps(order);
     const Index each = lattice_.size();
     const auto count = static_cast<Index>(blocks.size());
-    Points x(count * each + plain_.size(), size);
-    Matrix pairs = lattice_.uniforms(random);
-    for (Index k = 0; k < 2 * size; ++k)
-      pairs.col(k) = place_one(inputs_.law(k % size), pairs.col(k));
+    Points x(count * each + plain_.size(),
+             size);  // The weights of two points multiply, so each is widened less.
+    const Matrix uniforms = lattice_.uniforms(random);
+    const WeightedPoints first = widened_points(inputs_, uniforms.leftCols(size), 0.6 * widening_);
+    const WeightedPoints second =
+        widened_points(inputs_, uniforms.rightCols(size), 0.6 * widening_);
+    Matrix pairs(each, 2 * size);
+    pairs << first.x, second.x;
+    Array both = first.weights * second.weights;
+    both /= both.sum();
     for (Index b = 0; b < count; ++b) {
       std::vector<Index> columns = natural_order(size);
       for (const Index i : blocks[b]) columns[i] += size;
@@ -46,8 +52,9 @@ class IndependentDesign final : public ShareDesign {
     }
     const WeightedPoints plain = widened_points(inputs_, plain_.uniforms(random), widening_);
     x.bottomRows(plain_.size()) = plain.x;
-    return {std::move(x), [this, order, weights = plain.weights](const Vector& values, Index) {
-              return reduce(order, weights, values);
+    return {std::move(x),
+            [this, order, weights = plain.weights, both](const Vector& values, Index) {
+              return reduce(order, both, weights, values);
             }};
   }
 
@@ -71,17 +78,21 @@ class IndependentDesign final : public ShareDesign {
     return blocks;
   }
 
-  Vector reduce(const std::vector<Index>& order, const Array& weights, const Vector& values) const {
+  Vector reduce(const std::vector<Index>& order, const Array& of_pairs, const Array& weights,
+                const Vector& values) const {
     const Eigen::ArrayXXd y = values.head(values.size() - plain_.size())
                                   .reshaped(lattice_.size(), Eigen::AutoSize)
                                   .array() -
                               values[0];
-    const double mean = y.leftCols(2).mean();
+    const auto means = [&](const Eigen::ArrayXXd& columns) -> Array {
+      return columns.matrix().transpose() * of_pairs.matrix();
+    };
+    const double mean = means(y.leftCols(2)).mean();
     const Eigen::ArrayXXd changes = y.colwise() - y.col(0);
     // The mean of `alone` and `involved`. Over random orders, each one's steps are Shapley effects.
-    const Array both = (changes.colwise() * changes.col(1)).colwise().mean() / 2;
-    const Array involved = changes.square().colwise().mean() / 2;
-    const Array alone = (changes.colwise() * (y.col(1) - mean)).colwise().mean();
+    const Array both = means(changes.colwise() * changes.col(1)) / 2;
+    const Array involved = means(changes.square()) / 2;
+    const Array alone = means(changes.colwise() * (y.col(1) - mean));
     const Index size = inputs_.size();
     Vector out(3 + decomposition_.slots);
     const Array plain = values.tail(plain_.size()).array() - values[0];

@@ -10,12 +10,17 @@
 namespace bayeschaos {
 namespace {
 
-// (points, outputs) The mixture's standard deviations about `value`.
-Matrix spread_about(const Group& group, const Rows& points, const Matrix& values) {
+// (points, outputs) The mixture's standard deviations about `values`, and their unevenness as in
+// Estimate. The members' gaps from the values count as a normal error that they all share.
+std::pair<Matrix, Matrix> spread_about(const Group& group, const Rows& points,
+                                       const Matrix& values) {
   const std::vector<Index> all = natural_order(group.size());
+  const auto count = static_cast<double>(group.members.size());
   // In each output's unit, so that the squares neither overflow nor vanish.
   const Eigen::RowVectorXd units = group.state.scale.safe_unit();
-  Matrix squares = Matrix::Zero(points.size(), group.size());
+  Eigen::ArrayXXd gaps = Eigen::ArrayXXd::Zero(points.size(), group.size());
+  Eigen::ArrayXXd variances = gaps;
+  Eigen::ArrayXXd stds = gaps;
   FeatureCache cache;
   for (const Member& member : group.members) {
     const PointMoments moments = member.component->predict(points, cache);
@@ -23,27 +28,36 @@ Matrix spread_about(const Group& group, const Rows& points, const Matrix& values
     const Vector scales =
         member.scale.expectation() *
         member.scale.squares(member.map->loadings * units.cwiseInverse().asDiagonal());
-    squares.array() +=
-        (departures.gaps.rowwise() / units.array()).square() +
+    const Eigen::ArrayXXd own =
         departures.slopes.square() * moments.variance.lazyProduct(scales.transpose()).array();
+    gaps += (departures.gaps.rowwise() / units.array()).square() / count;
+    variances += own / count;
+    stds += own.sqrt() / count;
   }
-  return (squares / static_cast<double>(group.members.size())).cwiseSqrt() * units.asDiagonal();
+  // For a log-normal standard deviation s, E[s]^2 / E[s^2] is exp(-unevenness^2).
+  const double freedom = group.members[0].scale.freedom;
+  const Eigen::ArrayXXd whole = gaps + variances;
+  const Eigen::ArrayXXd evenness =
+      (gaps + (freedom > 0 ? std::exp(-0.5 / freedom) : 1) * stds.square() + 1e-300) /
+      (whole + 1e-300);
+  return {whole.sqrt().matrix() * units.asDiagonal(), (-evenness.min(1.0).log()).sqrt()};
 }
 
 }  // namespace
-
 Estimate Posterior::predict(const PointsRef& x, const Execution& execution) const {
   Points value = model_->fitted_mean(x, execution);
   Points std(x.rows(), outputs());
+  Points unevenness(x.rows(), outputs());
   for (const Group& group : model_->groups()) {
     parallel_ranges(x.rows(), 192, execution, [&](Index first, Index count) {
-      std(Eigen::seqN(first, count), group.state.outputs) =
-          spread_about(group, {inputs(), x.middleRows(first, count)},
-                       value(Eigen::seqN(first, count), group.state.outputs));
+      const auto rows = Eigen::seqN(first, count);
+      const auto spread = spread_about(group, {inputs(), x.middleRows(first, count)},
+                                       value(rows, group.state.outputs));
+      std(rows, group.state.outputs) = spread.first;
+      unevenness(rows, group.state.outputs) = spread.second;
     });
   }
-  if (!model_->warped())
-    return {value.reshaped<Eigen::RowMajor>(), std.reshaped<Eigen::RowMajor>()};
+
   std::vector<Warp> warps = model_->warps();
   for (Index k = 0; k < outputs(); ++k) {
     // An interval of an angle goes on past the end of the period.
@@ -52,7 +66,8 @@ Estimate Posterior::predict(const PointsRef& x, const Execution& execution) cons
     warps[k] = {};
   }
   return Estimate(Estimate::Warped{value.reshaped<Eigen::RowMajor>(),
-                                   std.reshaped<Eigen::RowMajor>(), std::move(warps)});
+                                   std.reshaped<Eigen::RowMajor>(), std::move(warps),
+                                   unevenness.reshaped<Eigen::RowMajor>()});
 }
 
 Points Posterior::predict_covariance(const PointsRef& x, const Execution& execution) const {

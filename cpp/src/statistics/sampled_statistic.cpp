@@ -203,9 +203,18 @@ StatisticDraws sample_statistic(const Model& model, const SampledStatistic& want
   // A few sets show the spread only roughly, and less still for a skewed output.
   const double freedom = static_cast<double>(count) / 2 - 1;
   for (auto row : weights.rowwise()) row *= std::sqrt(freedom / random.chi_squared(freedom));
-  out.draws += dense::product(weights, departures);
-  for (Index set = 0; set < sets; ++set)
-    out.draws.middleRows(set * draws_a_set, draws_a_set).rowwise() += out.anchor - of_mean.row(set);
+  const Matrix errors = dense::product(weights, departures);
+  for (Index draw = 0; draw < out.draws.rows(); ++draw) {
+    const auto shown = of_mean.row(draw / draws_a_set).array();
+    auto own = out.draws.row(draw).array();
+    Eigen::Array<double, 1, Eigen::Dynamic> correction =
+        (errors.row(draw) + out.anchor).array() - shown;
+    if (wanted.is_share) {
+      const auto rarer = shown.min(1 - shown);
+      correction *= (rarer > 0).select((own.min(1 - own) / rarer).sqrt().min(1.0), 1.0);
+    }
+    own += correction;
+  }
   return out;
 }
 

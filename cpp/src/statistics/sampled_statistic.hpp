@@ -34,6 +34,8 @@ struct SampledStatistic {
   bool inexact_only = false;
   /// Whether a periodic output is taken about its circular mean, and not as it is reported.
   bool about_mean = true;
+  /// Whether it is a share of the points. Its sampling error then vanishes with it.
+  bool is_share = false;
 };
 
 struct StatisticDraws {

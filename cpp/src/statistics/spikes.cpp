@@ -51,13 +51,14 @@ void add_spikes(const Group& group, const Matrix& misses, Index draw, Random& ra
 Estimate estimate_of(const Model& model, Matrix draws, Range range, Index each) {
   const Estimate drawn(std::move(draws), range);
   Vector values = drawn.value();
-  std::vector<bool> doubted(model.outputs());
+  std::vector<bool> skewed(model.outputs());
   for (const Group& group : model.groups()) {
-    for (const Index output : group.state.outputs) doubted[output] = !group.state.doubted.empty();
+    for (const Index output : group.state.outputs)
+      skewed[output] = !group.state.doubted.empty() || group.state.scale.curved();
   }
-  const bool any = std::count(doubted.begin(), doubted.end(), true) > 0;
+  const bool any = std::count(skewed.begin(), skewed.end(), true) > 0;
   for (Index k = 0; k < values.size() && any; ++k) {
-    if ((each == 0 || doubted[k / each % model.outputs()]) && !std::isnan(values[k]))
+    if ((each == 0 || skewed[k / each % model.outputs()]) && !std::isnan(values[k]))
       values[k] = order_statistic(drawn.draws().col(k), 0.5);
   }
   return drawn.with_moments(std::move(values), drawn.std());

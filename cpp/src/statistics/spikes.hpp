@@ -16,8 +16,8 @@ void add_spikes(const Group& group, const Matrix& misses, Index draw, Random& ra
                 Matrix& values);
 
 /// From (draws, quantities), which go round the outputs with `each` for every one; or if that is 0,
-/// are of all at once. The spikes would swamp a mean over the draws, so where a run is in doubt the
-/// value is their median.
+/// are of all at once. Spikes, or the tails of a warp in a few draws, would swamp a mean over the
+/// draws. So where a run is in doubt or the output has a warp, the value is their median.
 Estimate estimate_of(const Model& model, Matrix draws, Range range = {}, Index each = 1);
 
 }  // namespace bayeschaos

@@ -30,16 +30,15 @@ Warp warp_about(const Extent& extent, double origin, double power, double reach_
   const double rise = std::min(reach, 8 * crowding);
   const Warp warp{origin, (rising ? 1 : -1) * std::exp(nearest + half), power,
                   -half - std::min(reach, power > 0 ? 1 / power : reach),
-                  half + std::min(rise, power < 0 ? -0.5 / power : rise)};
+                  half + std::min(rise, power < 0 ? -0.5 * reach_factor / power : rise)};
   return warp.valid() ? warp : Warp();
 }
 
-// Whether both of its tails, from this centre, are far longer than the typical distance.
-bool has_long_tails(const Extent& extent, double centre, double typical) {
-  const auto [shorter, longer] = std::minmax({centre - extent.lowest, extent.highest - centre});
-  return typical > 1e-9 * longer && shorter > 3 * typical && longer > 8 * typical;
+// Whether it goes far beyond its typical size on both sides of 0.
+bool spans_decades(const Extent& extent) {
+  const auto [shorter, longer] = std::minmax({-extent.lowest, extent.highest});
+  return extent.size > 1e-9 * longer && shorter > 3 * extent.size && longer > 8 * extent.size;
 }
-
 Warp two_sided_warp(const Extent& extent, Warp warp, double reach_factor) {
   const double share = warp.kind == Warp::Kind::sinh ? 0.5 : 0.25;
   const double most = warp.kind == Warp::Kind::sinh ? 90 : 16;
@@ -52,6 +51,18 @@ Warp two_sided_warp(const Extent& extent, Warp warp, double reach_factor) {
   return std::max(-low, high) < most && warp.valid() ? warp : Warp();
 }
 
+// The curve turns straight at this share of the way from its flattest run to its steepest.
+void bend_knee(const Extent& extent, double share, Warp& warp) {
+  if (warp.kind == Warp::Kind::sinh) {
+    const double reach = share * std::max(-warp.fitted(extent.lowest), warp.fitted(extent.highest));
+    std::tie(warp.lowest, warp.highest) = std::pair(-reach, reach);
+    return;
+  }
+  // The runs lie evenly about 0 in the logarithm.
+  const double half = std::abs(std::log((extent.highest - warp.origin) / warp.size));
+  warp.highest = (2 * share - 1) * half;
+}
+
 }  // namespace
 
 Extent::Extent(const Vector& y)
@@ -59,9 +70,7 @@ Extent::Extent(const Vector& y)
       highest(y.maxCoeff()),
       lower_quartile(order_statistic(y, 0.25)),
       upper_quartile(-order_statistic(-y, 0.25)),
-      median(order_statistic(y, 0.5)),
       size(order_statistic(y.cwiseAbs(), 0.5)),
-      spread(order_statistic((y.array() - median).abs(), 0.5)),
       lower_step(order_statistic(y, 2.5 / static_cast<double>(y.size())) - lowest),
       upper_step(order_statistic(-y, 2.5 / static_cast<double>(y.size())) + highest) {
   const double range = highest - lowest;
@@ -73,9 +82,7 @@ Extent::Extent(const Vector& y)
 
 bool WarpFamily::suits(const Extent& extent) const {
   const double range = extent.highest - extent.lowest;
-  if (kind == Kind::decades)
-    return has_long_tails(extent, 0, extent.size) ||
-           has_long_tails(extent, extent.median, 2 * extent.spread);
+  if (kind == Kind::decades) return spans_decades(extent);
   if (kind == Kind::levelling)
     return std::min(extent.lower_step, extent.upper_step) > 1e-11 * range &&
            std::max(extent.lower_quartile - extent.lowest, extent.highest - extent.upper_quartile) <
@@ -90,7 +97,7 @@ bool WarpFamily::suits(const Extent& extent) const {
 
 std::vector<Warp> WarpFamily::at(const std::vector<Extent>& extents, const Vector& z) const {
   const double parameter = mean + std * z[0];
-  const double reach_factor = std::exp(0.3 + 0.4 * z[WarpPrior::reach]);
+  const double reach_factor = std::exp(0.3 + 0.7 * z[WarpPrior::reach]);
   std::vector<Warp> warps(extents.size());
   for (std::size_t k = 0; k < extents.size(); ++k) {
     const Extent& extent = extents[k];
@@ -102,17 +109,17 @@ std::vector<Warp> WarpFamily::at(const std::vector<Extent>& extents, const Vecto
       const double gap = (extent.highest - extent.lowest) * std::exp(parameter);
       warps[k] = warp_about(extent, end + extent.short_end * gap, 0, reach_factor);
     } else if (kind == Kind::decades) {
-      const bool about_zero = has_long_tails(extent, 0, extent.size);
-      const double middle = (about_zero ? extent.size : extent.spread) * std::exp(parameter);
-      warps[k] = two_sided_warp(extent,
-                                {about_zero ? 0 : extent.median, middle, 0, 0, 0, Warp::Kind::sinh},
-                                reach_factor);
+      warps[k] = two_sided_warp(
+          extent, {0, extent.size * std::exp(parameter), 0, 0, 0, Warp::Kind::sinh}, reach_factor);
     } else {
       const double low = extent.lowest - extent.lower_step * std::exp(parameter);
       const double high = extent.highest + extent.upper_step * std::exp(mean + std * z[2]);
       warps[k] = two_sided_warp(
           extent, {(low + high) / 2, (high - low) / 2, 0, 0, 0, Warp::Kind::tanh}, reach_factor);
     }
+  }
+  for (std::size_t k = 0; k < extents.size() && knee; ++k) {
+    if (warps[k].curved()) bend_knee(extents[k], 1 / (1 + std::exp(-z[2])), warps[k]);
   }
   return warps;
 }

@@ -18,11 +18,8 @@ struct Extent {
   double upper_quartile;
   /// The end of its shorter tail: -1 for the lower, and 1 for the upper; 0 if runs pile up there.
   double short_end;
-  double median;
-  /// The median distance of the runs from 0, and from their median.
-  double size;
-  double spread;
-  /// From each end to the third run from it.
+  double size;  ///< The median distance of the runs from 0.
+                /// From each end to the third run from it.
   double lower_step;
   double upper_step;
 };
@@ -34,7 +31,7 @@ struct WarpFamily {
   enum class Kind : std::uint8_t {
     power,      ///< Of an output of one sign: Box and Cox's.
     logarithm,  ///< Of its distance from a point beyond its shorter tail.
-    decades,    ///< Logarithmic on both sides of 0, or of its median.
+    decades,    ///< Logarithmic on both sides of 0.
     levelling,  ///< Between a level below the runs and one above them.
   };
 
@@ -47,6 +44,8 @@ struct WarpFamily {
   /// show: to that point, to the end of the straight middle, or to a level.
   double mean;
   double std;
+  /// Whether its steep ends may turn straight among the runs, where a third coordinate says.
+  bool knee = false;
 };
 
 /// Those that suit most of these outputs. They lean towards the warp of a cheaper simulator.
@@ -59,7 +58,14 @@ class WarpPrior final : public Hyperprior {
   WarpPrior(WarpFamily family, std::vector<Extent> extents, Matrix runs,
             std::vector<Extent> learned);
 
-  Index size() const override { return family_.kind == WarpFamily::Kind::levelling ? 3 : 2; }
+  Index size() const override {
+    return family_.kind == WarpFamily::Kind::levelling || family_.knee ? 3 : 2;
+  }
+  Vector carry_over(const Hyperprior& /*other*/, const Vector& z) const override {
+    Vector carried = Vector::Zero(size());
+    carried.head(std::min(size(), z.size())) = z.head(std::min(size(), z.size()));
+    return carried;
+  }
   Vector step_scales() const override { return Vector::Unit(size(), reach); }
   /// The coordinate that changes nothing at the runs.
   static constexpr Index reach = 1;

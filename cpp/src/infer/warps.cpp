@@ -1,0 +1,44 @@
+#include "infer/warps.hpp"
+
+#include "support/parallel.hpp"
+
+namespace bayeschaos {
+
+std::optional<Candidate> best_warp(const Structure& plain, const Learner& learner) {
+  std::vector<Structure> trials;
+  for (const WarpFamily::Kind kind : {WarpFamily::Kind::power, WarpFamily::Kind::logarithm,
+                                      WarpFamily::Kind::decades, WarpFamily::Kind::levelling}) {
+    Structure trial = plain;
+    for (GroupStructure& group : trial.groups) {
+      for (const WarpFamily& family : group.families()) {
+        if (family.kind == kind) group = group.on(group.training, family);
+      }
+    }
+    if (trial.groups[0].family) trials.push_back(std::move(trial));
+  }
+  std::vector<std::optional<Candidate>> found(trials.size());
+  parallel_for(static_cast<Index>(trials.size()), learner.execution, [&](Index k) {
+    Learner own = learner;
+    own.execution = learner.execution.shared_among(static_cast<int>(trials.size()));
+    found[k].emplace(trials[k], std::vector{starts_of(trials[k])[0]}, own);
+  });
+  std::optional<Candidate> best;
+  for (std::optional<Candidate>& trial : found) {
+    if (trial && trial->energy() < (best ? best->energy() - 1 : HUGE_VAL)) best = std::move(trial);
+  }
+  return best;
+}
+
+std::optional<Candidate> with_knee(const Candidate& warped, const Learner& learner) {
+  Structure trial = warped.structure;
+  for (GroupStructure& group : trial.groups) {
+    std::optional<WarpFamily> family = group.family;
+    if (!family) continue;
+    if (family->kind == WarpFamily::Kind::levelling) return std::nullopt;
+    family->knee = true;
+    group = group.on(group.training, family);
+  }
+  return Candidate(trial, {trial.carry_over(warped.structure, warped.point())}, learner);
+}
+
+}  // namespace bayeschaos

@@ -63,6 +63,7 @@ def test_failed_runs_are_named_by_their_row_in_the_file(capsys, frame):
         "used": 18,
         "distinct": 18,
         "with_gradients": 0,
+        "at_a_bound": 0,
         "failed_rows": [4, 11],
     }
 

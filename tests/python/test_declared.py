@@ -136,14 +136,16 @@ def test_bad_declarations(fields, message):
 
 
 def test_the_inputs_file_declares_outputs(tmp_path, capsys):
-    path, table, result = (tmp_path / name for name in ("inputs.toml", "runs.csv", "out.json"))
+    path, table = tmp_path / "inputs.toml", tmp_path / "runs.csv"
     path.write_text(FILE)
     inputs, x = pickle.loads(pickle.dumps(bc.read_inputs(path))), SQUARE.sample(10)
     assert bc.fit(inputs, x, share(x)).output() == bc.Output(lower=0, upper=1, unit="kg/kg")
     np.savetxt(table, np.c_[x, share(x)], delimiter=",", header="x0,x1,share", comments="")
-    main(["analyze", str(table), "--inputs", str(path), "--output", "share", "--json", str(result)])
+    arguments = ["analyze", str(table), "--inputs", str(path), "--output", "share"]
+    assert main(arguments) == 0
     assert "share [kg/kg]: 10 runs" in capsys.readouterr().out
-    assert json.loads(result.read_text())["outputs"]["share"]["bounds"] == [0, 1]
+    assert main([*arguments, "--json"]) == 0
+    assert json.loads(capsys.readouterr().out)["outputs"]["share"]["bounds"] == [0, 1]
     path.write_text(FILE.replace("upper = 1, unit", "max = 1, unit"))
     with pytest.raises(ValueError, match="output 'share': it takes lower, upper, period, unit"):
         bc.read_inputs(path)

@@ -131,7 +131,7 @@ def test_a_diverged_run_is_named_and_widens_the_intervals(value):
 def test_a_kink_or_a_jump_is_pointed_at(shape):
     post = fitted(lambda x: shape(x[:, 1] - 0.3) + 0.3 * x[:, 0], CUBE, 60)
     assert post.diagnostics().rough == ("x1",)
-    assert float(str(post).split("perhaps near ")[1].split(". ")[0]) == approx(0.3, abs=0.1)
+    assert post.diagnostics().breaks[0].point["x1"] == approx(0.3, abs=0.1)
     assert fitted(smooth, CUBE, 60).diagnostics().rough == ()
 
 

@@ -43,7 +43,7 @@ def test_results_are_immutable(post):
             array[0] = 0
 
 
-@pytest.mark.parametrize("function", [smooth, lambda x: np.sign(x[:, 0]) + x[:, 1]])
+@pytest.mark.parametrize("function", [smooth, lambda x: 4 * np.sign(x[:, 0]) + smooth(x)])
 def test_draws_agree_with_predictions_and_moments(function):
     post = fitted(function, INPUTS, 25)
     values, prediction = post.draw(3000, seed=1)(POINTS), post.predict(POINTS)
@@ -65,7 +65,7 @@ def test_gradients_match_finite_differences():
 def test_sampled_indices_are_in_order_in_every_draw():
     post = fitted(lambda x: np.sign(x.sum(1)) + x[:, 0] * x[:, 1], alike(bc.Uniform(-1, 1), 8), 30)
     first, total = post.sobol().first.draws, post.sobol().total.draws
-    assert post.diagnostics().directions == 1
+    assert post.diagnostics().directions or post.diagnostics().breaks
     assert ((first >= 0) & (first <= total) & (total <= 1)).all()
 
 

@@ -21,8 +21,25 @@ Matrix interpolation_root(const Bumps& bumps) {
   return root;
 }
 
-Matrix interpolate(const Matrix& root, const Matrix& values) {
-  return dense::product(root, dense::product(root.transpose(), values));
+Matrix approximate(const Bumps& bumps, const Matrix& values, double negligible) {
+  const Matrix covariance = bump_values(bumps, bumps.centres);
+  const double floor = dense::rounding_floor(bumps.size());
+  Matrix best;
+  double missed = HUGE_VAL;
+  for (int step = 4; step >= 0 && !(missed <= negligible); --step) {
+    const double jitter = floor * std::pow(100, step);
+    const Matrix factor =
+        dense::jittered_cholesky(covariance, Vector::Constant(bumps.size(), jitter));
+    Matrix rows = values.transpose();
+    dense::forward_solve_rows(rows, factor);
+    dense::back_solve_rows(rows, factor);
+    // What they miss is the jitter times themselves. Once that stops falling, they only grow.
+    const double next = jitter * jitter * rows.squaredNorm() / static_cast<double>(bumps.size());
+    if (step < 4 && next > missed / 10) break;
+    best = rows.transpose();
+    missed = next;
+  }
+  return best;
 }
 
 BumpPlan::BumpPlan(const Bumps& bumps, const Factors& factors)

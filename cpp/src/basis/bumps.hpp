@@ -13,8 +13,9 @@ Matrix bump_values(const Bumps& bumps, const Matrix& t);
 /// (centres, centres) An upper triangular r with r r' the inverse of the bumps' values at their
 /// centres, so that bumps * r r' * values interpolates those values.
 Matrix interpolation_root(const Bumps& bumps);
-/// (centres, columns) The coefficients that have these values at the centres.
-Matrix interpolate(const Matrix& root, const Matrix& values);
+/// (centres, columns) Small coefficients that have these values at the centres, but for a mean
+/// square of `negligible`. Those that meet them exactly may be so large that their sum is noisy.
+Matrix approximate(const Bumps& bumps, const Matrix& values, double negligible);
 
 /// Bumps, ready to be evaluated from a table of Factors, whose first degree holds the coordinate.
 class BumpPlan {

@@ -44,6 +44,12 @@ inline Range admitted_by(const Combination& combination) {
   return law.definition().kind == LawDefinition::Kind::normal ? Range() : law.shape().admitted();
 }
 
+/// Whether it is a sum of the physical inputs, only shifted and scaled, and so has their tails.
+inline bool is_unbent_input(const Combination& combination) {
+  return !combination.standard && combination.bend == 0 && !combination.limits.bounded() &&
+         combination.law.definition().kind == LawDefinition::Kind::normal;
+}
+
 /// The sum, kept to its limits and to that.
 inline double combined(const Combination& combination, const double* x, const double* t) {
   const Range admitted = admitted_by(combination);

@@ -99,7 +99,7 @@ BasisUnion::BasisUnion(const std::vector<Basis>& bases) : basis(bases[0]), place
 
 // The lengths of each merged set are a mean that favours the larger functions and the shorter
 // lengths, since narrow bumps can follow wide ones but not the other way round.
-Series with_bumps_merged(const Series& series) {
+Series with_bumps_merged(const Series& series, double negligible) {
   const Basis& basis = series.basis;
   const std::vector<Index> starts = bump_starts(basis.terms().size(), basis.bumps());
   std::vector<Bumps> merged;
@@ -128,7 +128,7 @@ Series with_bumps_merged(const Series& series) {
     }
     if (total > 1e-290) one.lengths = total / inverses;
     coefficients = dense::stacked<Matrix>(
-        coefficients, sets[place].size() > 1 ? interpolate(interpolation_root(one), values)
+        coefficients, sets[place].size() > 1 ? approximate(one, values, negligible)
                                              : Matrix(series.coefficients.middleRows(
                                                    starts[sets[place][0]], one.size())));
   }

@@ -21,9 +21,10 @@ struct Series {
   Matrix coefficients;  ///< (size, columns)
 };
 
-/// The same functions, with bumps that share their centres replaced by one set. They stay the same
-/// at the centres, and nearly so elsewhere.
-Series with_bumps_merged(const Series& series);
+/// The same functions, with bumps that share their centres replaced by one set. At the centres they
+/// change by a mean square of at most `negligible`, summed over the columns, and elsewhere little
+/// more.
+Series with_bumps_merged(const Series& series, double negligible);
 
 /// The places to keep of functions' coefficients: the constant, and at most `most` terms by falling
 /// size, and then bumps.

@@ -81,7 +81,14 @@ class Batch {
                  radius_);
     // A failed run will teach nothing, so the gain that drew it there must go too.
     const Points failed = failed_runs(posterior, options.goal);
-    taken_.add(failed, 0.3);
+    // The simulator may well fail all the way from it to the nearest run that finished.
+    Taken finished(posterior.inputs());
+    if (failed.rows() > 0)
+      finished.add(
+          posterior.x()(finished_rows(posterior, {planner_.output()}), Eigen::indexing::all), 0);
+    const Vector gaps = (finished.nearest(failed) / static_cast<double>(failed.cols())).cwiseSqrt();
+    for (Index row = 0; row < failed.rows(); ++row)
+      taken_.add(failed.row(row), std::clamp(gaps[row], 0.3, 1.0));
     for (const Index row : thin(failed.rows(), seeks_optimum(options.goal) ? 0 : 100))
       planner_.plan(failed.row(row), 1, at_);
     for (const auto& point : options.pending.rowwise()) plan(point);

@@ -20,8 +20,7 @@ double unexplained(const Structure& structure, std::size_t q, const Vector& z) {
   double sum = 0;
   for (Index k = 0; k < variances.size(); ++k) {
     const Slot& slot = structure.groups[q].slots[k];
-    const bool polynomial =
-        chaos_in(slot) != nullptr || slot.gated() || slot.name.rfind("growth", 0) == 0;
+    const bool polynomial = chaos_in(slot) != nullptr || slot.gated() || slot.grows();
     if ((slot.weighted() && !polynomial) || slot.name == "noise") sum += variances[k];
   }
   return sum;

@@ -14,7 +14,7 @@ namespace {
 constexpr double warp_odds = 3;
 // Too few runs to show how a cheaper simulator is off. That is usually by a fifth of the spread,
 // and now and then by all of it.
-constexpr VariancePrior unseen_discrepancy{-3.2, 2.5};
+constexpr VariancePrior unseen_discrepancy{-2.2, 2.6, 0, 4};
 
 // Whether the terms hold every function of inputs that take only a few values each.
 bool is_complete(const Problem& problem) {

@@ -1,12 +1,15 @@
 #include "infer/growth.hpp"
 
+#include <algorithm>
+
 #include "kernels/terms.hpp"
 #include "support/message.hpp"
 
 namespace bayeschaos {
 namespace {
 
-constexpr double growth_odds = 1;
+constexpr double growth_odds = 3;
+constexpr double least_growth = 1e-3;  // as a share of the variance
 constexpr VariancePrior growth_weight{0, 3, 0.5, 7, 0.5, 0.5};
 
 // Whether its far tail lies at least twice as far out as a normal law's would.
@@ -34,7 +37,7 @@ Basis growth_terms(const Inputs& inputs, Index input, bool products) {
 
 }  // namespace
 
-std::optional<Structure> with_growth(const Candidate& plain, const Learner& learner) {
+std::optional<Candidate> with_growth(const Candidate& plain, const Learner& learner) {
   Structure all = plain.structure;
   std::vector<std::pair<std::size_t, std::string>> added;
   for (std::size_t q = 0; q < all.groups.size(); ++q) {
@@ -53,14 +56,38 @@ std::optional<Structure> with_growth(const Candidate& plain, const Learner& lear
   const Candidate trial(all, {all.start(Start::smooth)}, learner);
   std::size_t kept = 0;
   for (const auto& [q, name] : added) {
-    if (trial.variance(q, name) < 1e-3)
+    if (trial.variance(q, name) < least_growth)
       all.groups[q].remove(name);
     else
       ++kept;
   }
-  return kept > 0 && trial.modes[0].energy < plain.modes[0].energy - growth_odds
-             ? std::optional(all)
-             : std::nullopt;
+  if (kept == 0) return std::nullopt;
+  Candidate found(all, {all.carry_over(trial.structure, trial.point())}, learner);
+  return by_energy(found, plain) ? std::optional(std::move(found)) : std::nullopt;
+}
+
+bool grows(const Candidate& candidate) {
+  constexpr double clear = 0.2;  // of the runs' standard deviation
+  Evidence evidence(candidate.structure, {1});
+  Vector unused;
+  if (!std::isfinite(evidence.energy(candidate.point(), unused))) return false;
+  for (std::size_t q = 0; q < candidate.structure.groups.size(); ++q) {
+    const Component component = evidence.component(q, candidate.point());
+    const Basis& basis = component.basis();
+    const Index inputs = basis.inputs().size();
+    const Points& x = candidate.structure.groups[q].data->rows.x;
+    for (Index k = inputs; k < basis.terms().inputs(); ++k) {
+      if (!is_unbent_input(basis.combinations()[k - inputs])) continue;
+      Matrix own = Matrix::Zero(basis.size(), component.mean().cols());
+      for (Index j = 1; j < basis.terms().size(); ++j) {
+        const Term term = basis.terms()[j];
+        if (std::any_of(term.begin(), term.end(), [&](Factor factor) { return factor.input == k; }))
+          own.row(j) = component.mean().row(j);
+      }
+      if (basis.evaluate(own, x, {1}).cwiseAbs().maxCoeff() < clear) return false;
+    }
+  }
+  return true;
 }
 
 }  // namespace bayeschaos

@@ -94,35 +94,31 @@ void add_boundary(GroupStructure& group, Regime regime,
 
 }  // namespace
 
-std::optional<Structure> with_boundary(const Structure& plain, std::size_t q,
-                                       const OutputScale& scale, const Learner& learner) {
+std::vector<Structure> with_boundary(const Structure& plain, std::size_t q,
+                                     const OutputScale& scale, const Learner& learner) {
   const Training& training = *plain.groups[q].training;
-  if (training.runs.sites.size() > most_regime_runs) return std::nullopt;
+  if (training.runs.sites.size() > most_regime_runs) return {};
   const std::vector<Index> varying = varying_inputs(training.subject.problem.inputs);
   const Sited sited(plain.groups[q], scale);
   const Matrix t = sited.t(all, varying);
-  std::optional<Split> split;
-  Regime regime;
-  for (const Regime& leaf : leaves_of(plain.groups[q])) {
-    const std::vector<Index> sites = within(all_open(leaf.gates(), sited.t), training.chosen);
-    std::optional<Split> own = best_split(t(sites, all), sited.y(sites));
-    if (own && (!split || own->gain > split->gain)) std::tie(split, regime) = std::tie(own, leaf);
+  std::vector<Structure> found;
+  for (const Regime& regime : leaves_of(plain.groups[q])) {
+    const Vector open = all_open(regime.gates(), sited.t);
+    const std::vector<Index> learned = within(open, training.chosen);
+    const std::vector<Index> sites = within(open, training.runs.sites.sorted_order());
+    for (const Split& split : likely_splits(t(learned, all), sited.y(learned))) {
+      Vector sides = Vector::Zero(open.size());
+      if (sites.size() > learned.size())
+        sides(sites) =
+            sides_of(split, t(learned, all), sited.y(learned), t(sites, all), sited.y(sites));
+      sides(learned) = split.sides;
+      const auto boundaries = std::make_shared<const Boundaries>(sited.t(sites, all), sides(sites),
+                                                                 varying, learner.seed);
+      if (std::isfinite(boundaries->charge()))
+        add_boundary(found.emplace_back(plain).groups[q], regime, boundaries);
+    }
   }
-  if (!split) return std::nullopt;
-  const Vector open = all_open(regime.gates(), sited.t);
-  const std::vector<Index> learned = within(open, training.chosen);
-  const std::vector<Index> sites = within(open, training.runs.sites.sorted_order());
-  Vector sides = Vector::Zero(open.size());
-  if (sites.size() > learned.size())
-    sides(sites) =
-        sides_of(*split, t(learned, all), sited.y(learned), t(sites, all), sited.y(sites));
-  sides(learned) = split->sides;
-  const auto boundaries =
-      std::make_shared<const Boundaries>(sited.t(sites, all), sides(sites), varying, learner.seed);
-  if (!std::isfinite(boundaries->charge())) return std::nullopt;
-  Structure divided = plain;
-  add_boundary(divided.groups[q], regime, boundaries);
-  return divided;
+  return found;
 }
 
 }  // namespace bayeschaos

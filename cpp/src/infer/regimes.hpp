@@ -5,9 +5,9 @@
 
 namespace bayeschaos {
 
-/// `plain` with one more boundary in group q, within one of the regimes that it has; if a first
-/// look at the runs, on this scale, finds one.
-std::optional<Structure> with_boundary(const Structure& plain, std::size_t q,
-                                       const OutputScale& scale, const Learner& learner);
+/// `plain` with one more boundary in group q, within one of the regimes that it has: for each that
+/// a first look at the runs, on this scale, finds.
+std::vector<Structure> with_boundary(const Structure& plain, std::size_t q,
+                                     const OutputScale& scale, const Learner& learner);
 
 }  // namespace bayeschaos

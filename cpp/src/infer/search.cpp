@@ -1,6 +1,7 @@
 #include "infer/search.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "infer/bends.hpp"
 #include "infer/directions.hpp"
@@ -118,52 +119,54 @@ double typical_miss(const Candidate& candidate, std::size_t q) {
   return sizes.size() > 0 ? sizes.norm() / std::sqrt(sizes.size()) : 0;
 }
 
-// A structure with a further part starts afresh, since a warp or a ridge may have stood in for that
-// part. It is refined if that could make up what it lacks.
-bool try_afresh(Candidate& best, const Structure& structure, const Learner& learner) {
-  constexpr double within_reach = 6;
-  Candidate trial(structure, starts_of(structure), learner);
-  if (!(trial.energy() < best.energy() + within_reach)) return false;
-  trial = refined(std::move(trial), learner);
-  const bool better = trial.energy() < best.energy();
-  weigh(best, std::move(trial));
-  return better;
-}
-
 // Without its warp, a skewed output always looks like two regimes. With it, the runs at the ends of
 // a jump may look like a regime of their own.
-bool try_boundary(Candidate& best, Structure& plain, std::size_t q, const Learner& learner) {
-  const OutputScale& own = plain.groups[q].training->scale;
+std::optional<Candidate> divided(const Candidate& plain, std::size_t q, const Candidate& best,
+                                 const Learner& learner) {
+  const OutputScale& own = plain.structure.groups[q].training->scale;
   const std::optional<OutputScale> warped = best.structure.decode(best.point())[q].scale;
-  const std::optional<Structure> found = with_boundary(plain, q, warped.value_or(own), learner);
-  const bool levels = warped && warped->warps[0].kind == Warp::Kind::tanh;
-  std::optional<Structure> unwarped;
-  if (warped && (found || levels)) unwarped = with_boundary(plain, q, own, learner);
-  if (found && unwarped && unwarped->charge() == found->charge()) unwarped.reset();
-  for (const std::optional<Structure>& divided : {unwarped, found}) {
-    if (!divided || !try_afresh(best, *divided, learner)) continue;
-    plain = *divided;
-    return true;
+  std::vector<Structure> trials = with_boundary(plain.structure, q, warped.value_or(own), learner);
+  if (warped && (!trials.empty() || warped->warps[0].kind == Warp::Kind::tanh)) {
+    for (Structure& more : with_boundary(plain.structure, q, own, learner))
+      trials.push_back(std::move(more));
   }
-  return false;
+  std::optional<Candidate> found;
+  std::set<double> tried;  // The same sides have the same charge.
+  for (const Structure& structure : trials) {
+    if (!tried.insert(structure.charge()).second) continue;
+    Candidate trial(structure, {structure.start(Start::smooth)}, learner);
+    if (trial.energy() < (found ? *found : plain).energy()) found = std::move(trial);
+  }
+  return found;
 }
 
-// Growth with heavy-tailed inputs, and up to three boundaries in each group.
-void try_rough_parts(Candidate& best, const Candidate& first, const Learner& learner) {
-  Structure plain = first.structure;
-  if (!may_change_coordinates(plain) || is_settled(best)) return;
-  if (const auto grown = with_growth(first, learner); grown && try_afresh(best, *grown, learner))
-    plain = *grown;
-  for (std::size_t q = 0; q < plain.groups.size(); ++q) {
+// Growth with heavy-tailed inputs, and up to three boundaries in each group. Each starts from the
+// first candidate, since a warp or a ridge may have stood in for it.
+void try_rough_parts(Candidate& best, Candidate plain, const Learner& learner) {
+  if (!may_change_coordinates(plain.structure) || is_settled(best)) return;
+  if (const auto grown = with_growth(plain, learner)) {
+    if (Candidate trial = refined(*grown, learner);
+        by_energy(trial, best) && (trial.exact() || grows(trial))) {
+      best = std::move(trial);
+      plain = *grown;
+    }
+  }
+  for (std::size_t q = 0; q < plain.structure.groups.size(); ++q) {
     for (int count = 0;
-         count < 3 && !hides_something(plain.groups[q]) && typical_miss(best, q) > 2e-3; ++count) {
-      if (!try_boundary(best, plain, q, learner)) break;
+         count < 3 && !hides_something(plain.structure.groups[q]) && typical_miss(best, q) > 2e-3;
+         ++count) {
+      std::optional<Candidate> trial = divided(plain, q, best, learner);
+      if (!trial) break;
+      const double before = best.energy();
+      if (trial->energy() < before + rival_reach) weigh(best, refined(*trial, learner));
+      // A boundary that gains much may still lose for want of the next one.
+      if (!(best.energy() < before || trial->energy() < plain.energy() - 2 * rival_reach)) break;
+      plain = std::move(*trial);
     }
   }
 }
 
 }  // namespace
-
 Candidate search(const Structure& start, const Learner& learner) {
   const Problem& problem = problem_of(start);
   const std::optional<FewTerms> few =

@@ -183,8 +183,8 @@ class Screen {
 
 }  // namespace
 
-std::optional<Split> best_split(const Matrix& t, const Vector& y) {
-  if (y.size() < 4 * least_regime_runs) return std::nullopt;
+std::vector<Split> likely_splits(const Matrix& t, const Vector& y) {
+  if (y.size() < 4 * least_regime_runs) return {};
   const Screen screen(t, y);
   const Matrix keys = keys_of(t, y);
   std::vector<Split> starts;
@@ -194,12 +194,17 @@ std::optional<Split> best_split(const Matrix& t, const Vector& y) {
                  std::max_element(starts.begin(), starts.begin() + t.cols(), by_gain));
   starts.erase(starts.begin() + 1, starts.begin() + t.cols());
   // A threshold in one input is one of so many.
-  Split best = starts[0];
-  best.gain -= std::log(static_cast<double>(5 * t.size()));
+  Split threshold = starts[0];
+  threshold.gain -= std::log(static_cast<double>(5 * t.size()));
+  Split best = threshold;
   for (const Split& start : starts) {
     if (start.gain > 0) best = std::max(best, screen.improved(start), by_gain);
   }
-  return best.gain > 0 ? std::optional(best) : std::nullopt;
+  std::vector<Split> found;
+  if (best.gain > 0) found.push_back(best);
+  if (threshold.gain > 0 && threshold.sides != best.sides && threshold.sides != -best.sides)
+    found.push_back(threshold);
+  return found;
 }
 
 Vector sides_of(const Split& split, const Matrix& t, const Vector& y, const Matrix& more_t,

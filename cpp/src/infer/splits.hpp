@@ -2,7 +2,7 @@
 // a plain covariance with a level and a scale of its own, which are integrated out.
 #pragma once
 
-#include <optional>
+#include <vector>
 
 #include "bayeschaos/types.hpp"
 
@@ -17,8 +17,9 @@ struct Split {
   double gain;   ///< In log evidence over one regime, with the boundary charged for.
 };
 
-/// The best that is found for values y at standard variables t, if it gains.
-std::optional<Split> best_split(const Matrix& t, const Vector& y);
+/// For values y at standard variables t: the best threshold in one input, and the best boundary of
+/// any kind; each if it gains.
+std::vector<Split> likely_splits(const Matrix& t, const Vector& y);
 
 /// (more runs) The sides that these are likeliest to be on.
 Vector sides_of(const Split& split, const Matrix& t, const Vector& y, const Matrix& more_t,

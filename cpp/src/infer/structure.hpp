@@ -33,6 +33,8 @@ struct Slot {
   bool shared() const { return role == Role::shared || role == Role::constant; }
   /// Whether it is a kernel of one regime.
   bool gated() const;
+  /// Whether it is linear in a heavy-tailed input.
+  bool grows() const { return name.rfind("growth", 0) == 0; }
   bool weighted() const { return role == Role::shared || role == Role::remainder; }
 };
 

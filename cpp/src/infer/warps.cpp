@@ -30,6 +30,10 @@ std::optional<Candidate> best_warp(const Structure& plain, const Learner& learne
 }
 
 std::optional<Candidate> with_knee(const Candidate& warped, const Learner& learner) {
+  // Among fewer runs, some knee always suits them by chance.
+  constexpr Index least_runs_for_knee = 20;
+  if (warped.structure.groups[0].data->sites.size() < least_runs_for_knee || warped.exact())
+    return std::nullopt;
   Structure trial = warped.structure;
   for (GroupStructure& group : trial.groups) {
     std::optional<WarpFamily> family = group.family;
@@ -38,7 +42,10 @@ std::optional<Candidate> with_knee(const Candidate& warped, const Learner& learn
     family->knee = true;
     group = group.on(group.training, family);
   }
-  return Candidate(trial, {trial.carry_over(warped.structure, warped.point())}, learner);
+  Candidate found(trial, {trial.carry_over(warped.structure, warped.point())}, learner);
+  // A knee that retreats to the last run has gained only from a longer search.
+  if (found.at(0, "warp")[2] > 2) return std::nullopt;
+  return found;
 }
 
 }  // namespace bayeschaos

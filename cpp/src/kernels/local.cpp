@@ -5,6 +5,7 @@
 #include "basis/bumps.hpp"
 #include "kernels/kinds.hpp"
 #include "kernels/radial.hpp"
+#include "rows/readings.hpp"
 #include "rows/responses.hpp"
 #include "support/message.hpp"
 #include "support/order.hpp"
@@ -16,6 +17,15 @@ namespace {
 constexpr std::array<double, 3> matern_weights{0.45, 0.52, 0.03};
 // Its features hold a bump for each row, so past this they would cost too much.
 constexpr Index most_local_rows = 1000;
+
+// Whether it is a short sum of values and first derivatives, so that each can have its own bump.
+bool is_pointwise(const Functional& functional) {
+  const auto simple = [](const Functional::Part& part) {
+    return !is_average(part) && total_order(part) <= 1;
+  };
+  return functional.parts.size() <= 4 &&
+         std::all_of(functional.parts.begin(), functional.parts.end(), simple);
+}
 
 // A bump at each point, one beside it for each slope, and some more over the inputs' law. Its
 // function is then known at the rows, and roughly everywhere.
@@ -33,6 +43,16 @@ Matrix centres_for(const Rows& rows) {
     const Index row = direct[some[k]];
     centres.row(k) = rows.t.row(rows.place[row]);
     if (rows.input[row] >= 0) centres(k, rows.input[row]) += step;
+  }
+  for (const Functional& functional : rows.others) {
+    if (!is_pointwise(functional)) continue;
+    for (const Functional::Part& part : functional.parts) {
+      centres = dense::stacked<Matrix>(
+          centres, Eigen::RowVectorXd::NullaryExpr(centres.cols(), [&](Index i) {
+            return rows.inputs.law(i).standardise(part.actions[i].from) +
+                   step * part.actions[i].order;
+          }));
+    }
   }
   const Points x =
       rows.inputs.from_scores(Random(0, Stream::points, 1).normals(spread, rows.inputs.size()));
@@ -99,8 +119,10 @@ class LocalKernel final : public Kernel {
       const Matrix own = kernel.variance_ * all(others_, Eigen::indexing::all);
       coefficients_ = features_->coefficients(own.transpose());
       with_others_ = dense::product(all, own.transpose());
-      for (Index k = 0; k < with_others_.cols(); ++k)
-        with_others_(others_[k], k) += features_->rest * roughness(rows.inputs, rows.others[k]);
+      for (Index k = 0; k < with_others_.cols(); ++k) {
+        if (!is_pointwise(rows.others[k]))
+          with_others_(others_[k], k) += features_->rest * roughness(rows.inputs, rows.others[k]);
+      }
     }
 
     Matrix among(const Execution&) const override {

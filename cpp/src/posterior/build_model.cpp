@@ -83,7 +83,7 @@ std::vector<std::vector<Index>> tasks_of(const Problem& problem, const std::vect
   return tasks;
 }
 
-// Parts cannot be held for noise, variation, gradients or values that they have never seen.
+// Parts cannot be held for noise, variation, gradients, bounds or values that they have never seen.
 bool can_hold(const Subject& subject, const Group& group, Index place) {
   const GroupState& state = group.state;
   const Parts& first = state.draws[0];
@@ -99,7 +99,11 @@ bool can_hold(const Subject& subject, const Group& group, Index place) {
                          (runs.sites.known_variance.array() > 0).any()))
     return false;
   for (Index k = 0; k < group.size(); ++k) {
-    if (state.scale.unit[k] == 0 && !runs.constant[k]) return false;
+    const Range held = state.scale.warp(k).bounds;
+    const Range now = runs.bounds[k].bounds;
+    if ((state.scale.unit[k] == 0 && !runs.constant[k]) || held.lowest != now.lowest ||
+        held.highest != now.highest)
+      return false;
     const auto covers = [&](const Parts& parts) {
       const Warp warp = (parts.scale ? *parts.scale : state.scale).warp(k);
       return warp.covers(runs.sites.y.col(k)) || !warp.covers(group.runs.sites.y.col(k));
@@ -109,6 +113,14 @@ bool can_hold(const Subject& subject, const Group& group, Index place) {
       return false;
   }
   return true;
+}
+
+void confine(const Problem& problem, GroupState& state) {
+  const std::vector<Warp> bounds = MergedRuns(problem, state.outputs, state.doubted).bounds;
+  state.scale.confine(bounds);
+  for (Parts& parts : state.draws) {
+    if (parts.scale) parts.scale->confine(bounds);
+  }
 }
 
 void condition_task(const Problem& problem, const std::vector<Index>& places,
@@ -177,8 +189,10 @@ std::shared_ptr<const Model> build_model(Problem problem, const Model* before,
         states.push_back(before->groups()[k].state);
       own.push_back(&subjects[k]);
     }
-    if (states.size() < own.size())
+    if (states.size() < own.size()) {
       states = learn(own, {problem.options.minimiser, problem.options.seed, execution, progress});
+      for (GroupState& state : states) confine(problem, state);
+    }
     condition_task(problem, tasks[t], std::move(states), inheritance, execution, groups);
   }
   std::vector<Group> all = in_order(std::move(groups));

@@ -30,13 +30,9 @@ bool is_tangled(const Problem& problem, const GroupState& state, const Inherited
 // The group with no members yet. Gives `waiting` the observations that it is still without.
 Group prepare(const Problem& problem, GroupState state, const Inheritance& inheritance,
               std::vector<Observation>& waiting) {
-  MergedRuns runs(problem, state.outputs, state.doubted);
+  MergedRuns runs(problem, state.outputs, state.doubted, &state.scale.warps);
   ObservationSet observed(problem, state.outputs[0]);
   const bool constant = state.scale.unit.maxCoeff() == 0;
-  state.scale.confine(runs.bounds);
-  for (Parts& parts : state.draws) {
-    if (parts.scale) parts.scale->confine(runs.bounds);
-  }
   const auto belief =
       constant ? nullptr : inheritance.belief(state.outputs[0], state.scale.curved());
   if (belief && problem.prior_is_given()) state.scale.offset[0] = belief->centre;

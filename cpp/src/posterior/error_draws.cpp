@@ -40,7 +40,7 @@ ErrorDraws error_draws(const Model& model, Index output, ErrorSize size, Seed se
     }
   });
   draws /= std::sqrt(size.draws);
-  const Series errors = with_bumps_merged({all.basis, std::move(draws)});
+  const Series errors = with_bumps_merged({all.basis, std::move(draws)}, 0);
   // Terms in different combinations cancel each other, so only the negligible ones can go.
   const Pruned pruned(errors.basis, errors.coefficients,
                       size.negligible * mean_square(errors.basis, errors.coefficients),

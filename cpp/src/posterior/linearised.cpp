@@ -82,11 +82,17 @@ void Linearised::add_to(Given& given, Index member) const {
   }
   for (Index column = 0; column < means.cols(); ++column) {
     const OutputScale& scale = column == 0 ? own : pilot_.state.scale;
-    const Vector fitted =
-        readings.of(scale.warp(0), unstandardised(readings, means.col(column), scale)) +
-        corrections_.col(member);
+    const Vector z = unstandardised(readings, means.col(column), scale);
+    const Vector fitted = readings.of(scale.warp(0), z) + corrections_.col(member);
+    // The rows have the slopes of the member's own scale, and this column's may differ.
+    const Vector weights = readings.slopes(scale.warp(0), z).weights;
+    Eigen::ArrayX2d products = Eigen::ArrayX2d::Constant(count, 2, 1e-300);
+    for (Index row = 0; row < means.rows(); ++row)
+      products.row(slopes.owners[row]) +=
+          weights[row] * Eigen::Array<double, 1, 2>(slopes.weights[row], weights[row]);
     for (Index k = 0; k < count; ++k)
-      values(k, column) += (observations_[k].value - fitted[k]) / own.unit[0];
+      values(k, column) +=
+          (observations_[k].value - fitted[k]) / scale.unit[0] * products(k, 0) / products(k, 1);
   }
   auto all = std::make_shared<Rows>(*given.rows);
   for (Index k = 0; k < count; ++k) {

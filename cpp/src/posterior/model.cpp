@@ -129,6 +129,12 @@ Report Model::report(Index output) const {
   report.breaks = breaks_of(group);
   if (!runs.constant[place] && group.data->rows.values_only() && !group.data->rows.inherited)
     report.rough = rough_inputs(group, problem_.inputs.size());
+  for (const Break& found : report.breaks) {
+    if (found.probability > 0.5)
+      report.rough.insert(report.rough.end(), found.inputs.begin(), found.inputs.end());
+  }
+  std::sort(report.rough.begin(), report.rough.end());
+  report.rough.erase(std::unique(report.rough.begin(), report.rough.end()), report.rough.end());
   return report;
 }
 

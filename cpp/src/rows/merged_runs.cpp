@@ -116,7 +116,7 @@ Matrix merged_slopes(const Problem& problem, Index output,
 }  // namespace
 
 MergedRuns::MergedRuns(const Problem& problem, const std::vector<Index>& outputs,
-                       const std::vector<Index>& doubted)
+                       const std::vector<Index>& doubted, const std::vector<Warp>* held)
     : site_of_row(problem.x.rows(), -1) {
   Matrix y = problem.y(all, outputs);
   y(doubted, all).setConstant(std::nan(""));
@@ -173,6 +173,8 @@ MergedRuns::MergedRuns(const Problem& problem, const std::vector<Index>& outputs
         (sites.scatter.deviations.col(k).array().abs() <= tolerances.rounding[k]).all());
     bounds.push_back(bounds_of(problem, outputs[k], y.cols() == 1 ? &sites : nullptr));
   }
+  if (held != nullptr) bounds = *held;
+  bounds.resize(outputs.size());
   sites.censored.setZero(count);
   if (y.cols() == 1 && !constant[0]) censor(problem, bounds[0], sites);
 }

@@ -9,9 +9,10 @@
 namespace bayeschaos {
 
 struct MergedRuns {
-  /// The rows that are `doubted` are left out too.
+  /// The rows that are `doubted` are left out too. The bounds are those of the warps that are
+  /// `held`, if any; and otherwise those that are declared, or that the runs show.
   MergedRuns(const Problem& problem, const std::vector<Index>& outputs,
-             const std::vector<Index>& doubted = {});
+             const std::vector<Index>& doubted = {}, const std::vector<Warp>* held = nullptr);
 
   Sites sites;
   /// (rows) Negative for a run that is left out.

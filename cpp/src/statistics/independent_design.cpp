@@ -16,7 +16,6 @@ namespace bayeschaos {
 namespace {
 
 using Array = Eigen::ArrayXd;
-using Kind = Decomposition::Kind;
 
 class IndependentDesign final : public ShareDesign {
  public:
@@ -63,16 +62,16 @@ class IndependentDesign final : public ShareDesign {
   std::vector<std::vector<Index>> swaps(const std::vector<Index>& order) const {
     const Index size = inputs_.size();
     std::vector<std::vector<Index>> blocks{{}, order};
-    if (decomposition_.kind == Kind::group) blocks.emplace_back();
+    if (decomposition_.kind == Decomposition::Kind::group) blocks.emplace_back();
     for (Index i = 0; i < size; ++i) {
-      if (decomposition_.kind != Kind::group) blocks.push_back({i});
-      if (decomposition_.kind == Kind::group && decomposition_.members[i])
+      if (decomposition_.kind != Decomposition::Kind::group) blocks.push_back({i});
+      if (decomposition_.kind == Decomposition::Kind::group && decomposition_.members[i])
         blocks.back().push_back(i);
     }
     for (Index later = 1; later < size; ++later) {
-      if (decomposition_.kind == Kind::each_input)
+      if (decomposition_.kind == Decomposition::Kind::each_input)
         blocks.emplace_back(order.begin(), order.begin() + later);
-      for (Index i = 0; i < later && decomposition_.kind == Kind::each_pair; ++i)
+      for (Index i = 0; i < later && decomposition_.kind == Decomposition::Kind::each_pair; ++i)
         blocks.push_back({i, later});
     }
     return blocks;
@@ -99,15 +98,15 @@ class IndependentDesign final : public ShareDesign {
     const double shift = (weights * plain).sum();
     out.head(3) << values[0] + shift, (weights * (plain - shift).square()).sum(), involved[1];
     auto slots = out.tail(decomposition_.slots);
-    if (decomposition_.kind == Kind::group) slots << alone[2], involved[2];
-    if (decomposition_.kind == Kind::each_input) {
+    if (decomposition_.kind == Decomposition::Kind::group) slots << alone[2], involved[2];
+    if (decomposition_.kind == Decomposition::Kind::each_input) {
       slots.head(2 * size) << alone.segment(2, size), involved.segment(2, size);
       for (Index k = 0; k < size; ++k)
         slots[2 * size + order[k]] =
             both[k + 1 < size ? 2 + size + k : 1] - (k > 0 ? both[1 + size + k] : 0);
     }
-    for (Index later = 1, slot = 0; later < size && decomposition_.kind == Kind::each_pair;
-         ++later) {
+    for (Index later = 1, slot = 0;
+         later < size && decomposition_.kind == Decomposition::Kind::each_pair; ++later) {
       for (Index i = 0; i < later; ++i, ++slot)
         slots[slot] = alone[2 + size + slot] - alone[2 + i] - alone[2 + later];
     }
@@ -126,7 +125,7 @@ class IndependentDesign final : public ShareDesign {
 std::unique_ptr<ShareDesign> independent_design(const Inputs& inputs,
                                                 const Decomposition& decomposition, Index points,
                                                 bool skewed) {
-  require(decomposition.kind != Kind::each_pair || inputs.size() <= 30,
+  require(decomposition.kind != Decomposition::Kind::each_pair || inputs.size() <= 30,
           "a model along combinations of more than 30 inputs has too many pairs to sample; ask for "
           "groups");
   return std::make_unique<IndependentDesign>(inputs, decomposition, points, skewed);

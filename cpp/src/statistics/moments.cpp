@@ -69,7 +69,7 @@ Estimate with_infinities(const Model& model, const Estimate& drawn) {
   const Inputs& inputs = model.problem().inputs;
   for (const FunctionPart& part : model.mean_parts()) {
     for (const Combination& combination : part.basis.combinations()) {
-      for (Index i = 0; i < inputs.size() && !combination.standard; ++i) {
+      for (Index i = 0; i < inputs.size() && is_unbent_input(combination); ++i) {
         if (combination.weights[i] == 0 || !has_infinite_variance(inputs.law(i))) continue;
         for (const Index output : part.map->outputs) {
           const Range bounds = model.warps()[output].bounds;

@@ -17,8 +17,7 @@ PartialVariances sampled_shares(const Model& model, const Decomposition& decompo
   const Index points = affordable_points(model);
   const auto grows = [](const FunctionPart& part) {
     const std::vector<Combination>& all = part.basis.combinations();
-    return std::any_of(all.begin(), all.end(),
-                       [](const Combination& each) { return !each.standard; });
+    return std::any_of(all.begin(), all.end(), is_unbent_input);
   };
   const bool skewed =
       model.warped() || std::any_of(model.mean_parts().begin(), model.mean_parts().end(), grows);

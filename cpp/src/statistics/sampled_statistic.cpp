@@ -25,8 +25,8 @@ void put(Matrix& table, Index row, Index output, const Vector& entries) {
 }
 
 // Some draws of one member, without the many terms that are small beside their error.
-struct Batch {
-  Batch(const Member& member, Random& random)
+struct PrunedDraws {
+  PrunedDraws(const Member& member, Random& random)
       : draws(member, draws_a_set, random),
         basis(member.component->basis()),
         kept(natural_order(basis.size())) {
@@ -80,7 +80,7 @@ void draw_group(const Model& model, const Group& group, const Member& member,
   for (std::size_t q = 0; q < scale.warps.size() && wanted.about_mean; ++q)
     scale.warps[q] = model.about_mean(map.outputs[q], scale.warps[q]);
   const Index columns = member.columns();
-  const Batch all(member, random);
+  const PrunedDraws all(member, random);
   // A design matrix is shared by as many draws as keep the values small.
   const Index batch = std::clamp<Index>(128 / columns, 1, draws_a_set);
   for (Index start = 0; start < draws_a_set; start += batch) {

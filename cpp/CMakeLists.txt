@@ -20,17 +20,14 @@ else()
 endif()
 add_library(bayeschaos::bayeschaos ALIAS bayeschaos)
 
-# Most of the compiler's time goes into Eigen's templates, which the files share. So they are
-# compiled as four units, and the private names of the files in a unit must differ.
+# Most of the compiler's time goes into Eigen's templates, which the files of one folder share. So
+# each folder is compiled as one unit, and its files' private names must differ.
 set_target_properties(bayeschaos PROPERTIES UNITY_BUILD ${BAYESCHAOS_UNITY} UNITY_BUILD_MODE GROUP)
 foreach(source ${sources})
-  cmake_path(GET source PARENT_PATH unit)
-  cmake_path(GET unit FILENAME unit)
-  string(REGEX REPLACE "^(support|simd|laws|quadrature|rows)$" "basis" unit ${unit})
-  string(REGEX REPLACE "^(parts|noise|transforms|mixing|solve)$" "kernels" unit ${unit})
-  string(REGEX REPLACE "^(posterior|storage)$" "infer" unit ${unit})
-  string(REGEX REPLACE "^decisions$" "statistics" unit ${unit})
-  set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${unit})
+  cmake_path(GET source PARENT_PATH folder)
+  cmake_path(GET folder FILENAME folder)
+  string(REGEX REPLACE "^(parts|noise|transforms|mixing)$" "kernels" folder ${folder})  # These are small.
+  set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${folder})
 endforeach()
 
 target_include_directories(bayeschaos PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> PRIVATE src)

@@ -38,7 +38,7 @@ class Estimate(Tabular):
 
     @property
     def value(self) -> Any:
-        """The posterior mean."""
+        """The posterior mean; or its median, on another scale or where a run is in doubt."""
         return self._pick(self._core.value)
 
     @property
@@ -48,7 +48,7 @@ class Estimate(Tabular):
 
     @property
     def draws(self) -> Array | None:
-        """(draws, ...) What the intervals come from; None if the posterior is normal."""
+        """(draws, ...) What the intervals come from; None if they have a closed form."""
         return self._pick(self._core.draws) if len(self._core.draws) else None
 
     @property

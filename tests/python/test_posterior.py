@@ -56,9 +56,9 @@ def test_draws_agree_with_predictions_and_moments(function):
 def test_gradients_match_finite_differences():
     inputs = bc.Inputs({"a": bc.LogNormal(mu=0, sigma=0.3), "b": bc.Uniform(0, 2)})
     post = fitted(lambda x: abs(x[:, 0] - x[:, 1]), inputs, 20)
-    x, shifts = inputs.sample(4, seed=1), 1e-6 * np.eye(2)
+    x, shifts = inputs.sample(4, seed=1), 1e-5 * np.eye(2)
     for function in (post, post.draw(1)[0]):
-        slopes = np.column_stack([(function(x + h) - function(x - h)) / 2e-6 for h in shifts])
+        slopes = np.column_stack([(function(x + h) - function(x - h)) / 2e-5 for h in shifts])
         assert_allclose(function.gradient(x), slopes, rtol=1e-5, atol=1e-7)
 
 

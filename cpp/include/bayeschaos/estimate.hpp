@@ -33,7 +33,7 @@ class Estimate {
   Estimate with_moments(Vector value, Vector std) const;
 
   Index size() const { return value_.size(); }
-  /// The posterior mean.
+  /// The posterior mean; or its median, under a warp or where a run is in doubt.
   const Vector& value() const { return value_; }
   const Vector& std() const { return std_; }
   /// Equal tails, widened where needed to hold the value. Draws never lie on the edge of their

@@ -32,9 +32,9 @@ struct FitOptions {
   std::optional<GaussianPrior> prior;
   /// Instead, a prior under which few of `terms` matter: a relevance vector machine.
   bool sparse = false;
-  /// Whether the evidence may change coordinates: fit an output's logarithm or a power of it, add
-  /// terms along one or two directions, or let an unbounded input level off. A fixed basis allows
-  /// none of these, and a cheaper simulator whose scale is given allows no warp.
+  /// Whether the evidence may change coordinates: fit an output on another scale, add terms along
+  /// one or two directions, let an unbounded input level off, or find bounds and regimes. A fixed
+  /// basis allows none of these, and a cheaper simulator whose scale is given allows no warp.
   bool transform = true;
   std::optional<Cheaper> cheaper;
   /// In place of the default prior's spectrum.

@@ -58,7 +58,10 @@ class Distribution(Fit):
     def probability(
         self, *, above: ArrayLike | None = None, below: ArrayLike | None = None
     ) -> Estimate:
-        """That the output is greater than `above`, at most `below`, or both."""
+        """That the output is greater than `above`, at most `below`, or both.
+
+        For an angle, both together are an arc, which may pass the end of the period.
+        """
         if above is None and below is None:
             raise ValueError("give above=, below= or both")
         check_alignment(above=above, below=below)
@@ -102,9 +105,13 @@ class Distribution(Fit):
     def _output_values(self, values: ArrayLike | None) -> Array:
         if values is not None:
             return floats(values, "values")
-        low, high = self.quantile([0.001, 0.999]).value
-        margin = 0.1 * (np.max(high) - np.min(low))
-        return np.linspace(np.min(low) - margin, np.max(high) + margin, _CURVE_POINTS)
+        lows, highs = self.quantile([0.001, 0.999]).value.reshape(2, -1)
+        lowest, highest = np.transpose([self._core.report(k).warp.bounds for k in range(len(lows))])
+        turns = lows > highs  # an angle that passes the end of its period
+        low, high = np.where(turns, lowest, lows).min(), np.where(turns, highest, highs).max()
+        margin = 0.1 * (high - low)
+        ends = max(low - margin, lowest.min()), min(high + margin, highest.max())
+        return np.linspace(*ends, _CURVE_POINTS)
 
     def _at(self, core: _core.Estimate, shape: tuple[int, ...]) -> Estimate:
         """For an array of arguments, with every output for each."""

@@ -7,7 +7,8 @@ target_link_libraries(bayeschaos_tests PRIVATE bayeschaos GTest::gtest_main Thre
 target_compile_definitions(bayeschaos_tests PRIVATE SAVED_MODELS="${PROJECT_SOURCE_DIR}/tests/models")
 
 # Everything once, and the tests of the vector kernels again under each lower instruction set.
-add_test(NAME all COMMAND bayeschaos_tests)
+add_test(NAME ranks COMMAND bayeschaos_tests --gtest_filter=Ranks*)
+add_test(NAME others COMMAND bayeschaos_tests --gtest_filter=-Ranks*)
 foreach(set avx2 portable)
   add_test(NAME kernels_${set} COMMAND bayeschaos_tests --gtest_filter=Dense*:Basis*:Product*:Evidence*:Kernel*:Solver*)
   set_tests_properties(kernels_${set} PROPERTIES ENVIRONMENT BAYESCHAOS_SIMD=${set})

@@ -69,9 +69,13 @@ def test_a_run_outside_the_bounds_is_refused_unless_it_is_noisy():
     with pytest.raises(bc.RowError, match=r"row 9.*below its lower bound of 0"):
         bc.fit(SQUARE, x, y, outputs=bc.Output(lower=0))
     assert bc.fit(SQUARE, x, y, outputs=bc.Output(lower=0), noise=0.1)(POINTS).min() >= 0
+    with pytest.raises(ValueError, match="further outside its bounds than noise"):
+        bc.fit(SQUARE, x, y - 5, outputs=bc.Output(lower=0), noise=0.1)
+    with pytest.raises(ValueError, match="observation of 'y' lies outside"):
+        bc.fit(SQUARE, x, y**2, outputs=bc.Output(lower=0), observations=[bc.observe.mean(-5)])
 
 
-def test_an_angle_that_passes_its_period():
+def test_an_angle_that_passes_its_period(tmp_path):
     def angle(x):
         return (350 + 40 * x[:, 0]) % 360
 
@@ -83,7 +87,12 @@ def test_an_angle_that_passes_its_period():
     assert post.std().value == approx(40 / 12**0.5, rel=1e-4)
     assert post.quantile([0.05, 0.95]).value == approx([352, 28], abs=0.01)
     assert post.probability(above=180).value == approx(0.25, abs=1e-3)
+    assert post.probability(above=[350, -10], below=[370, 10]).value == approx(0.5, abs=1e-3)
+    assert post.predict(bc.linear.mean()).value == approx(10, abs=0.01)
+    assert post.polynomial().mean() == approx(10)
+    assert post.density().x[[0, -1]] == approx([0, 360])
     assert "y [deg]: 40 runs" in str(post)
+    post.report(tmp_path / "angle.html")
     with pytest.raises(ValueError, match="has a period, and so no least"):
         post.suggest(goal=bc.Minimum())
     with pytest.raises(ValueError, match="which turn"):

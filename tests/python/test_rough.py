@@ -290,3 +290,46 @@ def test_two_or_three_costly_runs_give_intervals_that_hold():
     wide, narrow = np.mean(held, axis=0)
     assert wide >= 0.85
     assert 0.3 <= narrow <= 0.7
+
+
+def test_only_an_output_that_grows_without_bound_loses_its_moments():
+    inputs = bc.Inputs({"x": stats.pareto(1.5), "u": bc.Normal(0, 1)})
+    assert fitted(lambda x: np.maximum(5 - x @ [1, -0.3], 0), inputs, 40).variance().value < 2
+    field = fitted(lambda x: np.outer(x[:, 0], np.linspace(0, 1, 20)) + x[:, 1:], inputs, 40)
+    assert field.variance().value[[0, 19]] == approx([1, np.inf], rel=0.01)
+    assert field.mean().value[19] < np.inf
+    assert sum_with(stats.pareto(0.9), 0).mean().value == np.inf
+    both = bc.Inputs({"x": stats.t(2), "u": bc.Normal(0, 1)})
+    assert fitted(lambda x: abs(x[:, 0]) + x[:, 1], both, 40).variance().value == np.inf
+
+
+def test_zeros_at_no_load_or_above_an_observation_are_no_bound():
+    x = np.r_[SQUARE.sample(12, 1), [[0, 0.2], [0, 0.8]]]
+    assert bc.fit(SQUARE, x, x[:, 0] * (x[:, 1] - 0.03))([1, 0]) == approx(-0.03, abs=1e-4)
+    seen = [bc.observe.value([0.01, 0.99], -0.3)]
+    post = fitted(lambda x: np.maximum(x @ [1, -1], 0), SQUARE, 30, observations=seen)
+    assert post([0.01, 0.99]) == approx(-0.3, abs=0.01)
+
+
+def test_noisy_repeats_that_stop_at_a_bound():
+    x, held = np.repeat(SQUARE.sample(20), 3, 0), []
+    for seed in range(5):
+        y = np.maximum(x @ [1, -1] + np.random.default_rng(seed).normal(0, 0.2, 60), 0)
+        post = bc.fit(SQUARE, x, y)
+        held.append([holds(post.noise(), 0.2), holds(post.mean(), 1 / 6)])
+    assert (np.mean(held, axis=0) >= 0.8).all()
+
+
+def test_a_cheaper_simulator_may_have_its_jump_elsewhere():
+    fits = (
+        fitted(
+            lambda x: step(x + 0.03), SQUARE, 20, seed + 10, prior=fitted(step, SQUARE, 40, seed)
+        )
+        for seed in range(5)
+    )
+    assert sum(holds(post.mean(), 0.589) for post in fits) >= 4
+
+
+def test_a_jump_does_not_pass_for_gradients_of_the_wrong_sign():
+    post = fitted(step, SQUARE, 40, gradients=np.tile([0, 0.3], (40, 1)))
+    np.testing.assert_allclose(post(post.X), post.y, atol=1e-3)

@@ -44,9 +44,11 @@ inline Range admitted_by(const Combination& combination) {
   return law.definition().kind == LawDefinition::Kind::normal ? Range() : law.shape().admitted();
 }
 
-/// Whether it is a sum of the physical inputs, only shifted and scaled, and so has their tails.
+/// Whether it is a sum of the physical inputs, only shifted and scaled, and so has a tail of
+/// theirs.
 inline bool is_unbent_input(const Combination& combination) {
-  return !combination.standard && combination.bend == 0 && !combination.limits.bounded() &&
+  return !combination.standard && combination.bend == 0 &&
+         std::isinf(combination.limits.highest - combination.limits.lowest) &&
          combination.law.definition().kind == LawDefinition::Kind::normal;
 }
 

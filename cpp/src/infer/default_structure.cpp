@@ -32,7 +32,8 @@ bool has_remainder(const Training& training) {
   const Problem& problem = training.subject.problem;
   const bool fixed = problem.options.terms || problem.options.ridge;
   return !is_complete(problem) && training.equation_degree == 0 &&
-         (!training.runs.learns_noise || training.runs.repeats_disagree || fixed);
+         (!training.runs.learns_noise || training.runs.sites.scatter.deviations.rows() > 0 ||
+          fixed);
 }
 
 std::vector<Extent> extents_of(const Matrix& y) {

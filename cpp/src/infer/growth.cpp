@@ -12,43 +12,45 @@ constexpr double growth_odds = 3;
 constexpr double least_growth = 1e-3;  // as a share of the variance
 constexpr VariancePrior growth_weight{0, 3, 0.5, 7, 0.5, 0.5};
 
-// Whether its far tail lies at least twice as far out as a normal law's would.
-bool is_heavy(const Law& law) {
-  if (!is_unbounded(law) ||
-      law.standard_slope(law.from_score(2)) == law.standard_slope(law.from_score(0)))
-    return false;
+// Whether its far tail on this side lies at least twice as far out as a normal law's would.
+bool is_heavy(const Law& law, double side) {
   const double middle = law.from_score(0);
-  return std::max(law.from_score(4) - middle, middle - law.from_score(-4)) >
-         4 * (law.from_score(1) - law.from_score(-1));
+  return is_unbounded(law) && law.standard_slope(law.from_score(2)) != law.standard_slope(middle) &&
+         std::abs(law.from_score(4 * side) - middle) > 4 * (law.from_score(1) - law.from_score(-1));
 }
 
-// The input itself; or its products with the standard variable of each other.
-Basis growth_terms(const Inputs& inputs, Index input, bool products) {
+// The input itself; its products with the standard variable of each other; and if both its tails
+// are heavy, its upper half, so that they may have different slopes.
+std::vector<Basis> growth_terms(const Inputs& inputs, Index input) {
   const Law& law = inputs.law(input);
+  if (!is_heavy(law, -1) && !is_heavy(law, 1)) return {};
   const Factor own{static_cast<int>(inputs.size()), 1};
-  IndexSet terms(inputs.size() + 1);
-  if (!products) terms.push_back(std::vector{own});
-  for (const Index i : products ? varying_inputs(inputs) : std::vector<Index>()) {
-    if (i != input) terms.push_back(std::vector<Factor>{{static_cast<int>(i), 1}, own});
+  IndexSet alone(inputs.size() + 1);
+  IndexSet products = alone;
+  alone.push_back(std::vector{own});
+  for (const Index i : varying_inputs(inputs)) {
+    if (i != input) products.push_back(std::vector<Factor>{{static_cast<int>(i), 1}, own});
   }
-  const Law scale = Law::normal(law.from_score(0), (law.from_score(2) - law.from_score(-2)) / 4);
-  return {inputs, terms, {{scale, Vector::Unit(inputs.size(), input), false}}};
+  Combination scaled{Law::normal(law.from_score(0), (law.from_score(2) - law.from_score(-2)) / 4),
+                     Vector::Unit(inputs.size(), input), false};
+  std::vector<Basis> bases{{inputs, alone, {scaled}}};
+  if (products.size() > 1) bases.push_back({inputs, products, {scaled}});
+  scaled.limits.lowest = law.from_score(0);
+  if (is_heavy(law, -1) && is_heavy(law, 1)) bases.push_back({inputs, alone, {scaled}});
+  return bases;
 }
 
 }  // namespace
-
 std::optional<Candidate> with_growth(const Candidate& plain, const Learner& learner) {
   Structure all = plain.structure;
   std::vector<std::pair<std::size_t, std::string>> added;
   for (std::size_t q = 0; q < all.groups.size(); ++q) {
     const Inputs& inputs = all.groups[q].data->rows.inputs;
     for (Index i = 0; i < inputs.size(); ++i) {
-      for (const bool products : {false, true}) {
-        if (!is_heavy(inputs.law(i)) || (products && varying_inputs(inputs).size() == 1)) continue;
-        added.emplace_back(q, text("growth ", i, products ? " times the others" : ""));
+      for (Basis& terms : growth_terms(inputs, i)) {
+        added.emplace_back(q, text("growth ", added.size()));
         all.groups[q].slots.push_back({added.back().second, Role::shared,
-                                       terms_prior(growth_terms(inputs, i, products)),
-                                       growth_weight, growth_odds});
+                                       terms_prior(std::move(terms)), growth_weight, growth_odds});
       }
     }
   }

@@ -25,8 +25,9 @@ const Problem& problem_of(const Structure& structure) {
   return structure.groups[0].training->subject.problem;
 }
 
-Candidate first_candidate(const Structure& start, const Learner& learner) {
-  Candidate best(start, starts_of(start), learner);
+// With the gradients of the other sign, where the evidence prefers that.
+Candidate with_flips(Candidate best, const Learner& learner) {
+  const Structure start = best.structure;
   if (!std::isfinite(best.energy()))
     throw NumericalError("the evidence cannot be computed for these runs");
   for (std::size_t q = 0; q < start.groups.size(); ++q) {
@@ -179,10 +180,13 @@ Candidate search(const Structure& start, const Learner& learner) {
     if (exact.groups[0].flipped) keep_better(best, with_few_terms(exact, *few, learner));
     if (std::isfinite(best.energy())) return best;
   }
-  const Candidate first = first_candidate(start, learner);
+  const Candidate given(start, starts_of(start), learner);
+  const Candidate first = with_flips(given, learner);
   Candidate best = refined(first, learner);
   if (few) weigh(best, with_few_terms(first.structure, *few, learner));
   try_rough_parts(best, first, learner);
+  // A jump against the slopes may have passed for a wrong sign.
+  if (first.energy() != given.energy()) try_rough_parts(best, given, learner);
   return best;
 }
 

@@ -4,6 +4,25 @@
 #include "support/parallel.hpp"
 
 namespace bayeschaos {
+namespace {
+
+// With gates that are open at t if they were at t + step.
+Basis with_gates_moved(const Basis& basis, const Vector& step) {
+  std::vector<Combination> combinations = basis.combinations();
+  for (Combination& combination : combinations) {
+    std::optional<Gate>& gate = combination.gate;
+    if (!gate) continue;
+    gate->offset = gate->at(step.data());
+    if (gate->curvature.size() > 0)
+      gate->weights +=
+          gate->curvature.lazyProduct(step) + gate->curvature.transpose().lazyProduct(step);
+  }
+  return combinations == basis.combinations()
+             ? basis
+             : Basis(basis.inputs(), basis.terms(), combinations, basis.bumps());
+}
+
+}  // namespace
 
 ErrorDraws error_draws(const Model& model, Index output, ErrorSize size, Seed seed,
                        const Execution& execution) {
@@ -13,7 +32,10 @@ ErrorDraws error_draws(const Model& model, Index output, ErrorSize size, Seed se
   const Index stream = 256 * group.state.outputs[0];
   const auto members = static_cast<Index>(group.members.size());
   std::vector<Basis> bases{mean.basis};
-  for (const Member& member : group.members) bases.push_back(member.component->basis());
+  Random for_steps(seed, Stream::unseen, stream);
+  for (const Member& member : group.members)
+    bases.push_back(with_gates_moved(
+        member.component->basis(), size.shift * for_steps.normals(mean.basis.inputs().size(), 1)));
   const BasisUnion all(bases);
   Matrix draws = Matrix::Zero(all.basis.size(), size.draws);
   Vector remainders(members);

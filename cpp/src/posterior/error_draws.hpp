@@ -22,6 +22,8 @@ struct ErrorSize {
   Index draws;
   Index terms;        ///< At most.
   double negligible;  ///< The share of the variance that may be left out in any case.
+  /// If above 0, each member's boundaries are moved by a normal step of this size in each input.
+  double shift = 0;
 };
 
 ErrorDraws error_draws(const Model& model, Index output, ErrorSize size, Seed seed,

@@ -18,7 +18,8 @@ Features with_root(Basis basis, Matrix root, double rest) {
 }
 
 // A mixture is passed up as one normal law, with its mean and its covariance about that mean.
-ErrorDraws errors_of(const Posterior& cheaper, Index output, Index draws,
+// Two simulators that differ have their boundaries in somewhat different places too.
+ErrorDraws errors_of(const Posterior& cheaper, Index output, Index draws, bool differs,
                      const Execution& execution) {
   const Group& group = cheaper.model().locate(output).first;
   if (const Component* single = cheaper.model().single_gaussian(group)) {
@@ -26,7 +27,8 @@ ErrorDraws errors_of(const Posterior& cheaper, Index output, Index draws,
       return {cheaper.mean_function().polynomial(output), single->basis(),
               group.map->loadings(0, 0) * *root, 0, 0};
   }
-  return error_draws(cheaper.model(), output, {draws, 2000, 1e-3}, cheaper.seed(), execution);
+  return error_draws(cheaper.model(), output, {draws, 2000, 1e-3, differs ? 0.15 : 0},
+                     cheaper.seed(), execution);
 }
 
 // With no more weights than there are terms. Bumps would lose their digits in the covariance.
@@ -74,7 +76,8 @@ std::shared_ptr<const Inherited> belief_from(const Problem& problem, const Cheap
   const Index theirs = matching_output(problem, cheaper.posterior, output);
   // Draws are dear to project, and the projection's own error is then a good part of theirs.
   const bool unwarps = !warped && !warp_of_cheaper(problem, output).identity();
-  ErrorDraws draws = errors_of(cheaper.posterior, theirs, unwarps ? 384 : 1056, execution);
+  ErrorDraws draws =
+      errors_of(cheaper.posterior, theirs, unwarps ? 384 : 1056, cheaper.discrepancy, execution);
   const Warp warp = warped ? std::exchange(draws.mean.warp, {}) : Warp();
   if (!draws.mean.warp.identity() || !embedding.carries(draws.mean.basis) ||
       !embedding.carries(draws.basis))

@@ -23,7 +23,12 @@ const Points& Posterior::x() const { return model_->problem().x; }
 const Matrix& Posterior::y() const { return model_->problem().given_y(); }
 Report Posterior::report(Index output) const { return model_->report(output); }
 Polynomial Posterior::projection(Index output, const Execution& execution) const {
-  return projection_of(mean_function().polynomial(output), execution);
+  Polynomial mean = mean_function().polynomial(output);
+  if (!mean.warp.periodic) return projection_of(mean, execution);
+  const Warp turns = std::exchange(mean.warp, {});
+  Polynomial continuous = projection_of(mean, execution);
+  continuous.coefficients[0] = turns.physical(continuous.coefficients[0]);
+  return continuous;
 }
 
 const Function& Posterior::mean_function() const { return model_->mean_function(); }

@@ -11,7 +11,7 @@ void check_outputs(const Problem& problem);
 void check_bounds(const Problem& problem, const Matrix& y);
 
 /// A warp that has only the bounds. `alone` are the output's sites, unless it is part of a field.
-Warp bounds_of(const Problem& problem, Index output, const Sites* alone);
+Warp bounds_of(const Problem& problem, Index output, const Sites* alone, bool learns_noise);
 
 /// Marks the sites of one output that lie at a bound, and drops their gradients, which are not
 /// those of the function behind it.

@@ -120,8 +120,25 @@ MergedRuns::MergedRuns(const Problem& problem, const std::vector<Index>& outputs
     : site_of_row(problem.x.rows(), -1) {
   Matrix y = problem.y(all, outputs);
   y(doubted, all).setConstant(std::nan(""));
-  const std::vector<std::vector<Index>> groups = rows_by_point(problem, y);
+  fill(problem, outputs, y, rows_by_point(problem, y), held);
+  if (!repeats_disagree || outputs.size() > 1) return;
+  // The mean and the scatter of repeats say little if some of them stop at a bound. Then each stays
+  // a site of its own.
+  std::vector<std::vector<Index>> singles;
+  for (Index row = 0; row < y.rows(); ++row) {
+    if (site_of_row[row] >= 0) singles.push_back({row});
+  }
+  MergedRuns apart = *this;
+  apart.fill(problem, outputs, y, singles, held);
+  if (apart.sites.censored.any()) *this = std::move(apart);
+}
+
+void MergedRuns::fill(const Problem& problem, const std::vector<Index>& outputs, const Matrix& y,
+                      const std::vector<std::vector<Index>>& groups,
+                      const std::vector<Warp>* held) {
   const auto count = static_cast<Index>(groups.size());
+  constant.clear();
+  bounds.clear();
   const Tolerances tolerances(y);
   sites = {Points(count, problem.x.cols()),
            Matrix(count, y.cols()),
@@ -171,7 +188,8 @@ MergedRuns::MergedRuns(const Problem& problem, const std::vector<Index>& outputs
         exact && settled &&
         sites.y.col(k).maxCoeff() - sites.y.col(k).minCoeff() <= tolerances.rounding[k] &&
         (sites.scatter.deviations.col(k).array().abs() <= tolerances.rounding[k]).all());
-    bounds.push_back(bounds_of(problem, outputs[k], y.cols() == 1 ? &sites : nullptr));
+    bounds.push_back(
+        bounds_of(problem, outputs[k], y.cols() == 1 ? &sites : nullptr, learns_noise));
   }
   if (held != nullptr) bounds = *held;
   bounds.resize(outputs.size());

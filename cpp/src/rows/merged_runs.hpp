@@ -24,6 +24,11 @@ struct MergedRuns {
   /// Whether exact runs at one point differ by more than rounding.
   bool repeats_disagree = false;
   bool learns_noise = false;
+
+ private:
+  /// With these rows at each site.
+  void fill(const Problem& problem, const std::vector<Index>& outputs, const Matrix& y,
+            const std::vector<std::vector<Index>>& groups, const std::vector<Warp>* held);
 };
 
 }  // namespace bayeschaos

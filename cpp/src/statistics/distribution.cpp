@@ -148,8 +148,13 @@ Estimate probability(const Posterior& posterior, const Vector& above, const Vect
       const double errors = k < above.size() ? 1 : 4;
       const double low = ties.moved(above[k % above.size()], output, errors, spread);
       const double high = ties.moved(below[k % above.size()], output, errors, spread);
-      shares(k) =
-          static_cast<double>((values.array() > low && values.array() <= high).count()) / count;
+      const double period = posterior.output(output).period;
+      if (period > 0 && std::isfinite(high - low)) {
+        const Array past = values.array() - low;
+        shares(k) = (past - period * (past / period).floor() <= high - low).cast<double>().mean();
+      } else {
+        shares(k) = (values.array() > low && values.array() <= high).cast<double>().mean();
+      }
     }
     return shares.reshaped();
   };
@@ -160,8 +165,8 @@ Estimate probability(const Posterior& posterior, const Vector& above, const Vect
   Eigen::ArrayXXd p = sampled.draws.leftCols(size);
   for (Index draw = 0; draw < p.rows(); ++draw)
     p.row(draw) += random.uniform() * (sampled.draws.row(draw).tail(size).array() - p.row(draw));
-  p = p.max(0.0).min(1.0);  // An event that no point met may still happen. Half a point's weight
-                            // goes to each side, which is
+  p = p.max(0.0).min(1.0);
+  // An event that no point met may still happen. Half a point's weight goes to each side, which is
   // Jeffreys' prior. Of an output that was the same in every run, only those runs are known.
   const Eigen::ArrayXXd unseen = random.normals(sampled.draws.rows(), 2).cwiseAbs2() / 2;
   for (Index k = 0; k < size; ++k) {
@@ -175,6 +180,8 @@ Estimate probability(const Posterior& posterior, const Vector& above, const Vect
     p.col(k) += (1 - p.col(k)) * weights.col(0) - p.col(k) * weights.col(1);
     const Range bounds = posterior.model().warps()[output].bounds;
     const Range event{above[k / posterior.outputs()], below[k / posterior.outputs()]};
+    if (posterior.output(output).period > 0 && std::isfinite(event.highest - event.lowest))
+      continue;
     if (event.lowest >= std::min(bounds.highest, event.highest) || event.highest < bounds.lowest)
       p.col(k) = 0;
     if ((event.lowest < bounds.lowest || event.lowest == -HUGE_VAL) &&

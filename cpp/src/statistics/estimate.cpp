@@ -119,7 +119,7 @@ Interval Estimate::interval(double level) const {
     std::sort(sorted.begin(), sorted.end());
     const double low = std::min(sorted_quantile(sorted, tail), value_[k]);
     const double high = std::max(sorted_quantile(sorted, 1 - tail), value_[k]);
-    const double near = std::isinf(high) ? 0 : (high - low) / 20;
+    const double near = std::isinf(high - low) ? 0 : (high - low) / 20;
     interval.low[k] = low - range_.lowest <= near ? range_.lowest : low;
     interval.high[k] = range_.highest - high <= near ? range_.highest : high;
   }

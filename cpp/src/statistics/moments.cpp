@@ -8,6 +8,7 @@
 #include "quadrature/expansion.hpp"
 #include "quadrature/lattice.hpp"
 #include "rows/periods.hpp"
+#include "statistics/infinite_moments.hpp"
 #include "statistics/sampled_statistic.hpp"
 #include "statistics/spikes.hpp"
 
@@ -53,36 +54,7 @@ Matrix mean_draws(const Model& model, const Execution& execution) {
   return within_bounds(model, std::move(draws));
 }
 
-// Whether x^2 times the density has not begun to fall, far out in the normal score.
-bool has_infinite_variance(const Law& law) {
-  const auto weight = [&](double z) {
-    return std::log(std::abs(law.from_score(z) - law.from_score(0))) - z * z / 4;
-  };
-  return law.definition().kind == LawDefinition::Kind::heavy_density &&
-         (weight(6) > weight(5) || weight(-6) > weight(-5));
-}
-
-// Infinite for an output that grows with an input whose own variance is.
-Estimate with_infinities(const Model& model, const Estimate& drawn) {
-  Vector value = drawn.value();
-  Vector std = drawn.std();
-  const Inputs& inputs = model.problem().inputs;
-  for (const FunctionPart& part : model.mean_parts()) {
-    for (const Combination& combination : part.basis.combinations()) {
-      for (Index i = 0; i < inputs.size() && is_unbent_input(combination); ++i) {
-        if (combination.weights[i] == 0 || !has_infinite_variance(inputs.law(i))) continue;
-        for (const Index output : part.map->outputs) {
-          const Range bounds = model.warps()[output].bounds;
-          if (std::isinf(bounds.highest - bounds.lowest)) value[output] = std[output] = HUGE_VAL;
-        }
-      }
-    }
-  }
-  return drawn.with_moments(std::move(value), std::move(std));
-}
-
 }  // namespace
-
 Estimate Posterior::mean(const Execution& execution) const {
   Estimate drawn = refined(*model_, estimate_of(*model_, mean_draws(*model_, execution), {}),
                            [](const Vector& mean, const Matrix& covariance) {
@@ -99,15 +71,16 @@ Estimate Posterior::mean(const Execution& execution) const {
       std::all_of(model_->groups().begin(), model_->groups().end(), [&](const Group& group) {
         return model_->orthonormal(group) && model_->single_gaussian(group) != nullptr;
       });
-  return normal ? Estimate(constants, drawn.std()) : drawn.with_moments(constants, drawn.std());
+  return normal ? Estimate(constants, drawn.std())
+                : with_infinities(*model_, drawn.with_moments(constants, drawn.std()), 1);
 }
 
 // For coefficients N(m, S), the sum of squares has mean m'm + tr S and variance 2 tr S^2 + 4 m'Sm.
 Estimate Posterior::variance(const Execution& execution) const {
   return refined(
       *model_,
-      with_infinities(*model_,
-                      estimate_of(*model_, model_->input_shares(execution).variance, not_negative)),
+      with_infinities(
+          *model_, estimate_of(*model_, model_->input_shares(execution).variance, not_negative), 2),
       [](const Vector& mean, const Matrix& covariance) {
         const Index size = mean.size() - 1;
         const Vector m = mean.tail(size);
@@ -120,7 +93,7 @@ Estimate Posterior::variance(const Execution& execution) const {
 Estimate Posterior::std(const Execution& execution) const {
   return with_infinities(
       *model_,
-      estimate_of(*model_, model_->input_shares(execution).variance.cwiseSqrt(), not_negative));
+      estimate_of(*model_, model_->input_shares(execution).variance.cwiseSqrt(), not_negative), 2);
 }
 
 }  // namespace bayeschaos

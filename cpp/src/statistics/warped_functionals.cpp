@@ -60,7 +60,10 @@ WarpedDraws warped_functionals(const Model& model, Index output,
   const Inputs& inputs = model.problem().inputs;
   const Group& group = model.locate(output).first;
   const Index place = model.locate(output).second;
-  const Polynomial median = model.mean_function().polynomial(output);
+  Polynomial median = model.mean_function().polynomial(output);
+  // An angle is read as the continuous function that it is the remainder of.
+  const Warp reported = median.warp;
+  if (reported.periodic) median.warp = {};
   Index averages = 0;
   for (const Functional& functional : functionals)
     averages += std::count_if(functional.parts.begin(), functional.parts.end(), is_average);
@@ -91,15 +94,19 @@ WarpedDraws warped_functionals(const Model& model, Index output,
     for (Index d = 0; d < share; ++d) {
       const Vector remainder = (own.scale_root(d).transpose() * loadings).norm() *
                                rough.cwiseProduct(random.normals(z.rows(), 1));
-      draws.col(first + d) =
-          readings.of(member.map->scale.warp(place), z.col(d) + remainder) - of_median.col(set);
+      draws.col(first + d) = readings.of(reported.periodic ? Warp() : member.map->scale.warp(place),
+                                         z.col(d) + remainder) -
+                             of_median.col(set);
     }
   });
-  const Vector value = of_median.rowwise().mean();
+  Vector value = of_median.rowwise().mean();
   const Matrix departures = (of_median.colwise() - value) / std::sqrt(sets * (sets - 1));
   draws += dense::product(
       departures,
       Random(model.problem().options.seed, Stream::points, output).normals(sets, count));
+  for (Index k = 0; k < value.size() && reported.periodic; ++k) {
+    if (std::abs(level_of(functionals[k]) - 1) < 1e-12) value[k] = reported.physical(value[k]);
+  }
   return {value, draws.colwise() + value};
 }
 

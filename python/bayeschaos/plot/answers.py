@@ -62,11 +62,15 @@ def density(posterior: Posterior, output: Output = None, *, ax: "Axes | None" = 
     """The output's density with its band, and the runs as ticks below it."""
     shares = [0.001, 0.25, 0.75, 0.999]
     low, lower, upper, high = of_output(posterior.quantile(shares), posterior, output).value
-    if upper > lower:  # a long tail would squeeze the bulk into a line
+    lowest, highest = posterior.diagnostics(output).bounds
+    if low > high:  # an angle that passes the end of its period
+        low, high = lowest, highest
+    elif upper > lower:  # a long tail would squeeze the bulk into a line
         low, high = max(low, lower - 8 * (upper - lower)), min(high, upper + 8 * (upper - lower))
     if not high > low:
         raise ValueError("the output does not vary, so it has no density")
-    x = np.linspace(low - 0.08 * (high - low), high + 0.08 * (high - low), 101)
+    margin = 0.08 * (high - low)
+    x = np.linspace(max(low - margin, lowest), min(high + margin, highest), 101)
     ax = axes(ax, name_of(posterior, output), "probability density")
     band(ax, x, of_output(posterior.density(x), posterior, output))
     runs = of_output(posterior.y, posterior, output)

@@ -117,9 +117,9 @@ class Output:
 
 class Break:
     inputs: list[int]
-    point: Array
-    low: Array
-    high: Array
+    point: _Array
+    low: _Array
+    high: _Array
     probability: float
 
 class Report:

@@ -52,7 +52,8 @@ def fit_with(shape, additions, seed, multiples=20):
         options["observations"] = [bc.observe.mean(mean, std=error, output=0)]
     if "gradients" in additions:
         options["gradients"] = factors[:, None] * gradients_of(function, x)[:, None, :]
-        if len(additions) > 1:  # a third of them test a pair as well, and far sooner
+        # A third of them make a pair far quicker to test. A kink needs them all.
+        if len(additions) > 1 and shape != "kink":
             options["gradients"][RUNS // 3 :] = np.nan
     if "noise" in additions:
         options["noise"] = 1e-9

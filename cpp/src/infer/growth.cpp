@@ -33,10 +33,11 @@ std::vector<Basis> growth_terms(const Inputs& inputs, Index input) {
   }
   Combination scaled{Law::normal(law.from_score(0), (law.from_score(2) - law.from_score(-2)) / 4),
                      Vector::Unit(inputs.size(), input), false};
-  std::vector<Basis> bases{{inputs, alone, {scaled}}};
-  if (products.size() > 1) bases.push_back({inputs, products, {scaled}});
+  std::vector<Basis> bases;
+  bases.emplace_back(inputs, alone, std::vector{scaled});
+  if (products.size() > 1) bases.emplace_back(inputs, products, std::vector{scaled});
   scaled.limits.lowest = law.from_score(0);
-  if (is_heavy(law, -1) && is_heavy(law, 1)) bases.push_back({inputs, alone, {scaled}});
+  if (is_heavy(law, -1) && is_heavy(law, 1)) bases.emplace_back(inputs, alone, std::vector{scaled});
   return bases;
 }
 

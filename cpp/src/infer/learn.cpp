@@ -117,7 +117,8 @@ Index draw_count(const Structure& structure) {
 }
 
 GroupState constant_state(const Subject& subject) {
-  Parts parts{{constant_kernel(subject.problem.inputs, 1)}, {}, {}, {}};
+  Parts parts;
+  parts.kernels.push_back(constant_kernel(subject.problem.inputs, 1));
   if (subject.runs.learns_noise)
     parts.noises.push_back(std::make_shared<LearnedNoise>(1, Vector()));
   const Eigen::RowVectorXd offset = subject.runs.sites.y.row(0);

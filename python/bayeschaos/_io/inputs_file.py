@@ -57,7 +57,7 @@ _IN_SCIPY = {
 
 
 def read_inputs(path: str | PathLike[str]) -> Inputs:
-    """Read an `[inputs]` table with an entry for each input, and any `[correlation]` and `[outputs]`."""
+    """Read the laws in an `[inputs]` table, and any `[correlation]` and `[outputs]`."""
     text = read_text(Path(path))
     try:
         return inputs_of(tomllib.loads(text), Path(path).parent)

@@ -35,7 +35,7 @@ struct WarpCurve {
   double derivative(double z, int order) const {
     if (kind == Warp::Kind::sinh) return order % 2 == 0 ? std::sinh(z) : std::cosh(z);
     if (kind == Warp::Kind::power) {
-      double value = std::exp((1 - power) * to_log(z, power));
+      double value = at(z) / (1 + power * z);
       for (int k = 1; k < order; ++k) value *= (1 - k * power) / (1 + power * z);
       return value;
     }

@@ -6,6 +6,7 @@
 
 #include <functional>
 
+#include "bayeschaos/inputs.hpp"
 #include "bayeschaos/minimiser.hpp"
 #include "infer/mode.hpp"
 #include "support/random.hpp"

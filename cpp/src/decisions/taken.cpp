@@ -5,6 +5,7 @@
 
 #include "infer/mode.hpp"
 #include "support/dense.hpp"
+#include "support/order.hpp"
 
 namespace bayeschaos {
 namespace {

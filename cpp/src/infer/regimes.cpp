@@ -75,11 +75,12 @@ void add_boundary(GroupStructure& group, Regime regime,
                   const std::shared_ptr<const Boundaries>& boundaries) {
   const Inputs& inputs = group.data->rows.inputs;
   const std::vector<int> tops(inputs.size(), std::min(ChaosPrior::first_degree(inputs.size()), 6));
+  const std::optional<Aliasing>& aliasing = group.training->sample->aliasing;
   const auto chaos = std::make_shared<ChaosPrior>(
-      inputs, SpectrumPrior(group.training->sample->aliasing->allowed(tops), {}), MapPrior());
+      inputs, SpectrumPrior(aliasing ? aliasing->allowed(tops) : tops, {}), MapPrior());
   auto count = std::count_if(group.slots.begin(), group.slots.end(),
                              [](const Slot& slot) { return slot.gated(); });
-  const auto add = [&](std::shared_ptr<const Hyperprior> prior, VariancePrior weight,
+  const auto add = [&](const std::shared_ptr<const Hyperprior>& prior, VariancePrior weight,
                        double charge) {
     group.slots.push_back({text("regime ", ++count), Role::remainder,
                            std::make_shared<GatedPrior>(regime, prior), weight, charge});

@@ -3,6 +3,7 @@
 
 #include <vector>
 
+#include "support/dense.hpp"
 #include "transforms/output_scale.hpp"
 
 namespace bayeschaos {

@@ -30,8 +30,8 @@ Break break_of(const std::vector<const GatedKernel*>& draws, const Rows& rows) {
   for (Index k = 0; k < points.rows(); ++k) {
     const Gate& gate = draws[k]->gates().back();
     Vector t = from;
-    for (double step = 0.5; step > 1e-9; step /= 2)
-      t += (gate.at(t.data()) > 0 ? step : -step) * (to - from);
+    for (int halving = 1; halving < 30; ++halving)
+      t += std::ldexp(gate.at(t.data()) > 0 ? 1.0 : -1.0, -halving) * (to - from);
     Vector slopes = gate.weights;
     if (gate.curvature.size() > 0) slopes += (gate.curvature + gate.curvature.transpose()) * t;
     shares += slopes.normalized().cwiseAbs2() / static_cast<double>(points.rows());

@@ -49,7 +49,7 @@ Vector unwrapped(const Matrix& t, const Vector& y, double period) {
     dense::forward_solve_rows(row, factor);
     return row;
   };
-  const Vector cut = cut_in_gap(y, period);
+  Vector cut = cut_in_gap(y, period);
   Vector best = cut(some);
   for (const Index first : thin(best.size(), 12)) {
     const Vector trial = followed(y(some), covariance, first, period);

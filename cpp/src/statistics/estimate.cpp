@@ -30,8 +30,8 @@ double mixed_reach(double tail, double unevenness) {
     return rule.weights.dot((-z / scales).unaryExpr(&normal_cdf).matrix());
   };
   double log_reach = 0;
-  for (double step = 16; step > 1e-7; step /= 2)
-    log_reach += below(std::exp(log_reach)) > tail ? step : -step;
+  for (int power = 4; power > -24; --power)
+    log_reach += std::ldexp(below(std::exp(log_reach)) > tail ? 1.0 : -1.0, power);
   return std::exp(log_reach);
 }
 

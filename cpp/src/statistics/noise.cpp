@@ -11,6 +11,7 @@
 #include "posterior/model.hpp"
 #include "support/dense.hpp"
 #include "support/message.hpp"
+#include "support/order.hpp"
 
 namespace bayeschaos {
 namespace {

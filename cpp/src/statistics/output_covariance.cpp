@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "support/order.hpp"
+
 namespace bayeschaos {
 namespace {
 

@@ -67,11 +67,9 @@ class Machine {
   Parts parts(const Choice& choice) const {
     IndexSet kept(basis_.inputs().size());
     for (Index k = 1; k <= choice.size(); ++k) kept.push_back(basis_.terms()[choice.terms[k]]);
-    Parts parts{{terms_kernel({basis_.inputs(), kept},
-                              Vector::Map(choice.variances.data(), choice.size() + 1))},
-                {},
-                {},
-                {}};
+    Parts parts;
+    parts.kernels.push_back(terms_kernel({basis_.inputs(), kept},
+                                         Vector::Map(choice.variances.data(), choice.size() + 1)));
     if (learns_noise_)
       parts.noises.push_back(std::make_shared<LearnedNoise>(choice.misfit, Vector()));
     else

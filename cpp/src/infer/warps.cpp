@@ -1,5 +1,7 @@
 #include "infer/warps.hpp"
 
+#include <algorithm>
+
 #include "support/parallel.hpp"
 
 namespace bayeschaos {
@@ -43,8 +45,14 @@ std::optional<Candidate> with_knee(const Candidate& warped, const Learner& learn
     group = group.on(group.training, family);
   }
   Candidate found(trial, {trial.carry_over(warped.structure, warped.point())}, learner);
-  // A knee that retreats to the last run has gained only from a longer search.
-  if (found.at(0, "warp")[2] > 2) return std::nullopt;
+  // A knee that retreats to the last runs has gained only from a longer search.
+  const Training& training = *trial.groups[0].training;
+  const Index column = training.sample->columns[0];
+  const Warp warp = trial.decode(found.point())[0].scale.value_or(training.scale).warp(column);
+  const auto beyond = [&](double y) { return !warp.covers(Vector::Constant(1, y)); };
+  const auto y = training.runs.sites.y.col(column);
+  if (found.at(0, "warp")[2] > 2 && std::count_if(y.begin(), y.end(), beyond) < 3)
+    return std::nullopt;
   return found;
 }
 

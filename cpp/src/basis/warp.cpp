@@ -82,6 +82,10 @@ double Warp::physical(double z) const {
   const WarpCurve curve(*this);
   const double own = std::copysign(1.0, size) * z;
   const double held = curve.held(own);
+  // As one product, a value far below the straight end keeps its digits.
+  if (kind == Kind::power)
+    return confined(*this,
+                    origin + size * curve.at(held) * (1 + (own - held) / (1 + power * held)));
   const double beyond = own == held ? 0 : (own - held) * curve.derivative(held, 1);
   return confined(*this, origin + size * (curve.at(held) + beyond));
 }

@@ -52,8 +52,8 @@ def fit_with(shape, additions, seed, multiples=20):
         options["observations"] = [bc.observe.mean(mean, std=error, output=0)]
     if "gradients" in additions:
         options["gradients"] = factors[:, None] * gradients_of(function, x)[:, None, :]
-        # A third of them make a pair far quicker to test. A kink needs them all.
-        if len(additions) > 1 and shape != "kink":
+        # A third of them make a pair far quicker to test.
+        if len(additions) > 1:
             options["gradients"][RUNS // 3 :] = np.nan
     if "noise" in additions:
         options["noise"] = 1e-9

@@ -13,7 +13,6 @@ from simulators import alike, fitted, holds, scored, width
 
 SEEDS = range(3)
 EQUAL = 1e-3  # errors below this share of the spread count as equal
-TOO_NARROW = ("kink", ("mean", "gradients")), ("kink", ("gradients", "noise"))
 NORMALS = alike(bc.Normal(0, 1), 2)
 
 
@@ -34,8 +33,6 @@ def test_true_knowledge_does_no_harm(shape, additions):
     assert all(
         post.diagnostics(0).doubted == ((7,) if shape == "diverged" else ()) for post in fits
     )
-    if (shape, additions) in TOO_NARROW and 0.8 <= held.mean() < 0.88:
-        pytest.xfail("the kink is fitted by high degrees, whose errors gather next to it")
     assert held.mean() >= 0.88
 
 

@@ -40,6 +40,9 @@ std::vector<Regime> leaves_of(const GroupStructure& group) {
   return leaves;
 }
 
+// So that no choice below depends on the output's unit.
+Vector on_coarse_grid(const Vector& values) { return (values * 0x1p26).array().round() / 0x1p26; }
+
 // Every site of a group, with its value on some scale.
 struct Sited {
   Sited(const GroupStructure& group, const OutputScale& scale) {
@@ -55,9 +58,7 @@ struct Sited {
     GroupStructure whole = group;
     whole.data = data;
     t = data->rows.t;
-    y = values_to_explain(whole, seen).unaryExpr([](double value) {
-      return std::round(value * 0x1p26) / 0x1p26;
-    });
+    y = on_coarse_grid(values_to_explain(whole, seen));
   }
 
   Matrix t;
@@ -69,6 +70,47 @@ std::vector<Index> within(const Vector& open, const std::vector<Index>& sites) {
   std::copy_if(sites.begin(), sites.end(), std::back_inserter(kept),
                [&](Index k) { return open[k] > 0; });
   return kept;
+}
+
+// Some runs, and a value at each.
+struct Clue {
+  std::vector<Index> runs;
+  Vector values;
+};
+
+// The entry of the gradients that is furthest from a plane, at the runs that have it.
+Clue least_smooth_slope(const Matrix& t, const Matrix& slopes) {
+  Clue best;
+  double most = 0;
+  for (const auto& column : slopes.colwise()) {
+    const std::vector<Index> known =
+        within((!column.array().isNaN()).cast<double>(), natural_order(t.rows()));
+    if (static_cast<Index>(known.size()) < 2 * t.cols()) continue;
+    const Vector centred = column(known).array() - column(known).mean();
+    const double left = dense::length(centred - plane_through(t(known, all), centred));
+    if (!(left > std::max(most, 1e-6 * dense::length(centred)))) continue;
+    most = left;
+    best = {known, on_coarse_grid(centred * std::sqrt(centred.size()) / dense::length(centred))};
+  }
+  return best;
+}
+
+// A kink is a jump in the gradient. The runs that have none take their sides from a few of the
+// boundaries that part the others.
+std::vector<Split> kinks(const Matrix& t, const Matrix& slopes, Seed seed) {
+  constexpr Index tries = 8;
+  const auto [runs, values] = least_smooth_slope(t, slopes);
+  const std::vector<Split> splits = likely_splits(t(runs, all), values);
+  if (splits.empty()) return {};
+  const Boundaries boundaries(t(runs, all), splits[0].sides, natural_order(t.cols()), seed);
+  std::vector<Split> found;
+  for (Index k = 0; k < tries && found.size() < 4 && std::isfinite(boundaries.charge()); ++k) {
+    const Vector sides = 2 * boundaries.draw(k, tries).open(t).array() - 1;
+    const auto same = [&](const Split& other) { return other.sides == sides; };
+    if (std::none_of(found.begin(), found.end(), same))
+      found.push_back({sides, splits[0].noise, splits[0].gain});
+  }
+  return found;
 }
 
 void add_boundary(GroupStructure& group, Regime regime,
@@ -107,7 +149,12 @@ std::vector<Structure> with_boundary(const Structure& plain, std::size_t q,
     const Vector open = all_open(regime.gates(), sited.t);
     const std::vector<Index> learned = within(open, training.chosen);
     const std::vector<Index> sites = within(open, training.runs.sites.sorted_order());
-    for (const Split& split : likely_splits(t(learned, all), sited.y(learned))) {
+    std::vector<Split> splits = likely_splits(t(learned, all), sited.y(learned));
+    if (const Matrix& slopes = training.runs.sites.slopes; slopes.size() > 0) {
+      const std::vector<Split> more = kinks(t(learned, all), slopes(learned, all), learner.seed);
+      splits.insert(splits.end(), more.begin(), more.end());
+    }
+    for (const Split& split : splits) {
       Vector sides = Vector::Zero(open.size());
       if (sites.size() > learned.size())
         sides(sites) =

@@ -100,12 +100,7 @@ constexpr double loose_softness = 1e-3;
 // them; that in which what it leaves bends most; and the values themselves, and what it leaves.
 Matrix keys_of(const Matrix& t, const Vector& y) {
   const Matrix centred = t.rowwise() - t.colwise().mean();
-  const Matrix factor = dense::jittered_cholesky(dense::product(centred.transpose(), centred),
-                                                 Vector::Ones(t.cols()));
-  Matrix slopes = dense::product(y.transpose(), centred);
-  dense::forward_solve_rows(slopes, factor);
-  dense::back_solve_rows(slopes, factor);
-  const Vector plane = dense::product(centred, slopes.transpose());
+  const Vector plane = plane_through(t, y);
   const Vector rest = (y - plane).array() - y.mean();
   const dense::Eigenpairs bends =
       dense::eigenpairs(dense::product(centred.transpose(), Matrix(rest.asDiagonal() * centred)));
@@ -182,6 +177,16 @@ class Screen {
 };
 
 }  // namespace
+
+Vector plane_through(const Matrix& t, const Vector& y) {
+  const Matrix centred = t.rowwise() - t.colwise().mean();
+  const Matrix factor = dense::jittered_cholesky(dense::product(centred.transpose(), centred),
+                                                 Vector::Ones(t.cols()));
+  Matrix slopes = dense::product(y.transpose(), centred);
+  dense::forward_solve_rows(slopes, factor);
+  dense::back_solve_rows(slopes, factor);
+  return dense::product(centred, slopes.transpose());
+}
 
 std::vector<Split> likely_splits(const Matrix& t, const Vector& y) {
   if (y.size() < 4 * least_regime_runs) return {};

@@ -17,6 +17,9 @@ struct Split {
   double gain;   ///< In log evidence over one regime, with the boundary charged for.
 };
 
+/// (runs) The plane that is nearest to the values y, less its mean.
+Vector plane_through(const Matrix& t, const Vector& y);
+
 /// For values y at standard variables t: the best threshold in one input, and the best boundary of
 /// any kind; each if it gains.
 std::vector<Split> likely_splits(const Matrix& t, const Vector& y);

@@ -26,7 +26,7 @@ set_target_properties(bayeschaos PROPERTIES UNITY_BUILD ${BAYESCHAOS_UNITY} UNIT
 foreach(source ${sources})
   cmake_path(GET source PARENT_PATH folder)
   cmake_path(GET folder FILENAME folder)
-  string(REGEX REPLACE "^(parts|noise|transforms|mixing)$" "kernels" folder ${folder})  # These are small.
+  string(REGEX REPLACE "^(parts|noise|transforms)$" "kernels" folder ${folder})  # These are small.
   set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${folder})
 endforeach()
 

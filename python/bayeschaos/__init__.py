@@ -11,6 +11,7 @@ from bayeschaos._report import views  # noqa: F401  (it registers them)
 from bayeschaos.beliefs import Cheaper, Matern, Periodic, PriorMean, Ridge, SquaredExponential
 from bayeschaos.calibration import Calibration, calibrate
 from bayeschaos.checks import Break, Diagnostics, LeaveOneOut
+from bayeschaos.curves import Curves
 from bayeschaos.distribution import Curve
 from bayeschaos.estimate import Estimate
 from bayeschaos.fitting import fit, stack
@@ -74,6 +75,7 @@ __all__ = [
     "CheaperCheck",
     "Command",
     "Curve",
+    "Curves",
     "DakotaDriver",
     "Diagnostics",
     "Discrete",

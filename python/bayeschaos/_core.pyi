@@ -130,6 +130,8 @@ class Report:
     doubted: list[int]
     rough: list[int]
     limited: bool
+    latents: int
+    timings: int
     failed: list[int]
     distinct_runs: int
     gradients: int
@@ -159,6 +161,12 @@ class Labels:
     flat: bool
     def __init__(self, outputs: Sequence[str], flat: bool, /) -> None: ...
 
+class Series:
+    name: str
+    first: int
+    positions: Array
+    def __init__(self, name: str, first: int, positions: Array, /) -> None: ...
+
 class Functional:
     @staticmethod
     def from_parts(
@@ -186,10 +194,12 @@ class Posterior:
     coregional: bool
     inputs: Inputs
     labels: Labels
+    series: list[Series]
     x: _Array
     y: _Array
     mean_function: Function
-    def projection(self, output: int, threads: int, /) -> Polynomial: ...
+    def projections(self, outputs: Sequence[int], threads: int, /) -> list[Polynomial]: ...
+    def failed(self) -> list[int]: ...
     def output(self, output: int, /) -> Output: ...
     def report(self, output: int, /) -> Report: ...
     def mean(self, threads: int, /) -> Estimate: ...
@@ -254,6 +264,7 @@ class FitOptions:
     gradients: _Array
     observations: list[Observation]
     labels: Labels
+    series: list[Series]
     seed: int
 
 def fit(
@@ -384,3 +395,9 @@ def calibrate(
     progress: _Progress,
     /,
 ) -> Calibration: ...
+def derive(
+    posterior: Posterior, function: Callable[[Array], Array], labels: Labels, /
+) -> Posterior: ...
+def select_outputs(posterior: Posterior, first: int, count: int, /) -> Posterior: ...
+def at_positions(posterior: Posterior, positions: Array, /) -> Posterior: ...
+def resample(positions: Array, values: Array, others: Array, /) -> Array: ...

@@ -1,5 +1,7 @@
 """The runs of a fit and its diagnostics: what results such as an optimum refer back to."""
 
+import numpy as np
+
 from bayeschaos import _core
 from bayeschaos._arrays import Array, frozen
 from bayeschaos._layout import Layout
@@ -33,6 +35,15 @@ class Fit:
     def y(self) -> Array:
         return self._by_run(self._core.y)
 
+    @property
+    def positions(self) -> Array:
+        """Of its curve, or (positions, dimensions) of its field in space."""
+        own = self._layout.only_series().positions
+        if own.shape[1] == 0:
+            return np.arange(len(own), dtype=float)
+        shaped: Array = frozen(own[:, 0] if own.shape[1] == 1 else own)
+        return shaped
+
     def diagnostics(self, output: str | int | None = None) -> Diagnostics:
         report = self._core.report(self._layout.position(output))
         sampler = report.convergence
@@ -57,6 +68,8 @@ class Fit:
             report.warp.bounds,
             report.censored,
             tuple(_break(found, self.inputs.names) for found in report.breaks),
+            report.latents,
+            report.timings,
         )
 
     def output(self, name: str | int | None = None) -> Output:

@@ -7,10 +7,14 @@ from typing import Any
 
 import numpy as np
 
+from bayeschaos import _core
 from bayeschaos._arrays import Array, flat, floats
 from bayeschaos._errors import FailedRunsWarning
 from bayeschaos._labels import check_alignment, in_order
+from bayeschaos._layout import Layout
 from bayeschaos._names import listed, match_columns
+from bayeschaos._series import from_blocks, has_blocks, whole_series
+from bayeschaos.curves import Curves
 from bayeschaos.inputs import Inputs
 
 
@@ -67,6 +71,20 @@ def runs_of(
     return inputs._points(x)[0], *outputs_of(y, expected)
 
 
+def laid_out(
+    inputs: Inputs, x: Any, y: Any, positions: Any, threads: int
+) -> tuple[Array, Array, Layout]:
+    """The runs of a new fit."""
+    if has_blocks(y) and x is not None:
+        values, names, series = from_blocks(y, positions)
+        return inputs._points(x)[0], values, Layout(inputs, names, False, threads, series)
+    if isinstance(y, Curves):
+        positions = y.positions if positions is None else positions
+        y = y.at(positions)
+    points, values, names, flat = runs_of(inputs, x, y)
+    return points, values, Layout(inputs, names, flat, threads, whole_series(names, positions))
+
+
 def noise_of(noise: Any, outputs: Sequence[str]) -> Array:
     """Known noise as (1 or runs, 1 or outputs)."""
     ordered = in_order(noise, outputs, "noise")
@@ -81,9 +99,11 @@ def noise_of(noise: Any, outputs: Sequence[str]) -> Array:
     return std if std.ndim == 2 else std.reshape(-1, 1)
 
 
-def warn_of_failures(y: Array, coregional: bool) -> None:
-    failed = np.isnan(y).all(axis=1) if coregional else np.isnan(y).any(axis=1)
-    if rows := np.flatnonzero(failed).tolist():
+def warn_of_failures(core: _core.Posterior, y: Array) -> None:
+    """Among its last runs, which gave y."""
+    before = len(core.x) - len(y)
+    failed = core.failed() if np.isnan(y).any() else []
+    if rows := [row - before for row in failed if row >= before]:
         label = "row" if len(rows) == 1 else "rows"
         message = (
             f"{len(rows)} of {len(y)} runs failed (NaN) and left out: {label} {listed(rows, 20)}"

@@ -1,6 +1,7 @@
 """From measured outputs to the posterior of the inputs."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from typing import Any, Literal
 
 import numpy as np
@@ -11,9 +12,10 @@ from bayeschaos._arrays import Array, floats, frozen, seed_of, whole
 from bayeschaos._fit import Fit
 from bayeschaos._frames import Frame, bullets, html_table
 from bayeschaos._labels import rows_in_order
-from bayeschaos._layout import Layout
+from bayeschaos._layout import Layout, Series
 from bayeschaos._names import listed
 from bayeschaos._text import estimates_table, notes_section, quantities
+from bayeschaos.curves import Curves
 from bayeschaos.estimate import Estimate
 from bayeschaos.inputs import Inputs, as_inputs
 
@@ -170,16 +172,30 @@ def calibrate(
     """The posterior of the inputs, with the surrogate's own uncertainty integrated out.
 
     measured: (outputs) or (repeats, outputs), or by name. NaN marks one that was not measured.
+        A curve that was measured at positions of its own is given as `Curves`, one for each repeat.
     noise: the standard deviation of a measurement: one number, one an output, or "learn".
     discrepancy: the same for the simulator's own error, which repeats do not average away.
-    positions: (outputs, dimensions) where the outputs are, to make the discrepancy smooth.
+    positions: (outputs, dimensions) where the outputs are, to make the discrepancy smooth; by
+        default those of the fit.
     prior: laws for some inputs, in place of those of the fit.
     surrogate_error: False takes the surrogate as exact, for comparison.
     """
     if not isinstance(posterior, Fit):
         raise ValueError(f"calibrate takes the result of fit, not {posterior!r}")
-    layout = posterior._layout
+    fitted, layout = posterior._core, posterior._layout
+    if isinstance(measured, Curves):  # the fit is read where they were measured
+        fitted = _core.at_positions(fitted, measured.positions[:, None])
+        series = Series(layout.only_series().name, 0, measured.positions[:, None])
+        layout = replace(layout, outputs=tuple(fitted.labels.outputs), series=(series,))
+        measured = measured.values
     values = _by_output(measured, layout, "measured")
+    if (
+        positions is None
+        and discrepancy is not None
+        and layout.series
+        and len(layout.entries()) == 1
+    ):
+        positions = layout.series[0].positions if layout.series[0].positions.size else None
     positions = rows_in_order(positions, layout.outputs, "positions")
     places = (
         np.empty((0, 0)) if positions is None else np.atleast_1d(floats(positions, "positions"))
@@ -194,7 +210,7 @@ def calibrate(
         whole(samples, "samples"),
         seed_of(seed),
     )
-    core = _core.calibrate(posterior._core, values, options, layout.threads, progress)
+    core = _core.calibrate(fitted, values, options, layout.threads, progress)
     return Calibration(core, layout, values)
 
 
@@ -206,15 +222,29 @@ def _by_output(given: Any, layout: Layout, what: str) -> Array:
         if values.ndim > 2 or (size > 1 and values.shape[-1:] != (size,)):
             raise ValueError(f"{what} has the shape {values.shape}, for {size} outputs")
         return values if values.ndim == 2 else values.reshape(-1, size)
-    columns = {
-        name: floats(given[name], f"{what} of {name!r}").ravel() for name in list(given.keys())
+    known = {*layout.outputs, *layout.entries()}
+    if unknown := [name for name in list(given.keys()) if name not in known]:
+        raise ValueError(f"there is no output {unknown[0]!r}; they are {listed(layout.entries())}")
+    blocks = {
+        name: _block(given[name], layout.span(name), f"{what} of {name!r}")
+        for name in list(given.keys())
     }
-    if unknown := [name for name in columns if name not in layout.outputs]:
-        raise ValueError(f"there is no output {unknown[0]!r}; they are {listed(layout.outputs)}")
-    values = np.full((max(map(len, columns.values())), size), np.nan)
-    for name, column in columns.items():
-        values[: len(column), layout.position(name)] = column
+    values = np.full((max(map(len, blocks.values())), size), np.nan)
+    for name, block in blocks.items():
+        values[: len(block), layout.span(name)] = block
     return values
+
+
+def _block(given: Any, span: slice | int, what: str) -> Array:
+    """(repeats) of one output, or (repeats, positions) of a curve."""
+    values = floats(given, what)
+    if isinstance(span, int):
+        return values.ravel()
+    if values.ndim > 2 or values.shape[-1:] not in ((), (span.stop - span.start,)):
+        raise ValueError(
+            f"{what} has the shape {values.shape}, for {span.stop - span.start} positions"
+        )
+    return np.atleast_2d(values)
 
 
 def _stds(given: Any, layout: Layout, what: str) -> Array:

@@ -87,3 +87,7 @@ class Diagnostics:
     censored: int = 0
     """How many distinct runs lie at one."""
     breaks: tuple[Break, ...] = ()
+    latents: int = 0
+    """For an output of a curve or a field, the latent functions that it shares with the others."""
+    timings: int = 0
+    """How many of those align the curves: 1 for a shift, 2 with a stretch, and more for a pace."""

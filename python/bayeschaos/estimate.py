@@ -11,10 +11,19 @@ from bayeschaos._arrays import Array, frozen, number
 from bayeschaos._frames import Frame, Tabular
 
 
+def _place(name: str, names: Sequence[str]) -> int | slice:
+    """A curve's outputs are consecutive, and have its name with their number in brackets."""
+    if name in names:
+        return names.index(name)
+    if not (found := [k for k, each in enumerate(names) if each.startswith(f"{name}[")]):
+        raise KeyError(name)
+    return slice(found[0], found[-1] + 1)
+
+
 class Estimate(Tabular):
     """A posterior: `.value`, `.std` and `.interval()`, each shaped like the quantity.
 
-    Index it like an array, or by the name of an input or output.
+    Index it like an array, or by the name of an input, an output or a curve.
     """
 
     __slots__ = ("_core", "_names", "_places")
@@ -81,9 +90,7 @@ class Estimate(Tabular):
         parts = list(key) if isinstance(key, tuple) else [key]
         for axis, part in enumerate(parts):
             if isinstance(part, str):
-                if axis >= len(self._names) or part not in self._names[axis]:
-                    raise KeyError(part)
-                parts[axis] = self._names[axis].index(part)
+                parts[axis] = _place(part, self._names[axis] if axis < len(self._names) else ())
         leading = all(isinstance(part, int | np.integer) for part in parts)
         names = self._names[len(parts) :] if leading else ()
         return Estimate(self._core, np.asarray(self._places[tuple(parts)]), names)

@@ -11,7 +11,7 @@ from bayeschaos._arrays import seed_of, threads_of
 from bayeschaos._gradients import gradients_of
 from bayeschaos._labels import check_alignment
 from bayeschaos._layout import Layout
-from bayeschaos._runs import has_names, noise_of, outputs_of, runs_of, warn_of_failures
+from bayeschaos._runs import has_names, laid_out, noise_of, outputs_of, runs_of, warn_of_failures
 from bayeschaos.beliefs import Cheaper, PriorMean, Ridge, Smoothness
 from bayeschaos.inputs import Inputs, as_inputs
 from bayeschaos.observe import Observation, cores_of
@@ -28,6 +28,7 @@ def fit(
     X: Any = None,
     y: Any = None,
     *,
+    positions: ArrayLike | Mapping[str, ArrayLike] | None = None,
     outputs: Output | Mapping[str, Output] | Sequence[Output] | None = None,
     noise: ArrayLike | Literal["learn"] | None = None,
     degree: int | None = None,
@@ -45,7 +46,9 @@ def fit(
 
     X: (runs, inputs) in physical units, or a data frame whose columns are matched by name.
     y: (runs,) or (runs, outputs). NaN marks a failed run, which is left out with a warning.
-        Up to 16 outputs each learn their own hyperparameters; more are a field, and share them.
+        In a curve or a field, NaN is a gap unless the whole row is. Curves on grids of their own
+        are given as `Curves`. A mapping names outputs, curves among them.
+    positions: of a curve's values, or (positions, dimensions) for a field in space; or by name.
     outputs: bounds, a period or a unit: one `Output` for all, or one for each name.
     noise: scatter that is not part of the function, as a standard deviation (one number, or one
         a run), or "learn", which also finds how it varies. By default there is none.
@@ -63,11 +66,14 @@ def fit(
     """
     inputs = as_inputs(inputs)
     check_alignment(X=X, y=y, gradients=gradients, noise=noise)
-    points, values, names, flat = runs_of(inputs, X, y)
-    layout = Layout(inputs, names, flat, threads_of(threads))
+    points, values, layout = laid_out(inputs, X, y, positions, threads_of(threads))
+    names = layout.outputs
     options = _core.FitOptions()
-    options.labels = _core.Labels(names, flat)
-    options.outputs = output_cores(outputs, inputs.outputs, names, not has_names(y))
+    options.labels = _core.Labels(names, layout.flat)
+    options.series = [_core.Series(s.name, s.first, s.positions) for s in layout.series]
+    options.outputs = output_cores(
+        outputs, inputs.outputs, names, len(layout.entries()), not has_names(y)
+    )
     options.seed = seed_of(seed)
     options.noise = _noise(noise, names)
     options.gradients = gradients_of(gradients, len(points), layout)
@@ -76,7 +82,7 @@ def fit(
     options.coregional = bool(coregional)
     _set_prior(options, _by_kind(prior), degree, terms, layout)
     core = _core.fit(inputs._core, points, values, options, layout.threads, progress)
-    warn_of_failures(values, core.coregional)
+    warn_of_failures(core, values)
     return Posterior(core, layout)
 
 

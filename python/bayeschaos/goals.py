@@ -100,6 +100,8 @@ def _core_goal(goal: Goal, output: str | int | None, layout: Layout) -> _core.Go
         kind, target = found._kind, found._target(layout)
     elif isinstance(found, Calibration):
         kind, points, weights = _Kind.REGION, found.samples, found._weights
+        if found._layout.series and found._layout.outputs != layout.outputs:
+            weights = weights[:0]  # it was measured at positions of its own
     else:
         kind = found
     position = None if output is None else layout.position(output)

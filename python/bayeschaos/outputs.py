@@ -4,6 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
+from functools import cache
 from typing import Any, Self
 
 from bayeschaos import _core
@@ -68,13 +69,17 @@ def by_name(declared: Any) -> dict[str, Output]:
 
 def unmatched(declared: Mapping[str, Output], names: Sequence[str]) -> list[str]:
     """The names and patterns that fit no output."""
-    return [key for key in declared if not any(_fits(key, name) for name in names)]
+    exact = set(names)
+    return [k for k in declared if k not in exact and not any(_fits(k, name) for name in names)]
 
 
 def output_cores(
-    given: Any, of_inputs: Mapping[str, Output], names: Sequence[str], unnamed: bool
+    given: Any, of_inputs: Mapping[str, Output], names: Sequence[str], entries: int, unnamed: bool
 ) -> list[_core.Output]:
-    """One for each name, or none. What `fit` was given goes before what the inputs declare."""
+    """One for each name, or none. What `fit` was given goes before what the inputs declare.
+
+    entries: how many outputs there are, if a curve counts as one.
+    """
     if isinstance(given, Output):
         given = [given] * len(names)
     if isinstance(given, list | tuple):
@@ -85,20 +90,20 @@ def output_cores(
     if stray := unmatched(given, names):
         raise ValueError(f"there is no output {stray[0]!r}; the outputs are {listed(names)}")
     if unnamed and of_inputs and not given and len(unmatched(of_inputs, names)) == len(of_inputs):
-        if len(names) > 1 or len(of_inputs) > 1:
+        if entries > 1 or len(of_inputs) > 1:
             raise ValueError(
                 f"the inputs declare the outputs {listed(of_inputs)}, but y has no names; give it "
                 "as a mapping or a data frame"
             )
-        given = dict(zip(names, of_inputs.values(), strict=True))
+        given = dict.fromkeys(names, *of_inputs.values())
     if not given and not of_inputs:
         return []
-    chosen = (_of(name, given) or _of(name, of_inputs) or Output() for name in names)
-    return [_core.Output(*output._fields()) for output in chosen]
+    core_of = cache(lambda output: _core.Output(*(output or Output())._fields()))
+    return [core_of(_of(name, given) or _of(name, of_inputs)) for name in names]
 
 
 def _fits(key: str, name: str) -> bool:
-    return key == name or ("*" in key and fnmatchcase(name, key))
+    return key == name or name.startswith(f"{key}[") or ("*" in key and fnmatchcase(name, key))
 
 
 def _of(name: str, declared: Mapping[str, Output]) -> Output | None:

@@ -10,11 +10,13 @@ from numpy.typing import ArrayLike
 
 from bayeschaos import _core, _views
 from bayeschaos._arrays import Array, threads_of, whole
+from bayeschaos._derived import derived
 from bayeschaos._frames import Frame, joined
 from bayeschaos._gradients import gradients_of
 from bayeschaos._labels import check_alignment
-from bayeschaos._layout import Layout
+from bayeschaos._layout import Layout, Series
 from bayeschaos._runs import noise_of, runs_of, warn_of_failures
+from bayeschaos._series import as_fitted, positions_of
 from bayeschaos.checks import LeaveOneOut
 from bayeschaos.decisions import Decisions
 from bayeschaos.estimate import Estimate
@@ -121,6 +123,30 @@ class Posterior(Decisions):
         core = self._core.leave_one_out(self._layout.threads)
         return LeaveOneOut(self._by_run(core.residuals), self._by_run(core.variances))
 
+    def derive(self, function: Callable[[Any], Any]) -> "Posterior":
+        """The posterior of a function of the outputs, such as `lambda curves: curves.max(-1)`.
+
+        The function gets (runs, outputs), which a name indexes too. It gives a value for each run,
+        a row of them, or a mapping of names to values. The result cannot be updated or saved.
+        """
+        return _restored(derived(self._core, self._layout, function), self._layout.threads)
+
+    def __getitem__(self, name: str | int) -> "Posterior":
+        """The posterior of one curve, field or output among several."""
+        span = self._layout.span(name)
+        first, end = (span, span + 1) if isinstance(span, int) else (span.start, span.stop)
+        return _restored(_core.select_outputs(self._core, first, end - first), self._layout.threads)
+
+    __iter__ = None  # indexing does not make it a sequence
+
+    def at(self, positions: ArrayLike) -> "Posterior":
+        """The posterior of its curve or field at other positions, within those of the runs."""
+        own = self._layout.only_series().positions
+        wanted = positions_of(positions)
+        if wanted.shape == (own.shape[1], 1):  # one point in space
+            wanted = wanted.T
+        return _restored(_core.at_positions(self._core, wanted), self._layout.threads)
+
     def update(
         self,
         X: Any = None,
@@ -138,7 +164,7 @@ class Posterior(Decisions):
         refit: False holds the hyperparameters, which is much faster and suits a few more runs.
         """
         check_alignment(X=X, y=y, gradients=gradients, noise=noise)
-        points, values, _, _ = runs_of(self.inputs, X, y, self.outputs)
+        points, values, _, _ = runs_of(self.inputs, X, as_fitted(y, self._layout), self.outputs)
         extras = _core.Extras(
             np.empty((0, 0)) if noise is None else noise_of(noise, self.outputs),
             gradients_of(gradients, len(points), self._layout),
@@ -147,12 +173,12 @@ class Posterior(Decisions):
         core = self._core.update(
             points, values, extras, bool(refit), self._layout.threads, progress
         )
-        warn_of_failures(values, core.coregional)
+        warn_of_failures(core, values)
         return Posterior(core, self._layout)
 
     def polynomial(self, output: str | int | None = None) -> Polynomial:
         """The posterior mean of one output, projected onto polynomials in the inputs."""
-        core = self._core.projection(self._layout.position(output), self._layout.threads)
+        (core,) = self._core.projections([self._layout.position(output)], self._layout.threads)
         return Polynomial(core, self.inputs)
 
     def coefficients(self) -> Frame:
@@ -160,8 +186,9 @@ class Posterior(Decisions):
         import pandas as pd  # slow to import
 
         degrees, columns = [f"degree_{name}" for name in self.inputs], {}
-        for position, name in enumerate(self.outputs):
-            polynomial = self.polynomial(position)
+        cores = self._core.projections(range(len(self.outputs)), self._layout.threads)
+        for name, core in zip(self.outputs, cores, strict=True):
+            polynomial = Polynomial(core, self.inputs)
             index = pd.MultiIndex.from_arrays(list(polynomial.terms.degrees.T), names=degrees)
             columns[f"coefficient_{name}"] = pd.Series(polynomial.coefficients, index)
         return pd.concat(columns, axis=1, sort=False).fillna(0).copy().reset_index()
@@ -208,4 +235,5 @@ def _unpickle(data: bytes, threads: int) -> Posterior:
 
 def _restored(core: _core.Posterior, threads: int) -> Posterior:
     inputs, labels = Inputs._restored(core.inputs), core.labels
-    return Posterior(core, Layout(inputs, tuple(labels.outputs), labels.flat, threads))
+    series = tuple(Series(each.name, each.first, np.array(each.positions)) for each in core.series)
+    return Posterior(core, Layout(inputs, tuple(labels.outputs), labels.flat, threads, series))

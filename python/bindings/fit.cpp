@@ -45,6 +45,7 @@ void bind_fit(py::module_& module) {
       .def_readwrite("gradients", &FitOptions::gradients)
       .def_readwrite("observations", &FitOptions::observations)
       .def_readwrite("outputs", &FitOptions::outputs)
+      .def_readwrite("series", &FitOptions::series)
       .def_readwrite("labels", &FitOptions::labels)
       .def_readwrite("seed", &FitOptions::seed);
 

@@ -42,6 +42,7 @@ PYBIND11_MODULE(_core, module) {
   bayeschaos::python::bind_fit(module);
   bayeschaos::python::bind_quadrature(module);
   bayeschaos::python::bind_distribution(module);
+  bayeschaos::python::bind_derive(module);
   bayeschaos::python::bind_storage(module);
   bayeschaos::python::bind_decisions(module);
 }

@@ -25,6 +25,11 @@ void bind_results(py::module_& module) {
       .def(py::init<std::vector<std::string>, bool>())
       .def_readonly("outputs", &Labels::outputs)
       .def_readonly("flat", &Labels::flat);
+  py::class_<Series>(module, "Series")
+      .def(py::init<std::string, Index, Matrix>())
+      .def_readonly("name", &Series::name)
+      .def_readonly("first", &Series::first)
+      .def_readonly("positions", &Series::positions);
   py::class_<Warp>(module, "Warp")
       .def_readonly("origin", &Warp::origin)
       .def_readonly("size", &Warp::size)
@@ -57,6 +62,8 @@ void bind_results(py::module_& module) {
       .def_readonly("rough", &Report::rough)
       .def_readonly("censored", &Report::censored)
       .def_readonly("breaks", &Report::breaks)
+      .def_readonly("latents", &Report::latents)
+      .def_readonly("timings", &Report::timings)
       .def_readonly("limited", &Report::limited)
       .def_readonly("constant", &Report::constant)
       .def_readonly("repeats_disagree", &Report::repeats_disagree)
@@ -89,18 +96,15 @@ void bind_posterior(py::module_& module) {
   py::class_<Posterior>(module, "Posterior")
       .def_property_readonly("inputs", &Posterior::inputs)
       .def_property_readonly("labels", &Posterior::labels)
+      .def_property_readonly("series", &Posterior::series)
       .def_property_readonly("x", &Posterior::x)
       .def_property_readonly("y", &Posterior::y)
       .def_property_readonly("mean_function", &Posterior::mean_function)
       .def_property_readonly("coregional", &Posterior::coregional)
-      .def("projection",
-           [](const Posterior& posterior, Index output, int threads) {
-             return watched(threads, [&](const Execution& execution) {
-               return posterior.projection(output, execution);
-             });
-           })
+      .def("projections", of_posterior<std::vector<Index>>(std::mem_fn(&Posterior::projections)))
       .def("output", &Posterior::output)
       .def("report", &Posterior::report)
+      .def("failed", &Posterior::failed)
       .def("mean", threaded(&Posterior::mean))
       .def("variance", threaded(&Posterior::variance))
       .def("std", threaded(&Posterior::std))

@@ -167,7 +167,7 @@ TEST(BasisWithBumps, KeepsItsValuesAtTheCentresWhenTheyAreMerged) {
   narrow.lengths /= 1.5;
   const Basis both(rows.inputs, IndexSet(4), {}, {wide, narrow});
   const Matrix coefficients = normals(both.size(), 2);
-  const Series merged = with_bumps_merged({both, coefficients}, 0);
+  const Polynomials merged = with_bumps_merged({both, coefficients}, 0);
   EXPECT_EQ(merged.basis.size(), 21);
   EXPECT_TRUE(close(rows.of(merged.basis, merged.coefficients), rows.of(both, coefficients), 1e-9));
 }

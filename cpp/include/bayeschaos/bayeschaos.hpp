@@ -2,6 +2,7 @@
 #pragma once
 
 #include "bayeschaos/calibrate.hpp"
+#include "bayeschaos/derive.hpp"
 #include "bayeschaos/distribution.hpp"
 #include "bayeschaos/fit.hpp"
 #include "bayeschaos/insights.hpp"

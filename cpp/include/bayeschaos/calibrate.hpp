@@ -11,7 +11,7 @@
 namespace bayeschaos {
 
 struct CalibrateOptions {
-  static constexpr Index max_outputs = 300;
+  static constexpr Index max_outputs = 5000;
 
   /// (outputs) Standard deviations of one measurement. If empty, they are learned as one multiple
   /// of the outputs' spreads.

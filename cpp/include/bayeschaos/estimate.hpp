@@ -25,6 +25,9 @@ class Estimate {
     std::vector<Warp> warps;
     /// (quantities, or empty) That of the logarithm of each standard deviation, which is normal.
     Vector unevenness = {};
+    /// (quantities, or empty) The standard deviation is 1 + lean times as large above the value,
+    /// and 1 - lean times below it.
+    Vector lean = {};
   };
   explicit Estimate(Warped normal);
   /// From (draws, quantities). A quantity whose draws hold NaN is undefined, and NaN throughout.

@@ -48,13 +48,15 @@ struct FitOptions {
   std::vector<Observation> observations;
   /// One for each output, or empty.
   std::vector<Output> outputs;
+  /// The curves and fields among the outputs. If there are none, the runs are searched for them.
+  std::vector<Series> series;
   Labels labels;
   Seed seed = 0;
   Minimiser minimiser = default_minimiser();
 };
 
-/// x is (runs, inputs) and y (runs, outputs). A NaN in y marks a failed run, which is left out.
-/// Up to 16 outputs each learn their own hyperparameters; more are a field, which shares them.
+/// x is (runs, inputs) and y (runs, outputs). A NaN in y marks a failed run, which is left out, or
+/// a gap in a curve. The outputs of a curve or field share latent functions, and others are apart.
 /// Throws std::invalid_argument (RowError if one row is at fault), NumericalError or Cancelled.
 Posterior fit(const Inputs& inputs, const PointsRef& x, const Matrix& y,
               const FitOptions& options = {}, const Execution& execution = {});

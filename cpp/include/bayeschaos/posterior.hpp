@@ -52,6 +52,10 @@ struct Report {
   /// The runs that lie at a bound, which was declared or at which they pile up; see Warp::bounds.
   Index censored = 0;
   std::vector<Break> breaks = {};
+  /// For an output of a field, the latent functions that it has, and how many of those align it.
+  /// The rest of this report is then about the first of them.
+  Index latents = 0;
+  Index timings = 0;
 };
 
 /// What is known of an output beforehand.
@@ -63,6 +67,14 @@ struct Output {
   /// otherwise at 0, or at half a period below that if a run is negative.
   double period = 0;
   std::string unit = {};  ///< Only a label.
+};
+
+/// Consecutive outputs that are one quantity at several positions: a curve, or a field in space.
+struct Series {
+  std::string name;
+  Index first;
+  /// (outputs, dimensions) With no dimensions, only their order is known.
+  Matrix positions;
 };
 
 struct Labels {
@@ -96,18 +108,24 @@ class Posterior {
   Index outputs() const;
   const Labels& labels() const;
   const Output& output(Index output = 0) const;
+  const std::vector<Series>& series() const;
   Seed seed() const;
   bool coregional() const;
   /// The runs as they were given, failed ones too.
   const Points& x() const;
   const Matrix& y() const;
   Report report(Index output = 0) const;
+  /// The rows that are left out for any output. A gap in a field leaves out none.
+  std::vector<Index> failed() const;
 
   /// Under a warp this is the posterior median, as are predictions' values.
   const Function& mean_function() const;
   /// One output of that as a series in the orthonormal polynomials of the inputs, with no warp,
   /// combinations or bumps. It is the projection onto them, and may be less accurate.
   Polynomial projection(Index output = 0, const Execution& execution = {}) const;
+  /// The same for several, which is faster for those of a field.
+  std::vector<Polynomial> projections(const std::vector<Index>& outputs,
+                                      const Execution& execution = {}) const;
   /// (points, outputs) The posterior mean alone: the fast path.
   Matrix operator()(const PointsRef& x, const Execution& execution = {}) const;
   /// (points * outputs) Point after point. The remainder is included, and noise is not.
@@ -139,6 +157,7 @@ class Posterior {
                    Refit refit = Refit::all, const Execution& execution = {}) const;
 
   const Model& model() const { return *model_; }
+  const std::shared_ptr<const Model>& shared_model() const { return model_; }
 
  private:
   std::shared_ptr<const Model> model_;

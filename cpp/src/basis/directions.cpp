@@ -4,10 +4,9 @@
 
 namespace bayeschaos {
 
-Matrix gradient_moments(const Polynomial& polynomial, const Points& x) {
-  Matrix slopes = polynomial.gradient(x, {1});
+Matrix gradient_moments(const Inputs& inputs, const Points& x, Matrix slopes) {
   for (Index i = 0; i < x.cols(); ++i) {
-    const Law& law = polynomial.basis.inputs().law(i);
+    const Law& law = inputs.law(i);
     for (Index row = 0; row < x.rows(); ++row) slopes(row, i) /= law.standard_slope(x(row, i));
     if (law.atoms() == 1) slopes.col(i).setZero();
   }
@@ -15,7 +14,9 @@ Matrix gradient_moments(const Polynomial& polynomial, const Points& x) {
 }
 
 Matrix leading_directions(const Polynomial& polynomial, Index count) {
-  const Matrix moments = gradient_moments(polynomial, polynomial.basis.inputs().sample(2000));
+  const Inputs& inputs = polynomial.basis.inputs();
+  const Points x = inputs.sample(2000);
+  const Matrix moments = gradient_moments(inputs, x, polynomial.gradient(x, {1}));
   return dense::eigenpairs(moments).vectors.leftCols(count);
 }
 

@@ -5,8 +5,8 @@
 
 namespace bayeschaos {
 
-/// (inputs, inputs) The mean over the points of gradient * gradient'.
-Matrix gradient_moments(const Polynomial& polynomial, const Points& x);
+/// (inputs, inputs) The mean over the points of gradient * gradient', from physical gradients.
+Matrix gradient_moments(const Inputs& inputs, const Points& x, Matrix slopes);
 
 /// (inputs, count) Its leading eigenvectors over the inputs' law.
 Matrix leading_directions(const Polynomial& polynomial, Index count);

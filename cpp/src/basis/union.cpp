@@ -99,7 +99,7 @@ BasisUnion::BasisUnion(const std::vector<Basis>& bases) : basis(bases[0]), place
 
 // The lengths of each merged set are a mean that favours the larger functions and the shorter
 // lengths, since narrow bumps can follow wide ones but not the other way round.
-Series with_bumps_merged(const Series& series, double negligible) {
+Polynomials with_bumps_merged(const Polynomials& series, double negligible) {
   const Basis& basis = series.basis;
   const std::vector<Index> starts = bump_starts(basis.terms().size(), basis.bumps());
   std::vector<Bumps> merged;

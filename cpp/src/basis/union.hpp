@@ -16,7 +16,7 @@ struct BasisUnion {
 };
 
 /// Functions in a basis.
-struct Series {
+struct Polynomials {
   Basis basis;
   Matrix coefficients;  ///< (size, columns)
 };
@@ -24,7 +24,7 @@ struct Series {
 /// The same functions, with bumps that share their centres replaced by one set. At the centres they
 /// change by a mean square of at most `negligible`, summed over the columns, and elsewhere little
 /// more.
-Series with_bumps_merged(const Series& series, double negligible);
+Polynomials with_bumps_merged(const Polynomials& series, double negligible);
 
 /// The places to keep of functions' coefficients: the constant, and at most `most` terms by falling
 /// size, and then bumps.

@@ -1,6 +1,6 @@
 #include <algorithm>
-#include <atomic>
 #include <cmath>
+#include <mutex>
 
 #include "decisions/measurements.hpp"
 #include "infer/tempering.hpp"
@@ -9,6 +9,33 @@
 
 namespace bayeschaos {
 
+namespace {
+
+// A short run, which shows cheaply where the measurements are met.
+Population pilot_of(Measurements& measurements, Index inputs, Random random,
+                    const Execution& execution) {
+  return temper([&](const Matrix& at) { return measurements.at(at).log_likelihood; },
+                StartLaw(measurements.dimension()), 200, 6 + 2 * static_cast<int>(inputs), random,
+                execution);
+}
+
+// The surrogate's error is first taken over the prior, and then twice over what a pilot finds.
+void pool_error(const Posterior& posterior, Measurements& measurements, Seed seed,
+                const Execution& execution) {
+  const std::vector<Function> draws = posterior.draw(384, seed, execution);
+  Matrix z = Random(seed, Stream::design).normals(200, measurements.dimension());
+  for (int round = 0; round < 3; ++round) {
+    if (round > 0)
+      z = pilot_of(measurements, posterior.inputs().size(), {seed, Stream::subset, round},
+                   execution)
+              .points;
+    measurements.surrogate().pool(draws, measurements.inputs_at(z), execution);
+    execution.report(0.03 * (round + 1));
+  }
+}
+
+}  // namespace
+
 Calibration calibrate(const Posterior& posterior, const Matrix& measured,
                       const CalibrateOptions& options, const Execution& execution) {
   constexpr Index chains = Calibration::chains;
@@ -16,32 +43,37 @@ Calibration calibrate(const Posterior& posterior, const Matrix& measured,
               options.samples * posterior.outputs() <= 100'000'000,
           "the samples must be a multiple of ", chains,
           " from 400 to a million, and at most 100 million values, not ", options.samples);
-  const Measurements measurements(posterior, measured, options);
-  // Taken as exact, the surrogate shows cheaply where the measurements are met.
-  CalibrateOptions exact = options;
-  exact.surrogate_error = false;
-  const Measurements plain(posterior, measured, exact);
+  Measurements measurements(posterior, measured, options);
+  const bool local = options.surrogate_error && measurements.surrogate().is_few();
+  if (options.surrogate_error && !local)
+    pool_error(posterior, measurements, options.seed, execution);
   const Index each = options.samples / chains;
   Matrix z(options.samples, measurements.dimension());
   Vector evidences(chains);
-  std::atomic<int> finished{0};
+  Vector done = Vector::Zero(chains);
+  std::mutex mutex;
   parallel_for(chains, execution, [&](Index chain) {
-    const auto run = [&](const Measurements& given, const StartLaw& start, Index count, int stages,
-                         Index stream) {
-      return temper([&](const Matrix& at) { return given.at(at).log_likelihood; }, start, count,
-                    stages, Random(options.seed, Stream::chain, stream), execution);
+    const auto report = [&](double share) {
+      const std::scoped_lock lock(mutex);
+      done[chain] = share;
+      execution.report(0.1 + 0.9 * done.mean());
     };
+    Measurements own = measurements;
     const Index inputs = posterior.inputs().size();
     const Population pilot =
-        run(plain, StartLaw(z.cols()), 200, 6 + 2 * static_cast<int>(inputs), chains + chain);
+        pilot_of(own, inputs, {options.seed, Stream::chain, chains + chain}, execution);
+    if (local) own.surrogate().make_local();
     const Population population =
-        run(measurements, {z.cols(), pilot.points.topLeftCorner(48, inputs)}, each, 400, chain);
+        temper([&](const Matrix& at) { return own.at(at).log_likelihood; },
+               {z.cols(), pilot.points.topLeftCorner(48, inputs)}, each, 400,
+               {options.seed, Stream::chain, chain}, execution, report);
     if (population.power < 1)
       throw NumericalError("the measurements pin the inputs too tightly to sample");
     z.middleRows(chain * each, each) = population.points;
     evidences[chain] = population.log_evidence;
-    execution.report(static_cast<double>(++finished) / chains);
+    report(1);
   });
+  if (local) measurements.surrogate().make_local();
   Calibration out{measurements.inputs_at(z),
                   measurements.noise_at(z),
                   measurements.discrepancy_at(z),

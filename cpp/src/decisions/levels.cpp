@@ -6,6 +6,7 @@
 #include "laws/shape.hpp"
 #include "posterior/embedding.hpp"
 #include "posterior/inherit.hpp"
+#include "support/message.hpp"
 
 namespace bayeschaos {
 
@@ -50,6 +51,8 @@ std::vector<CheaperLevel> cheaper_levels(const Posterior& posterior, Index outpu
   for (const Posterior* above = &posterior;;) {
     const Problem& problem = above->model().problem();
     if (!problem.options.cheaper) break;
+    require(!above->model().is_mixed(output) && inherits(problem, output),
+            "the level of a run is chosen for a whole field, and not for one of its outputs");
     const Group& group = above->model().locate(output).first;
     double sum = 0;
     for (const Member& member : group.members)
@@ -62,9 +65,7 @@ std::vector<CheaperLevel> cheaper_levels(const Posterior& posterior, Index outpu
         weights,
         Embedding(problem.inputs, above->inputs(), problem.options.cheaper->subspace).weights());
     // An output with no warp inherits on the cheaper one's own scale, not on that of its warp.
-    const auto [below, place] = above->model().locate(output);
-    if (!group.state.scale.curved())
-      scale *= below.state.scale.warp(place).slope(below.state.scale.offset[place]);
+    if (!group.state.scale.curved()) scale *= above->model().typical_slope(output);
     levels.emplace_back(*above, output, weights, scale, seed, execution);
   }
   std::reverse(levels.begin(), levels.end());

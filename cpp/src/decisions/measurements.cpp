@@ -13,23 +13,75 @@ namespace {
 
 // A field's outputs are of one quantity, and so share one spread.
 Vector spreads_of(const Posterior& posterior) {
-  const Matrix values = posterior(posterior.inputs().sample(512), {1});
+  const Matrix values = posterior(
+      posterior.inputs().sample(std::clamp<Index>(4'000'000 / posterior.outputs(), 32, 512)), {1});
   Vector variances = (values.rowwise() - values.colwise().mean()).cwiseAbs2().colwise().mean();
-  if (posterior.model().groups().size() == 1) variances.setConstant(variances.mean());
+  const Mixing* mixing = posterior.model().mixing();
+  if (mixing == nullptr && posterior.model().groups().size() == 1)
+    variances.setConstant(variances.mean());
+  for (std::size_t k = 0; mixing != nullptr && !mixing->derivation && k < mixing->fields.size();
+       ++k) {
+    const Field& field = mixing->fields[k];
+    if (field.one_quantity) variances(field.outputs).setConstant(variances(field.outputs).mean());
+  }
   return (variances.array() > 0)
       .select(variances.cwiseSqrt(), values.row(0).cwiseAbs().cwiseMax(1e-100).transpose());
 }
 
-Matrix squared_distances(const Matrix& positions) {
-  Matrix squares = Matrix::Zero(positions.rows(), positions.rows());
-  for (const auto& along : positions.colwise()) {
-    const double range = along.maxCoeff() - along.minCoeff();
-    if (range > 0)
-      squares +=
-          ((along.replicate(1, along.size()).rowwise() - along.transpose()) / range).cwiseAbs2();
+std::vector<Index> measured_outputs(const Posterior& posterior, const Matrix& measured) {
+  require(measured.cols() == posterior.outputs(), "there are measurements of ", measured.cols(),
+          " outputs, but the fit has ", posterior.outputs());
+  require(!(measured.array().abs() > 1e150).any(),
+          "a measurement is infinite; if it is missing, mark it with NaN");
+  std::vector<Index> outputs;
+  for (Index k = 0; k < measured.cols(); ++k) {
+    if (!measured.col(k).array().isNaN().all()) outputs.push_back(k);
   }
-  return squares;
+  require(!outputs.empty() && static_cast<Index>(outputs.size()) <= CalibrateOptions::max_outputs,
+          "from 1 to ", CalibrateOptions::max_outputs, " outputs must be measured, not ",
+          outputs.size());
+  return outputs;
 }
+
+Vector means_of(const Eigen::ArrayXXd& repeats) {
+  return (repeats.isNaN().select(0, repeats).colwise().sum() /
+          (!repeats.isNaN()).cast<double>().colwise().sum())
+      .transpose();
+}
+
+// A normal law with a covariance of low rank, by Woodbury's identity.
+class LowRankNormal {
+ public:
+  explicit LowRankNormal(const LowRank& covariance)
+      : scales_((covariance.diagonal + 1e-14 * dense::row_squares(covariance.root))
+                    .cwiseSqrt()
+                    .cwiseInverse()),
+        whitened_(scales_.asDiagonal() * covariance.root),
+        factor_(Matrix::Identity(whitened_.cols(), whitened_.cols())) {
+    if (factor_.size() > 0) dense::add_gram(factor_, 1, whitened_.transpose());
+    const bool positive = factor_.size() == 0 || dense::cholesky(factor_);
+    log_determinant =
+        positive ? dense::log_determinant(factor_) - 2 * scales_.array().log().sum() : HUGE_VAL;
+  }
+
+  // (rows) The sums of squares of the standardised residuals.
+  Vector misfits(const Matrix& residuals) const {
+    Matrix scaled = residuals * scales_.asDiagonal();
+    if (factor_.size() == 0 || log_determinant == HUGE_VAL) return dense::row_squares(scaled);
+    Matrix weights = dense::product(scaled, whitened_);
+    dense::forward_solve_rows(weights, factor_);
+    dense::back_solve_rows(weights, factor_);
+    scaled -= dense::product(weights, whitened_.transpose());
+    return dense::row_squares(scaled) + dense::row_squares(weights);
+  }
+
+  double log_determinant;
+
+ private:
+  Vector scales_;
+  Matrix whitened_;
+  Matrix factor_;
+};
 
 }  // namespace
 
@@ -38,35 +90,28 @@ Measurements::Measurements(Posterior posterior, const Matrix& measured,
     : posterior_(std::move(posterior)),
       options_(options),
       prior_(options.prior.value_or(posterior_.inputs())),
+      outputs_(measured_outputs(posterior_, measured)),
+      error_(posterior_, outputs_, means_of(measured(Eigen::indexing::all, outputs_))),
       noise_(prior_.size()),
       discrepancy_(noise_ + (options.noise.size() == 0 ? 1 : 0)),
       length_(discrepancy_ + (options.learns_discrepancy ? 1 : 0)),
       end_(length_ + (options.positions.size() > 0 ? 1 : 0)) {
-  require(measured.cols() == posterior_.outputs(), "there are measurements of ", measured.cols(),
-          " outputs, but the fit has ", posterior_.outputs());
-  require(!(measured.array().abs() > 1e150).any(),
-          "a measurement is infinite; if it is missing, mark it with NaN");
-  for (Index k = 0; k < measured.cols(); ++k) {
-    if (!measured.col(k).array().isNaN().all()) outputs_.push_back(k);
-  }
   check();
   const Eigen::ArrayXXd given = measured(Eigen::indexing::all, outputs_);
   repeats_ = (!given.isNaN()).cast<double>().colwise().sum();
-  const Vector means =
-      given.isNaN().select(0, given).colwise().sum().transpose() / repeats_.array();
+  const Vector means = means_of(given);
   scatter_ =
       given.isNaN().select(0, given.rowwise() - means.array().transpose()).square().colwise().sum();
   spreads_ = spreads_of(posterior_);
-  error_ = std::make_unique<SurrogateError>(posterior_, outputs_, means, !options.surrogate_error);
-  if (options.positions.size() > 0)
-    distances_ = squared_distances(options.positions(outputs_, Eigen::indexing::all));
+  if (options.positions.size() == 0) return;
+  positions_ = options.positions(outputs_, Eigen::indexing::all);
+  for (auto along : positions_.colwise())
+    along /= std::max(along.maxCoeff() - along.minCoeff(), 1e-100);
 }
 
 void Measurements::check() const {
   const Index outputs = posterior_.outputs();
-  require(!outputs_.empty() && static_cast<Index>(outputs_.size()) <= CalibrateOptions::max_outputs,
-          "from 1 to ", CalibrateOptions::max_outputs, " outputs must be measured, not ",
-          outputs_.size());
+
   const Vector& noise = options_.noise;
   require(noise.size() == 0 || (noise.size() == outputs && noise(outputs_).allFinite() &&
                                 noise(outputs_).minCoeff() > 0),
@@ -114,50 +159,54 @@ Matrix Measurements::discrepancy_at(const Matrix& z) const {
   return options_.discrepancy.transpose().replicate(z.rows(), 1);
 }
 
-// Next to a run the surrogate is surer, and the determinant favours that once for each output. But
-// errors fill only about as many directions as there are inputs, so it counts only for that many.
-void Measurements::fill(const Matrix& z, Index first, Fit& fit) const {
-  const Index size = repeats_.size();
-  const double share = error_->widened()
-                           ? std::min(1.0, static_cast<double>(noise_) / static_cast<double>(size))
-                           : 1;
-  const SurrogateError::Misses misses = error_->at(inputs_at(z));
-  const Matrix noise = noise_at(z)(Eigen::indexing::all, outputs_);
-  const Matrix discrepancy = discrepancy_at(z)(Eigen::indexing::all, outputs_);
-  for (Index row = 0; row < z.rows(); ++row) {
-    const Vector own = discrepancy.row(row);
-    const Eigen::ArrayXd variances = noise.row(row).array().square();
-    Matrix others = own.cwiseAbs2().asDiagonal();
-    if (length_ < end_)
-      others = own.lazyProduct(own.transpose()).array() *
-               (-distances_.array() / (0.3 * std::exp(2 * z(row, length_)))).exp();
-    others.diagonal().array() += variances / repeats_.array();
-    Matrix covariance = others + misses.covariance.middleRows(row * size, size);
-    others += (error_->widened() ? misses.usual : misses.covariance).middleRows(row * size, size);
-    covariance.diagonal() *= 1 + 1e-12;
-    others.diagonal() *= 1 + 1e-12;
-    fit.log_likelihood[first + row] = -1e200;
-    fit.misfit[first + row] = HUGE_VAL;
-    if (!dense::cholesky(covariance) || !dense::cholesky(others)) continue;
-    Matrix residuals = misses.residuals.row(row);
-    dense::forward_solve_rows(residuals, covariance);
-    fit.misfit[first + row] = residuals.squaredNorm();
-    const double determinant =
-        share * dense::log_determinant(covariance) + (1 - share) * dense::log_determinant(others);
-    const double repeated = (scatter_.array() / variances +
-                             (repeats_.array() - 1) * variances.log() + repeats_.array().log())
-                                .sum();
-    fit.log_likelihood[first + row] = std::max(
-        -1e200,
-        -(residuals.squaredNorm() + determinant + repeated + repeats_.sum() * std::log(2 * pi)) /
-            2);
+const LowRank& Measurements::correlation_at(double z) {
+  constexpr double step = 0.05;
+  const long nearest = std::lround(std::clamp(z, -8.0, 8.0) / step);
+  const auto [place, added] = correlations_.try_emplace(nearest);
+  const double square = 0.3 * std::exp(2 * step * static_cast<double>(nearest));
+  if (added) {
+    place->second = low_rank(Vector::Ones(positions_.rows()), [&](Index k) -> Vector {
+      return (-dense::row_squares(positions_.rowwise() - positions_.row(k)) / square).array().exp();
+    });
+  }
+  return place->second;
+}
+
+// If nothing but the inputs is learned, all the rows share one covariance.
+void Measurements::fill(const Matrix& z, Index first, Fit& fit) {
+  const SurrogateError::Misses misses = error_.at(inputs_at(z));
+  const Index alike = end_ == noise_ && misses.errors.empty() ? z.rows() : 1;
+  for (Index row = 0; row < z.rows(); row += alike) {
+    const Eigen::ArrayXd variances = noise_at(z.row(row))(0, outputs_).array().square();
+    const Vector own = discrepancy_at(z.row(row))(0, outputs_);
+    LowRank covariance = misses.errors.empty() ? error_.pooled() : misses.errors[row];
+    covariance.diagonal.array() += variances / repeats_.array();
+    if (length_ < end_) {
+      const LowRank& smooth = correlation_at(z(row, length_));
+      covariance.root.conservativeResize(Eigen::NoChange,
+                                         covariance.root.cols() + smooth.root.cols());
+      covariance.root.rightCols(smooth.root.cols()) = own.asDiagonal() * smooth.root;
+      covariance.diagonal += own.cwiseAbs2().cwiseProduct(smooth.diagonal);
+    } else {
+      covariance.diagonal += own.cwiseAbs2();
+    }
+    const LowRankNormal law(covariance);
+    const double repeated = repeats_.maxCoeff() == 1 ? 0
+                                                     : (scatter_.array() / variances +
+                                                        (repeats_.array() - 1) * variances.log() +
+                                                        repeats_.array().log())
+                                                           .sum();
+    const Eigen::ArrayXd misfits = law.misfits(misses.residuals.middleRows(row, alike));
+    const Eigen::ArrayXd logs =
+        -(misfits + law.log_determinant + repeated + repeats_.sum() * std::log(2 * pi)) / 2;
+    fit.misfit.segment(first + row, alike) = misfits;
+    fit.log_likelihood.segment(first + row, alike) = (logs > -1e200).select(logs, -1e200);
   }
 }
 
-Measurements::Fit Measurements::at(const Matrix& z) const {
+Measurements::Fit Measurements::at(const Matrix& z) {
   Fit fit{Vector(z.rows()), Vector(z.rows())};
-  const Index block = std::clamp<Index>(
-      1'000'000 / (repeats_.size() * repeats_.size() + posterior_.outputs()), 16, 256);
+  const Index block = std::clamp<Index>(1'000'000 / posterior_.outputs(), 16, 256);
   for (Index first = 0; first < z.rows(); first += block)
     fill(z.middleRows(first, std::min(block, z.rows() - first)), first, fit);
   return fit;

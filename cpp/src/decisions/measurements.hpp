@@ -2,7 +2,7 @@
 // whichever are learned of the noise, the discrepancy and its length.
 #pragma once
 
-#include <memory>
+#include <map>
 #include <vector>
 
 #include "bayeschaos/calibrate.hpp"
@@ -26,11 +26,16 @@ class Measurements {
     Vector log_likelihood;
     Vector misfit;
   };
-  Fit at(const Matrix& z) const;
+  /// For one thread at a time.
+  Fit at(const Matrix& z);
+  /// At first it is taken as exact.
+  SurrogateError& surrogate() { return error_; }
 
  private:
   void check() const;
-  void fill(const Matrix& z, Index first, Fit& fit) const;
+  void fill(const Matrix& z, Index first, Fit& fit);
+  // The correlation of a smooth discrepancy, at the nearest of some lengths.
+  const LowRank& correlation_at(double z);
 
   Posterior posterior_;
   const CalibrateOptions& options_;
@@ -38,10 +43,11 @@ class Measurements {
   Vector spreads_;  // (all outputs)
   // Of the outputs that are measured.
   std::vector<Index> outputs_;
-  std::unique_ptr<SurrogateError> error_;
+  SurrogateError error_;
   Vector repeats_;
   Vector scatter_;    // The sum of squares about the mean.
-  Matrix distances_;  // Squared, in units of the positions' ranges.
+  Matrix positions_;  // In units of their ranges.
+  std::map<long, LowRank> correlations_;
   // Where each coordinate lies.
   Index noise_;
   Index discrepancy_;

@@ -11,7 +11,7 @@ namespace {
 
 using Kind = Goal::Kind;
 
-// A field's outputs share the shape of their errors, so one stands for all. Of the others, the
+// A group's outputs share the shape of their errors, so one stands for all. Of the others, the
 // least certain count.
 std::vector<Index> leading_outputs(const Posterior& posterior, const Goal& goal,
                                    const Execution& execution) {

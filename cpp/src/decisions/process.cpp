@@ -14,14 +14,9 @@ namespace {
 double typical_noise(const Posterior& posterior, Index output) {
   const Sites& sites = posterior.model().locate(output).first.runs.sites;
   if (sites.size() == 0) return 0;
-  return order_statistic(sites.known_variance.cwiseProduct(sites.repeats), 0.5) +
+  const bool mixed = posterior.model().is_mixed(output);
+  return (mixed ? 0 : order_statistic(sites.known_variance.cwiseProduct(sites.repeats), 0.5)) +
          std::pow(posterior.noise().value()[output], 2);
-}
-
-// Of its warp, at a typical value.
-double typical_slope(const Posterior& posterior, Index output) {
-  const auto [group, place] = posterior.model().locate(output);
-  return group.state.scale.warp(place).slope(group.state.scale.offset[place]);
 }
 
 void check_target(const Inputs& inputs, const Target& target) {
@@ -54,7 +49,8 @@ Process::Process(const Posterior& posterior, Index output, ErrorSize size, Seed 
     : errors(error_draws(posterior.model(), output, size, seed, execution)),
       mean(errors.mean),
       warp(std::exchange(mean.warp, {})),
-      noise(typical_noise(posterior, output) / std::pow(typical_slope(posterior, output), 2)) {}
+      noise(typical_noise(posterior, output) /
+            std::pow(posterior.model().typical_slope(output), 2)) {}
 
 Process::Process(const Posterior& posterior, Index output, const Target& target, ErrorSize size,
                  Seed seed, const Execution& execution)

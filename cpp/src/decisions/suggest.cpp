@@ -1,10 +1,10 @@
 #include <algorithm>
 #include <cmath>
-#include <set>
 #include <tuple>
 #include <utility>
 
 #include "decisions/descent.hpp"
+#include "decisions/latent_goal.hpp"
 #include "decisions/levels.hpp"
 #include "decisions/planner.hpp"
 #include "support/message.hpp"
@@ -43,13 +43,8 @@ void check(const Posterior& posterior, Index count, const SuggestOptions& option
 
 // Runs that failed to give an output that the goal is about, and whose inputs could be run again.
 Points failed_runs(const Posterior& posterior, const Goal& goal) {
-  std::set<Index> failed;
-  for (const Group& group : posterior.model().groups()) {
-    // The outputs of a group share their runs.
-    const std::vector<Index>& outputs = group.state.outputs;
-    if (goal.output && std::count(outputs.begin(), outputs.end(), *goal.output) == 0) continue;
-    for (const Index row : posterior.report(outputs[0]).failed) failed.insert(row);
-  }
+  const std::vector<Index> failed =
+      goal.output ? posterior.report(*goal.output).failed : posterior.failed();
   std::vector<Index> rows;
   for (const Index row : failed) {
     bool admitted = true;
@@ -235,6 +230,8 @@ class Batch {
 Suggestions suggest(const Posterior& posterior, Index count, const SuggestOptions& options,
                     const Execution& execution) {
   check(posterior, count, options);
+  if (const std::optional<SuggestOptions> own = for_latent_functions(posterior, options))
+    return suggest(Posterior(posterior.model().shared_latent()), count, *own, execution);
   Batch batch(posterior, count, options, execution);
   Suggestions out{Points(0, posterior.inputs().size()), {}};
   batch.check_doubted(out);

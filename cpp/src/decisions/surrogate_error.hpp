@@ -1,9 +1,8 @@
-// The covariance of a surrogate's errors in the measured outputs, in their own units.
+// How far a surrogate is from the measurements, and the covariance of its own errors there.
 //
-// A fit's covariance has one shape everywhere, and real errors do not: an output is furthest off
-// where it is active. With many outputs, taking that shape at its word draws a calibration to the
-// nearest run. So unless the prior is the user's, the shape that nearby runs show when they are
-// left out is added to it, and each variance grows by a share that no other output has.
+// For a few outputs that covariance is found at each point. For many, it is one matrix of low rank:
+// the mean over the points that the measurements allow. Its determinant would otherwise draw a
+// calibration towards the nearest run, once for each output.
 #pragma once
 
 #include <vector>
@@ -12,32 +11,45 @@
 
 namespace bayeschaos {
 
+/// The covariance root root' + diagonal.
+struct LowRank {
+  Matrix root;
+  Vector diagonal;
+};
+
+/// By a Cholesky factorisation with pivots, of a matrix that is given column by column.
+LowRank low_rank(Vector diagonal, const std::function<Vector(Index)>& column);
+
 class SurrogateError {
  public:
-  /// `measured` has a value for each of these outputs. If `exact`, there is no error.
-  SurrogateError(Posterior posterior, std::vector<Index> outputs, Vector measured, bool exact);
+  /// `measured` has a value for each of these outputs. At first there is no error.
+  SurrogateError(Posterior posterior, std::vector<Index> outputs, Vector measured);
+
+  /// Whether the outputs are few, and the error can be `local`.
+  bool is_few() const;
+  void make_local() { local_ = true; }
+  /// Takes the error as its mean over these points, from these draws of the posterior.
+  void pool(const std::vector<Function>& draws, const Points& x, const Execution& execution);
 
   struct Misses {
-    Points residuals;   ///< (points, outputs) Measured less predicted.
-    Points covariance;  ///< (points * outputs, outputs)
-    /// The same, were the runs at their usual distance. Empty unless it is widened.
-    Points usual;
+    Points residuals;  ///< (points, outputs) Measured less predicted.
+    /// One for each point, if the error is local.
+    std::vector<LowRank> errors;
   };
   Misses at(const Points& x) const;
-  /// Whether the covariance is widened in that way.
-  bool widened() const { return left_out_.size() > 0; }
+  const LowRank& pooled() const { return pooled_; }
 
  private:
-  Matrix local_shapes(const Points& x) const;
+  // (points, outputs) With angles brought within half a period.
+  Points wrapped(Points differences) const;
 
   Posterior posterior_;
   std::vector<Index> outputs_;
   Vector measured_;
-  bool exact_;
-  std::vector<Warp> warps_;
-  Matrix usual_;     // The fit's covariance, averaged over the inputs.
-  Matrix runs_;      // In the standard variables.
-  Matrix left_out_;  // (runs, outputs) In standard deviations.
+  bool local_ = false;
+  LowRank pooled_;
+  // The posterior median of those outputs, or of all if the model is plain.
+  Function median_;
 };
 
 }  // namespace bayeschaos

@@ -51,7 +51,8 @@ struct ModeFit {
     const Points x = dense::stacked(group.data->rows.x, inputs.sample(64));
     Matrix moments = Matrix::Zero(x.cols(), x.cols());
     for (const Index k : thin(component->mean().cols(), 4))
-      moments += gradient_moments({component->basis(), component->mean().col(k)}, x);
+      moments += gradient_moments(inputs, x,
+                                  component->basis().gradient(component->mean().col(k), x, {1}));
     return dense::eigenpairs(moments).vectors;
   }
 

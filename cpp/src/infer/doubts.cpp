@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <map>
 
-#include "mixing/field.hpp"
+#include "mixing/output_map.hpp"
 #include "noise/heavy_tail.hpp"
 #include "support/order.hpp"
 
@@ -219,7 +219,8 @@ void try_doubts(
     Candidate& best,
     const std::function<Structure(const std::vector<std::shared_ptr<const Training>>&)>& start,
     const Learner& learner) {
-  if (best.structure.groups[0].training->subject.problem.options.prior) return;
+  const Subject& subject = best.structure.groups[0].training->subject;
+  if (subject.problem.options.prior || subject.problem.is_latent(subject.outputs[0])) return;
   for (std::size_t q = 0; q < best.structure.groups.size(); ++q) {
     for (bool changed = true; changed;) {
       changed = false;

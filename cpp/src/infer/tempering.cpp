@@ -86,16 +86,20 @@ double memory(const Matrix& before, const Matrix& now) {
 }  // namespace
 
 Population temper(const LogLikelihood& log_likelihood, const StartLaw& start, Index particles,
-                  int stages, Random random, const Execution& execution) {
+                  int stages, Random random, const Execution& execution,
+                  const std::function<void(double)>& progress) {
   Population population{start.draw(particles, random), {}};
   population.log_likelihoods =
       log_likelihood(population.points) - start.log_ratio(population.points);
   const Index dimension = population.points.cols();
   double reach = 1.7 / std::sqrt(dimension);
   double& power = population.power;
+  double least = 1;
   for (int stage = 0; power < 1 && stage < stages; ++stage) {
     const double step = next_step(population.log_likelihoods, 1 - power);
     power = step == 1 - power ? 1 : power + step;
+    least = std::min(least, power / 4);
+    if (progress) progress(1 - std::log(power / 4) / std::log(least / 4));
     const Eigen::ArrayXd weights = weights_for(population.log_likelihoods, step);
     population.log_evidence +=
         std::log(weights.mean()) + step * population.log_likelihoods.maxCoeff();

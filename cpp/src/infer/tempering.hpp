@@ -21,7 +21,9 @@ struct Population {
   double power = 0;  ///< 1, unless the stages ran out.
 };
 
+/// `progress` is told the share of the way that is done, by the logarithm of the power.
 Population temper(const LogLikelihood& log_likelihood, const StartLaw& start, Index particles,
-                  int stages, Random random, const Execution& execution);
+                  int stages, Random random, const Execution& execution,
+                  const std::function<void(double)>& progress = {});
 
 }  // namespace bayeschaos

@@ -4,7 +4,7 @@
 
 #include "infer/equation.hpp"
 #include "infer/own_scale.hpp"
-#include "mixing/field.hpp"
+#include "mixing/output_map.hpp"
 #include "noise/heavy_tail.hpp"
 #include "rows/responses.hpp"
 #include "support/order.hpp"

@@ -1,84 +1,91 @@
 #include "mixing/field.hpp"
 
-#include <algorithm>
-
-#include "support/order.hpp"
+#include "support/dense.hpp"
 
 namespace bayeschaos {
 namespace {
 
-// (outputs, columns) By Gram-Schmidt on the rows of values, largest first.
-Matrix principal_combinations(const Matrix& values) {
-  Matrix residual = values.transpose();
-  const double least = 1e-24 * residual.squaredNorm();
-  Matrix combinations = Matrix::Identity(values.cols(), std::min(values.rows(), values.cols()));
-  Index count = 0;
-  for (Index run = 0;
-       count < combinations.cols() && residual.colwise().squaredNorm().maxCoeff(&run) > least;
-       ++count) {
-    const auto found = combinations.leftCols(count);
-    const Vector direction =
-        (residual.col(run) - found * Vector(found.transpose() * residual.col(run))).normalized();
-    combinations.col(count) = direction;
-    residual.noalias() -= direction * Eigen::RowVectorXd(direction.transpose() * residual);
+// A spread is read off this many standard deviations out, so that 95% intervals are right where
+// the output is far from linear in the latent functions.
+constexpr double spread_reach = 1.96;
+
+// (nodes, points)
+Matrix curves_of(const Field& field, const Matrix& latent) {
+  if (field.scores() == 0) return field.shapes.replicate(1, latent.rows());
+  Matrix curves = dense::product(field.shapes.rightCols(field.scores()),
+                                 latent.rightCols(field.scores()).transpose());
+  curves.colwise() += field.shapes.col(0);
+  return curves;
+}
+
+// (points, outputs) From the curves at the outputs, (outputs, points).
+Matrix in_own_units(const Field& field, Matrix curves, double deviate = 0) {
+  for (auto curve : curves.colwise()) {
+    if (field.logarithm) curve = curve.array().min(345.0).exp();
+    curve = (curve + deviate * field.rest).cwiseMax(field.lowest).cwiseMin(field.highest);
   }
-  return combinations.leftCols(std::max<Index>(count, 1));
+  return curves.transpose();
 }
 
 }  // namespace
 
-Mixed::Mixed(const Data& data, const std::vector<Index>& outputs, const OutputScale& scale)
-    : seen(on_scale(data, scale)) {
-  Matrix combinations = Matrix::Ones(1, 1);
-  if (outputs.size() > 1) {
-    combinations = principal_combinations(dense::stacked(seen.values, seen.deviations));
-    seen.values = dense::product(seen.values, combinations);
-    seen.deviations = dense::product(seen.deviations, combinations);
+Matrix Field::operator()(const Matrix& latent, double deviate) const {
+  Matrix curves = curves_of(*this, latent);
+  if (!alignment) return in_own_units(*this, std::move(curves), deviate);
+  Matrix values(size(), latent.rows());
+  for (Index k = 0; k < latent.rows(); ++k) {
+    const Timing timing(*alignment, latent.row(k).head(timings()));
+    values.col(k) = alignment->axis(curves.col(k).data(), timing.places(positions));
   }
-  map = std::make_shared<const OutputMap>(
-      OutputMap{outputs, scale, combinations.transpose() * scale.unit.asDiagonal()});
+  return in_own_units(*this, std::move(values), deviate);
 }
 
-// The output with the run that stands out most is among them, in case that run diverged.
-std::vector<Index> telling_outputs(const Matrix& y, const std::vector<bool>& constant) {
-  constexpr Index most = 32;
-  if (y.cols() == 1) return {0};
-  std::vector<Index> varying;
-  std::pair<double, Index> extreme{-1, 0};
-  for (Index k = 0; k < y.cols(); ++k) {
-    if (constant[k]) continue;
-    varying.push_back(k);
-    const Vector distances = (y.col(k).array() - order_statistic(y.col(k), 0.5)).abs();
-    if (const double typical = order_statistic(distances, 0.5); typical > 0)
-      extreme = std::max(extreme, {std::round(distances.maxCoeff() / typical), k});
+// An error in the timing moves each output's place along the curve by a normal step.
+Spread Field::spread(const Matrix& latent, const Matrix& std) const {
+  const Matrix curves = curves_of(*this, latent);
+  const Matrix squares = shapes.cwiseAbs2();
+  Matrix variances = Matrix::Zero(std.rows(), 1 + scores());
+  variances.rightCols(scores()) = std.rightCols(scores()).cwiseAbs2();
+  variances = dense::product(squares, variances.transpose());
+  Matrix value = alignment ? Matrix(size(), latent.rows()) : curves;
+  Matrix below = alignment ? value : Matrix(variances.cwiseSqrt());
+  Matrix above = below;
+  for (Index k = 0; alignment && k < latent.rows(); ++k) {
+    const Timing timing(*alignment, latent.row(k).head(timings()));
+    const Vector places = timing.places(positions);
+    const Vector steps =
+        dense::row_squares(timing.slopes(positions) * std.row(k).head(timings()).asDiagonal())
+            .cwiseSqrt();
+    value.col(k) = alignment->axis(curves.col(k).data(), places);
+    Eigen::ArrayXd least = Eigen::ArrayXd::Zero(size());
+    Eigen::ArrayXd most = least;
+    Eigen::ArrayXd variance = least;
+    for (const double side : {-1.0, -0.5, 0.5, 1.0}) {
+      const Vector moved = places + side * spread_reach * steps;
+      const Eigen::ArrayXd change =
+          (alignment->axis(curves.col(k).data(), moved) - value.col(k)) / spread_reach;
+      least = least.min(change);
+      most = most.max(change);
+      if (std::abs(side) < 1)
+        variance += alignment->axis(variances.col(k).data(), moved).array() / 2;
+    }
+    below.col(k) = (least.square() + variance.max(0.0)).sqrt();
+    above.col(k) = (most.square() + variance.max(0.0)).sqrt();
   }
-  if (varying.empty()) return {0};
-  std::vector<Index> chosen = varying;
-  // One from each stretch of them, at places that no period among the outputs keeps step with.
-  const double stretch = static_cast<double>(varying.size()) / most;
-  for (Index k = 0; k < most && stretch > 1; ++k) {
-    const auto at = static_cast<double>(k);
-    chosen[k] = varying[static_cast<std::size_t>(stretch * (at + std::fmod(0.618034 * at, 1.0)))];
-  }
-  chosen.resize(std::min<std::size_t>(chosen.size(), most));
-  if (extreme.first > 30 && std::count(chosen.begin(), chosen.end(), extreme.second) == 0)
-    chosen[0] = extreme.second;
-  return chosen;
+  const Matrix low = in_own_units(*this, value - spread_reach * below);
+  const Matrix high = in_own_units(*this, value + spread_reach * above);
+  value = in_own_units(*this, std::move(value));
+  return {value, (value - low) / spread_reach, (high - value) / spread_reach};
 }
 
-// The extremes are clipped, or one wild run would make them all alike.
-double independent_outputs(const Matrix& y) {
-  if (y.cols() == 1) return 1;
-  Matrix clipped = y;
-  for (auto column : clipped.colwise()) {
-    column =
-        column.cwiseMax(order_statistic(column, 0.06)).cwiseMin(-order_statistic(-column, 0.06));
-    column.array() -= column.mean();
-    if (const double length = dense::length(column); length > 0) column /= length;
-  }
-  const Matrix correlation = dense::product(clipped.transpose(), clipped);
-  if (correlation.trace() == 0) return 1;
-  return std::round(10 * std::pow(correlation.trace(), 2) / correlation.squaredNorm()) / 10;
+Field Field::only(const std::vector<Index>& places) const {
+  Field part{
+      {},           first,          alone,           {},     logarithm, alignment, {}, one_quantity,
+      rest(places), lowest(places), highest(places), bounds, doubted};
+  for (const Index place : places) part.outputs.push_back(outputs[place]);
+  part.shapes = alignment ? shapes : Matrix(shapes(places, Eigen::indexing::all));
+  if (positions.size() > 0) part.positions = positions(places);
+  return part;
 }
 
 }  // namespace bayeschaos

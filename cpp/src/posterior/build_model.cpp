@@ -1,210 +1,135 @@
-// The way of a fit: outputs are put into groups, and each is learned, conditioned and compressed.
+// The way of a fit: each field is encoded as latent functions, and those are fitted as a plain
+// model, together with the outputs that are in no field.
 #include <algorithm>
-#include <deque>
-#include <map>
 
-#include "infer/equation.hpp"
-#include "noise/gradient_error.hpp"
-#include "posterior/breaks.hpp"
-#include "posterior/inherit.hpp"
-#include "posterior/model.hpp"
+#include "fields/learn_field.hpp"
+#include "posterior/cheaper_fields.hpp"
+#include "posterior/field_doubts.hpp"
+#include "posterior/latent_problem.hpp"
 #include "support/message.hpp"
-#include "support/order.hpp"
-#include "transforms/warp_prior.hpp"
 
 namespace bayeschaos {
 namespace {
 
-constexpr Index few = 16;
+// With a cheaper simulator each latent function is fitted alone, so there are fewer.
+constexpr Index most_inherited = 24;
+constexpr Index most_added = 12;
 
-// Whether an output needs a scale or bounds of its own, and no other output is like it.
-bool stands_apart(const Problem& problem, const Matrix& unit_columns, const Matrix& y, Index k) {
-  const Extent extent(y.col(k));
-  const auto two_sided = [&](WarpFamily::Kind kind) {
-    return WarpFamily{kind, 0, 1}.suits(extent);
-  };
-  if (!two_sided(WarpFamily::Kind::levelling) && !two_sided(WarpFamily::Kind::decades) &&
-      !MergedRuns(problem, {k}).sites.censored.any())
-    return false;
-  Vector correlations = dense::product(unit_columns.transpose(), unit_columns.col(k)).cwiseAbs();
-  correlations[k] = 0;
-  return correlations.maxCoeff() < 0.97;
-}
-
-// The outputs that are fitted alone, and then the rest as one field unless they are few too.
-std::vector<std::vector<Index>> around_field(const Problem& problem) {
-  constexpr Index most_looked_at = 200;
-  std::vector<Index> finished;
-  for (Index row = 0; row < problem.y.rows(); ++row) {
-    if (!problem.y.row(row).hasNaN()) finished.push_back(row);
+// An angle is unwrapped on its own, so it is in no field. Under a fixed basis or on their own
+// scale, outputs need latent functions only to fill their gaps.
+std::vector<Segment> segments_of(const Problem& problem) {
+  const Index gaps = problem.y.array().isNaN().count() -
+                     problem.y.cols() * problem.y.array().isNaN().rowwise().all().count();
+  if (!problem.may_share() || (!problem.may_warp() && gaps == 0) ||
+      problem.periodic_outputs() > Problem::few_outputs)
+    return {};
+  std::vector<Segment> segments;
+  for (const Segment& whole : divide_outputs(problem)) {
+    Segment part{{}, {}, whole.one_quantity};
+    std::vector<Index> kept;
+    for (std::size_t k = 0; k < whole.outputs.size(); ++k) {
+      if (problem.output(whole.outputs[k]).period > 0) continue;
+      kept.push_back(static_cast<Index>(k));
+      part.outputs.push_back(whole.outputs[k]);
+    }
+    if (whole.positions.size() > 0) part.positions = whole.positions(kept);
+    if (static_cast<Index>(kept.size()) >= Segment::shortest) segments.push_back(std::move(part));
   }
-  const std::vector<Index> all = natural_order(problem.y.cols());
-  if (problem.y.cols() > most_looked_at || finished.size() < 8 || !problem.may_warp()) return {all};
-  const Matrix y = problem.y(finished, all);
-  Matrix columns = y.rowwise() - y.colwise().mean();
-  for (auto column : columns.colwise()) column /= std::max(dense::length(column), 1e-300);
-  std::vector<std::vector<Index>> groups(1);
-  for (const Index k : all)
-    (stands_apart(problem, columns, y, k) ? groups.emplace_back() : groups[0]).push_back(k);
-  if (static_cast<Index>(groups.size()) > 1 + few / 4) return {all};
-  return static_cast<Index>(groups[0].size()) > few ? groups : std::vector<std::vector<Index>>();
+  return segments;
 }
 
-// A field shares one covariance of the runs, which known noise and a chosen prior do not allow.
-std::vector<std::vector<Index>> partition(const Problem& problem) {
-  constexpr Index most_apart = 200;
-  const std::vector<Index> all = natural_order(problem.y.cols());
-  const FitOptions& options = problem.options;
-  if (problem.y.cols() > few && options.noise.kind != Noise::Kind::known && !options.prior &&
-      !options.sparse && !problem.fused()) {
-    if (auto groups = around_field(problem); !groups.empty()) return groups;
+class Composition {
+ public:
+  Composition(const Problem& problem, const Execution& execution)
+      : problem_(problem), execution_(execution), values_(problem.y.rows(), 0) {}
+
+  void learn(const Segment& segment) {
+    const std::vector<Index> doubted = diverged_rows(problem_, segment, execution_);
+    add(segment, doubted, {},
+        [&](const FieldRuns& runs) { return learn_field(runs, problem_.may_warp(), execution_); });
   }
-  require(problem.y.cols() <= most_apart,
-          "with known noise, a chosen prior or more than runs, each output is fitted apart, and "
-          "the limit is ",
-          most_apart,
-          " outputs; for a field, give runs alone, learn the noise and use the default prior");
-  std::vector<std::vector<Index>> groups;
-  groups.reserve(all.size());
-  for (const Index output : all) groups.push_back({output});
-  return groups;
-}
 
-// The places of the groups that are learned together. In a coregional fit that is all that vary, by
-// falling `rank`.
-std::vector<std::vector<Index>> tasks_of(const Problem& problem, const std::vector<bool>& constant,
-                                         const Vector& rank) {
-  std::vector<std::vector<Index>> tasks;
-  std::vector<Index> chain;
-  for (const Index k :
-       problem.options.coregional ? falling_order(rank) : natural_order(rank.size()))
-    (problem.options.coregional && !constant[k] ? chain : tasks.emplace_back()).push_back(k);
-  if (!chain.empty()) tasks.push_back(std::move(chain));
-  return tasks;
-}
-
-// Parts cannot be held for noise, variation, gradients, bounds or values that they have never seen.
-bool can_hold(const Subject& subject, const Group& group, Index place) {
-  const GroupState& state = group.state;
-  const Parts& first = state.draws[0];
-  const MergedRuns runs(subject.problem, subject.outputs, state.doubted);
-  if (subject.is_constant() != (state.scale.unit.maxCoeff() == 0) ||
-      runs.repeats_disagree != group.runs.repeats_disagree || first.loadings.size() != place)
-    return false;
-  if (subject.is_constant()) return true;
-  // A new run may lie on the wrong side of a boundary that was drawn, or change the turns.
-  if (!breaks_of(group).empty() || subject.problem.wrapped.size() > 0) return false;
-  if ((runs.sites.slope_count() > 0) != (first.noise<GradientError>() != nullptr)) return false;
-  if (first.relative && (subject.rows() > subject.runs.sites.size() || runs.sites.censored.any() ||
-                         (runs.sites.known_variance.array() > 0).any()))
-    return false;
-  for (Index k = 0; k < group.size(); ++k) {
-    const Range held = state.scale.warp(k).bounds;
-    const Range now = runs.bounds[k].bounds;
-    if ((state.scale.unit[k] == 0 && !runs.constant[k]) || held.lowest != now.lowest ||
-        held.highest != now.highest)
-      return false;
-    const auto covers = [&](const Parts& parts) {
-      const Warp warp = (parts.scale ? *parts.scale : state.scale).warp(k);
-      return warp.covers(runs.sites.y.col(k)) || !warp.covers(group.runs.sites.y.col(k));
-    };
-    if (state.scale.curved() &&
-        !(subject.waits && std::all_of(state.draws.begin(), state.draws.end(), covers)))
-      return false;
+  // With the form of a field of `model`, which is an earlier fit or a cheaper simulator's.
+  void follow(const Field& base, const Model& model, bool cheaper) {
+    const Segment segment{base.outputs, base.positions, base.one_quantity};
+    const Index kept = cheaper ? std::min(base.latents(), most_inherited) : base.alone;
+    const auto names = model.latent().problem().options.labels.outputs.begin() + base.first;
+    add(segment, cheaper ? diverged_rows(problem_, segment, execution_) : base.doubted,
+        {names, names + kept}, [&](const FieldRuns& runs) {
+          const Index most = !cheaper ? most_scores : runs.size() >= 3 ? most_added : 0;
+          return field_like(base, kept, most, runs);
+        });
   }
-  return true;
-}
 
-void confine(const Problem& problem, GroupState& state) {
-  const std::vector<Warp> bounds = MergedRuns(problem, state.outputs, state.doubted).bounds;
-  state.scale.confine(bounds);
-  for (Parts& parts : state.draws) {
-    if (parts.scale) parts.scale->confine(bounds);
+  std::shared_ptr<const Model> fitted(Problem& problem, const Model* before) {
+    mixing_.pass_others(problem.y.cols());
+    auto latent = build_plain_model(latent_problem(problem, mixing_, values_, names_),
+                                    before != nullptr ? &before->latent() : nullptr, execution_);
+    return std::make_shared<const Model>(std::move(problem), std::move(latent), std::move(mixing_),
+                                         false);
   }
-}
 
-void condition_task(const Problem& problem, const std::vector<Index>& places,
-                    std::vector<GroupState> states, const Inheritance& inheritance,
-                    const Execution& execution, std::map<Index, Group>& groups) {
-  std::vector<Group> made = condition(problem, std::move(states), inheritance, execution);
-  for (std::size_t k = 0; k < made.size(); ++k) groups.emplace(places[k], std::move(made[k]));
-}
+ private:
+  void add(const Segment& segment, const std::vector<Index>& doubted,
+           std::vector<std::string> names,
+           const std::function<LearnedField(const FieldRuns&)>& encode) {
+    const std::vector<Index> rows = rows_with_values(problem_, segment.outputs, doubted);
+    auto [field, latent] = encode(runs_of(problem_, segment, rows));
+    // A field that does not vary still needs a function, to say so.
+    if (latent.cols() == 0) {
+      latent.setZero(latent.rows(), 1);
+      field.shapes.conservativeResizeLike(Matrix::Zero(field.shapes.rows(), 2));
+    }
+    std::tie(field.outputs, field.first, field.doubted) =
+        std::tuple(segment.outputs, values_.cols(), doubted);
+    for (Index k = 0; k < field.size(); ++k) {
+      const Range bounds = problem_.output(field.outputs[k]).bounds;
+      for (double* limit : {&field.lowest[k], &field.highest[k]})
+        *limit = std::clamp(*limit, bounds.lowest, bounds.highest);
+    }
+    values_.conservativeResizeLike(
+        Matrix::Constant(values_.rows(), field.first + latent.cols(), std::nan("")));
+    values_(rows, Eigen::seqN(field.first, latent.cols())) = latent;
+    // The level keeps a new name apart from those of a cheaper simulator.
+    const std::optional<Cheaper>& cheaper = problem_.options.cheaper;
+    const Index level = cheaper ? cheaper->posterior.model().levels() : 0;
+    while (static_cast<Index>(names.size()) < latent.cols())
+      names.push_back(text(problem_.options.labels.outputs[field.outputs[0]],
+                           " and its field (function ", level, ".", names.size(), ")"));
+    names_.insert(names_.end(), names.begin(), names.end());
+    mixing_.fields.push_back(std::move(field));
+  }
 
-std::vector<Group> in_order(std::map<Index, Group> groups) {
-  std::vector<Group> all;
-  all.reserve(groups.size());
-  for (auto& entry : groups) all.push_back(std::move(entry.second));
-  return all;
-}
+  const Problem& problem_;
+  const Execution& execution_;
+  Mixing mixing_;
+  Matrix values_;  // (runs, the fields' latent functions)
+  std::vector<std::string> names_;
+};
 
 }  // namespace
 
-std::vector<Group> condition_groups(const Problem& problem, std::vector<GroupState> states,
-                                    const Execution& execution) {
-  const Inheritance inheritance = inheritance_of(problem, execution);
-  std::vector<bool> constant;
-  Vector rank(states.size());
-  for (const GroupState& state : states) {
-    rank[static_cast<Index>(constant.size())] =
-        -static_cast<double>(state.draws[0].loadings.size());
-    constant.push_back(state.scale.unit.maxCoeff() == 0);
-  }
-  std::map<Index, Group> groups;
-  for (const std::vector<Index>& places : tasks_of(problem, constant, rank)) {
-    std::vector<GroupState> own;
-    own.reserve(places.size());
-    for (const Index k : places) own.push_back(std::move(states[k]));
-    condition_task(problem, places, std::move(own), inheritance, execution, groups);
-  }
-  return in_order(std::move(groups));
-}
-
 std::shared_ptr<const Model> build_model(Problem problem, const Model* before,
                                          const Execution& execution) {
-  const std::vector<std::vector<Index>> sets = partition(problem);
-  if (before != nullptr && before->partition() != sets) before = nullptr;
-  const Inheritance inheritance = inheritance_of(problem, execution);
-  std::deque<Subject> subjects;
-  std::vector<bool> constant;
-  Vector rank(sets.size());
-  for (const std::vector<Index>& outputs : sets) {
-    const Subject& subject = subjects.emplace_back(problem, outputs, inheritance);
-    // Each output draws on those that are better known, in the order that a held fit has.
-    const std::size_t k = constant.size();
-    rank[static_cast<Index>(k)] = static_cast<double>(
-        before != nullptr ? -before->groups()[k].state.draws[0].loadings.size() : subject.rows());
-    constant.push_back(subject.is_constant());
+  Composition composition(problem, execution);
+  const Mixing* held = before != nullptr ? before->mixing() : nullptr;
+  const auto holds = [&](const Field& field) { return field.takes(problem.y); };
+  if (const std::optional<Mixing> theirs = cheaper_mixing(problem);
+      theirs && problem.options.cheaper) {
+    for (const Field& field : theirs->fields)
+      composition.follow(field, problem.options.cheaper->posterior.model(), true);
+    return composition.fitted(problem, held != nullptr ? before : nullptr);
   }
-  const std::vector<std::vector<Index>> tasks = tasks_of(problem, constant, rank);
-  std::map<Index, Group> groups;
-  for (std::size_t t = 0; t < tasks.size(); ++t) {
-    const auto progress = [&](double done) {
-      execution.report((static_cast<double>(t) + 0.95 * done) / static_cast<double>(tasks.size()));
-    };
-    std::vector<const Subject*> own;
-    std::vector<GroupState> states;
-    for (const Index k : tasks[t]) {
-      if (before != nullptr &&
-          can_hold(subjects[k], before->groups()[k], static_cast<Index>(own.size())))
-        states.push_back(before->groups()[k].state);
-      own.push_back(&subjects[k]);
-    }
-    if (states.size() < own.size()) {
-      states = learn(own, {problem.options.minimiser, problem.options.seed, execution, progress});
-      for (GroupState& state : states) confine(problem, state);
-    }
-    condition_task(problem, tasks[t], std::move(states), inheritance, execution, groups);
+  if (held != nullptr && problem.may_share() &&
+      std::all_of(held->fields.begin(), held->fields.end(), holds)) {
+    for (const Field& field : held->fields) composition.follow(field, *before, false);
+    return composition.fitted(problem, before);
   }
-  std::vector<Group> all = in_order(std::move(groups));
-  std::vector<FunctionPart> parts;
-  for (std::size_t k = 0; k < all.size(); ++k) {
-    const FunctionPart& part = parts.emplace_back(predictor_of(problem, all[k], execution));
-    if (subjects[k].is_equation())
-      check_equation(problem, sets[k][0], Function({part}).polynomial(sets[k][0]),
-                     all[k].state.scale.unit[0], execution);
-  }
-  execution.report(1);
-  return std::make_shared<const Model>(std::move(problem), std::move(all), std::move(parts));
+  const std::vector<Segment> segments = segments_of(problem);
+  if (segments.empty())
+    return build_plain_model(std::move(problem), held != nullptr ? nullptr : before, execution);
+  for (const Segment& segment : segments) composition.learn(segment);
+  return composition.fitted(problem, nullptr);
 }
 
 Posterior fit(const Inputs& inputs, const PointsRef& x, const Matrix& y, const FitOptions& options,

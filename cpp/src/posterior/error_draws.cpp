@@ -1,6 +1,7 @@
 #include "posterior/error_draws.hpp"
 
 #include "posterior/member_draws.hpp"
+#include "posterior/projection.hpp"
 #include "support/parallel.hpp"
 
 namespace bayeschaos {
@@ -26,6 +27,7 @@ Basis with_gates_moved(const Basis& basis, const Vector& step) {
 
 ErrorDraws error_draws(const Model& model, Index output, ErrorSize size, Seed seed,
                        const Execution& execution) {
+  if (model.is_mixed(output)) return mixed_error_draws(model, output, size.draws, seed, execution);
   const Group& group = model.locate(output).first;
   const Index place = model.locate(output).second;
   const Polynomial mean = model.mean_function().polynomial(output);
@@ -62,7 +64,7 @@ ErrorDraws error_draws(const Model& model, Index output, ErrorSize size, Seed se
     }
   });
   draws /= std::sqrt(size.draws);
-  const Series errors = with_bumps_merged({all.basis, std::move(draws)}, 0);
+  const Polynomials errors = with_bumps_merged({all.basis, std::move(draws)}, 0);
   // Terms in different combinations cancel each other, so only the negligible ones can go.
   const Pruned pruned(errors.basis, errors.coefficients,
                       size.negligible * mean_square(errors.basis, errors.coefficients),

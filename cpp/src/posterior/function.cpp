@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "mixing/mixing.hpp"
 #include "posterior/function_part.hpp"
 #include "support/dense.hpp"
 #include "support/message.hpp"
@@ -49,7 +50,45 @@ Function::Function(std::vector<FunctionPart> parts)
 
 const Inputs& Function::inputs() const { return parts_->front().basis.inputs(); }
 
+Function Function::mixed(std::shared_ptr<const Mixing> mixing, double deviate) const {
+  Function function = *this;
+  function.mixing_ = std::move(mixing);
+  function.deviate_ = deviate;
+  return function;
+}
+
+Index Function::outputs() const { return mixing_ ? mixing_->outputs() : outputs_; }
+
 Matrix Function::operator()(const PointsRef& x, const Execution& execution) const {
+  Matrix latent = latent_values(x, execution);
+  if (!mixing_) return latent;
+  Matrix values(x.rows(), outputs());
+  parallel_ranges(x.rows(), mixing_->block(), execution, [&](Index first, Index count) {
+    values.middleRows(first, count) = (*mixing_)(latent.middleRows(first, count), deviate_);
+  });
+  return values;
+}
+
+// The latent functions' gradients are exact, and the mixing is differenced along them.
+Points Function::gradient(const PointsRef& x, const Execution& execution) const {
+  Points latent = latent_gradient(x, execution);
+  if (!mixing_) return latent;
+  const Index size = inputs().size();
+  const Matrix values = latent_values(x, execution);
+  Points gradient(x.rows(), outputs() * size);
+  parallel_for(size, execution, [&](Index i) {
+    const Law& law = inputs().law(i);
+    const double step =
+        law.atoms() == 1 ? 1 : 1e-6 * (law.quantile(0.9999) - law.quantile(0.0001)) + 1e-300;
+    const Matrix change = step * latent(Eigen::indexing::all, Eigen::seqN(i, outputs_, size));
+    gradient(Eigen::indexing::all, Eigen::seqN(i, outputs(), size)) =
+        ((*mixing_)(values + change, deviate_) - (*mixing_)(values - change, deviate_)) /
+        (2 * step);
+  });
+  return gradient;
+}
+
+Matrix Function::latent_values(const PointsRef& x, const Execution& execution) const {
   Matrix values(x.rows(), outputs_);
   for (const FunctionPart& part : *parts_) {
     const Matrix columns = part.basis.evaluate(part.coefficients, x, execution);
@@ -63,7 +102,7 @@ Matrix Function::operator()(const PointsRef& x, const Execution& execution) cons
   return values;
 }
 
-Points Function::gradient(const PointsRef& x, const Execution& execution) const {
+Points Function::latent_gradient(const PointsRef& x, const Execution& execution) const {
   const Index size = inputs().size();
   Points gradient = Points::Zero(x.rows(), outputs_ * size);
   for (const FunctionPart& part : *parts_) {
@@ -86,6 +125,13 @@ Points Function::gradient(const PointsRef& x, const Execution& execution) const 
 }
 
 Polynomial Function::polynomial(Index output) const {
+  if (mixing_) {
+    const std::vector<Index>& passed = mixing_->passed;
+    const auto found = std::find(passed.begin(), passed.end(), output);
+    require(found != passed.end() && !mixing_->derivation, "output ", output,
+            " is not one polynomial, but mixed from several; take its projection");
+    output = mixing_->passed_from[found - passed.begin()];
+  }
   for (const FunctionPart& part : *parts_) {
     const std::vector<Index>& outputs = part.map->outputs;
     const Index k = std::find(outputs.begin(), outputs.end(), output) - outputs.begin();

@@ -4,7 +4,7 @@
 #include <memory>
 
 #include "bayeschaos/basis.hpp"
-#include "mixing/field.hpp"
+#include "mixing/output_map.hpp"
 
 namespace bayeschaos {
 

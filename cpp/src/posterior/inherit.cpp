@@ -44,7 +44,7 @@ using Lookup = std::function<std::optional<double>(const Vector&)>;
 Lookup exact_runs(const Posterior& cheaper, Index output, const Embedding& embedding,
                   const Warp& warp) {
   const auto located = cheaper.model().locate(output);
-  if (located.first.runs.learns_noise) return {};
+  if (located.first.runs.learns_noise || cheaper.model().is_mixed(output)) return {};
   return [cheaper, embedding, warp, sites = &located.first.runs.sites,
           place = located.second](const Vector& x) -> std::optional<double> {
     const Inputs& inputs = cheaper.inputs();
@@ -63,10 +63,9 @@ Lookup exact_runs(const Posterior& cheaper, Index output, const Embedding& embed
 }
 
 Warp warp_of_cheaper(const Problem& problem, Index output) {
-  if (!problem.options.cheaper) return {};
+  if (!problem.options.cheaper || !inherits(problem, output)) return {};
   const Posterior& cheaper = problem.options.cheaper->posterior;
-  const auto [group, place] = cheaper.model().locate(matching_output(problem, cheaper, output));
-  return group.state.scale.warp(place);
+  return cheaper.model().fitted_warp(matching_output(problem, cheaper, output));
 }
 
 std::shared_ptr<const Inherited> belief_from(const Problem& problem, const Cheaper& cheaper,
@@ -91,7 +90,8 @@ std::shared_ptr<const Inherited> belief_from(const Problem& problem, const Cheap
 std::shared_ptr<const Inherited> belief_of(const Problem& problem, Index output, bool warped,
                                            const Execution& execution) {
   const FitOptions& options = problem.options;
-  if (options.cheaper) return belief_from(problem, *options.cheaper, output, warped, execution);
+  if (options.cheaper && inherits(problem, output))
+    return belief_from(problem, *options.cheaper, output, warped, execution);
   if (!options.prior || !problem.basis) return nullptr;
   const Matrix& root = options.prior->root();
   return std::make_shared<const Inherited>(Polynomial{*problem.basis, options.prior->mean()},
@@ -100,6 +100,13 @@ std::shared_ptr<const Inherited> belief_of(const Problem& problem, Index output,
 }
 
 }  // namespace
+
+bool inherits(const Problem& problem, Index output) {
+  const std::optional<Cheaper>& cheaper = problem.options.cheaper;
+  if (!cheaper || !problem.is_latent(output)) return cheaper.has_value();
+  const std::vector<std::string>& names = cheaper->posterior.labels().outputs;
+  return std::count(names.begin(), names.end(), problem.options.labels.outputs[output]) > 0;
+}
 
 Index matching_output(const Problem& problem, const Posterior& cheaper, Index output) {
   if (problem.y.cols() == 1 && cheaper.outputs() == 1) return 0;

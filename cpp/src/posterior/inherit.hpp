@@ -9,6 +9,8 @@ namespace bayeschaos {
 /// cheaper simulator does not suit the problem's inputs or outputs.
 Inheritance inheritance_of(const Problem& problem, const Execution& execution);
 
+/// Whether an output has a counterpart in a cheaper simulator.
+bool inherits(const Problem& problem, Index output);
 Index matching_output(const Problem& problem, const Posterior& cheaper, Index output);
 
 }  // namespace bayeschaos

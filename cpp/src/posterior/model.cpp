@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "kernels/chaos.hpp"
-#include "posterior/breaks.hpp"
 #include "rows/periods.hpp"
 #include "support/message.hpp"
 
@@ -21,55 +19,21 @@ std::vector<FunctionPart> without_warps(std::vector<FunctionPart> parts) {
   return parts;
 }
 
-// The inputs in which most draws have fine detail that stands above their white remainder.
-std::vector<Index> rough_inputs(const Group& group, Index inputs) {
-  Eigen::ArrayXd votes = Eigen::ArrayXd::Zero(inputs);
-  for (std::size_t k = 0; k < group.members.size(); ++k) {
-    Vector detail = Vector::Zero(inputs);
-    double white = 0;
-    for (const Piece& piece : group.members[k].component->solution().system().pieces)
-      white += piece.size() == 0 ? piece.features.rest : 0;
-    for (const auto& kernel : group.state.draws[k].kernels) {
-      if (const Vector own = kernel->fine_detail(inputs); own.size() > 0) detail += own;
-    }
-    votes += (detail.array() > std::max(3e-5, white / 6)).cast<double>();
-  }
-  std::vector<Index> found;
-  for (Index i = 0; i < inputs; ++i) {
-    if (votes[i] > 0.6 * static_cast<double>(group.members.size())) found.push_back(i);
-  }
-  return found;
-}
-
-// The directions that the evidence added, and whether most draws level off in some coordinate.
-void describe_maps(const GroupState& state, Report& report) {
-  std::size_t levelling = 0;
-  for (const Parts& parts : state.draws) {
-    bool levels = false;
-    for (const auto& kernel : parts.kernels) {
-      const auto* chaos = dynamic_cast<const ChaosKernel*>(kernel.get());
-      if (chaos == nullptr) continue;
-      const InputMap& map = chaos->map();
-      if (map.width > 1) report.directions = map.directions.cols();
-      levels = levels || !map.limits.empty() || (map.bends.array() > 0.4 * map.width).any();
-    }
-    levelling += levels ? 1 : 0;
-  }
-  report.limited = 2 * levelling > state.draws.size();
-}
-
 }  // namespace
 
 Model::Model(Problem problem, std::vector<Group> groups, std::vector<FunctionPart> mean_parts)
     : problem_(std::move(problem)),
+      places_(outputs()),
       groups_(std::move(groups)),
       mean_parts_(std::move(mean_parts)),
       mean_function_(mean_parts_),
       fitted_mean_(without_warps(mean_parts_)),
       warps_(outputs()) {
   for (const Group& group : groups_) {
-    for (Index k = 0; k < group.size(); ++k)
+    for (Index k = 0; k < group.size(); ++k) {
       warps_[group.state.outputs[k]] = group.state.scale.warp(k);
+      places_[group.state.outputs[k]] = {&group - groups_.data(), k};
+    }
   }
   if (problem_.wrapped.size() == 0) return;
   const Matrix values = fitted_mean_(
@@ -77,6 +41,50 @@ Model::Model(Problem problem, std::vector<Group> groups, std::vector<FunctionPar
   centres_ = Vector::NullaryExpr(outputs(), [&](Index k) {
     return warps_[k].periodic ? circular_mean(values.col(k), problem_.output(k).period, 0) : 0;
   });
+}
+
+Model::Model(Problem problem, std::shared_ptr<const Model> latent, Mixing mixing, bool view)
+    : problem_(std::move(problem)),
+      latent_(std::move(latent)),
+      mixing_(std::make_shared<const Mixing>(std::move(mixing))),
+      view_(view),
+      places_(outputs()),
+      mean_function_(mixed(latent_->mean_function())),
+      fitted_mean_(mean_function_),
+      warps_(outputs()),
+      centres_(Vector::Zero(outputs())) {
+  if (mixing_->derivation) return;
+  for (std::size_t k = 0; k < mixing_->passed.size(); ++k) {
+    const Index output = mixing_->passed[k];
+    const Index from = mixing_->passed_from[k];
+    places_[output] = {-1, from};
+    warps_[output] = latent_->warps_[from];
+    if (warps_[output].periodic) centres_[output] = latent_->centres_[from];
+  }
+  for (const Field& field : mixing_->fields) {
+    for (Index k = 0; k < field.size(); ++k) {
+      const Index output = field.outputs[k];
+      const Range declared = problem_.output(output).bounds;
+      places_[output] = {&field - mixing_->fields.data(), k};
+      warps_[output].bounds = {std::max(declared.lowest, field.bounds.lowest),
+                               std::min(declared.highest, field.bounds.highest)};
+      if (!warps_[output].valid()) warps_[output].bounds = declared;
+    }
+  }
+}
+
+std::pair<Index, Index> Model::place_of(Index output) const {
+  require(output >= 0 && output < outputs(), "there is no output ", output, " among ", outputs());
+  return places_[output];
+}
+
+bool Model::is_mixed(Index output) const { return place_of(output).first >= 0 && mixing_; }
+
+Index Model::lead(Index output) const {
+  const auto [field, place] = place_of(output);
+  if (!mixing_) return output;
+  if (field < 0) return place;
+  return mixing_->fields.empty() ? mixing_->passed_from[0] : mixing_->fields[field].first;
 }
 
 Warp Model::about_mean(Index output, Warp warp) const {
@@ -87,55 +95,40 @@ Warp Model::about_mean(Index output, Warp warp) const {
 
 std::vector<std::vector<Index>> Model::partition() const {
   std::vector<std::vector<Index>> sets;
-  sets.reserve(groups_.size());
-  for (const Group& group : groups_) sets.push_back(group.state.outputs);
+  sets.reserve(groups().size());
+  for (const Group& group : groups()) sets.push_back(group.state.outputs);
+  return sets;
+}
+
+std::vector<std::vector<Index>> Model::followers() const {
+  std::vector<std::vector<Index>> sets(groups().size());
+  for (Index k = 0; k < outputs(); ++k) sets[latent().places_[lead(k)].first].push_back(k);
   return sets;
 }
 
 std::pair<const Group&, Index> Model::locate(Index output) const {
-  for (const Group& group : groups_) {
-    const std::vector<Index>& outputs = group.state.outputs;
-    const auto place = std::find(outputs.begin(), outputs.end(), output);
-    if (place != outputs.end()) return {group, place - outputs.begin()};
-  }
-  throw std::invalid_argument(text("there is no output ", output, " among ", outputs()));
+  const auto [group, place] = latent().places_[lead(output)];
+  return {groups()[group], place};
 }
 
-Report Model::report(Index output) const {
+bool Model::is_constant(Index output) const {
+  if (!is_mixed(output)) return locate(output).first.runs.constant[locate(output).second];
+  if (mixing_->derivation) return false;
+  const auto [field, place] = places_[output];
+  return mixing_->fields[field].lowest[place] == mixing_->fields[field].highest[place];
+}
+
+Vector Model::run_values(Index output) const {
   const auto [group, place] = locate(output);
-  const FitOptions& options = problem_.options;
-  const Matrix& slopes = group.runs.sites.slopes;
-  const MergedRuns& runs = group.runs;
-  const std::vector<Index>& doubted = group.state.doubted;
-  Report report{
-      {},
-      doubted.empty() ? runs.sites.size() : MergedRuns(problem_, group.state.outputs).sites.size(),
-      (!slopes.array().isNaN()).rowwise().any().count(),
-      std::count_if(options.observations.begin(), options.observations.end(),
-                    [&](const Observation& o) { return o.output == output; }),
-      runs.constant[place],
-      runs.repeats_disagree && options.noise.kind == Noise::Kind::none,
-      group.state.convergence,
-      group.state.scale.warp(place)};
-  report.doubted = doubted;
-  report.censored = static_cast<Index>(group.data->censored.rows.size());
-  for (Index row = 0; row < problem_.x.rows(); ++row) {
-    if (options.coregional
-            ? problem_.y.row(row).array().isNaN().all()
-            : runs.site_of_row[row] < 0 && !std::binary_search(doubted.begin(), doubted.end(), row))
-      report.failed.push_back(row);
+  if (!is_mixed(output)) return group.runs.sites.y.col(place);
+  Vector values = Vector::Constant(group.runs.sites.size(), std::nan(""));
+  for (Index row = 0; row < problem_.y.rows(); ++row) {
+    if (const Index site = group.runs.site_of_row[row]; site >= 0)
+      values[site] = problem_.y(row, output);
   }
-  describe_maps(group.state, report);
-  report.breaks = breaks_of(group);
-  if (!runs.constant[place] && group.data->rows.values_only() && !group.data->rows.inherited)
-    report.rough = rough_inputs(group, problem_.inputs.size());
-  for (const Break& found : report.breaks) {
-    if (found.probability > 0.5)
-      report.rough.insert(report.rough.end(), found.inputs.begin(), found.inputs.end());
-  }
-  std::sort(report.rough.begin(), report.rough.end());
-  report.rough.erase(std::unique(report.rough.begin(), report.rough.end()), report.rough.end());
-  return report;
+  const auto end =
+      std::remove_if(values.begin(), values.end(), [](double y) { return std::isnan(y); });
+  return values.head(end - values.begin());
 }
 
 Index Model::levels() const {
@@ -147,25 +140,53 @@ bool Model::orthonormal(const Group& group) const {
   const auto plain = [](const Member& member) {
     return member.component->basis().combinations().empty();
   };
-  return !problem_.inputs.dependent() && !group.state.scale.warped() &&
+  return !mixing_ && !problem_.inputs.dependent() && !group.state.scale.warped() &&
          std::all_of(group.members.begin(), group.members.end(), plain);
 }
 
 bool Model::warped() const {
-  return std::any_of(groups_.begin(), groups_.end(),
-                     [](const Group& group) { return group.state.scale.warped(); });
+  return mixing_ || std::any_of(groups_.begin(), groups_.end(),
+                                [](const Group& group) { return group.state.scale.warped(); });
 }
 
-bool Model::has_field() const { return static_cast<Index>(groups_.size()) < outputs(); }
+bool Model::has_field() const { return mixing_ || static_cast<Index>(groups_.size()) < outputs(); }
 
-Matrix Model::misses_of_doubted(const Group& group) const {
-  const std::vector<Index>& rows = group.state.doubted;
+// A derivation is taken to follow all that it is given.
+std::vector<Doubt> Model::doubts() const {
+  std::vector<Doubt> all;
+  const auto add = [&](std::vector<Index> outputs, const std::vector<Index>& rows, Index group) {
+    if (rows.empty() || outputs.empty()) return;
+    if (mixing_ && mixing_->derivation) outputs = natural_order(this->outputs());
+    const auto same = [&](const Doubt& other) {
+      return other.outputs == outputs && other.rows == rows;
+    };
+    if (std::any_of(all.begin(), all.end(), same)) return;
+    all.push_back({std::move(outputs), rows, static_cast<std::size_t>(group),
+                   groups()[group].runs.sites.size() + static_cast<Index>(rows.size())});
+  };
+  for (const Group& group : groups_)
+    add(group.state.outputs, group.state.doubted, &group - groups_.data());
+  if (!mixing_) return all;
+  for (const Doubt& doubt : latent_->doubts()) {
+    std::vector<Index> outputs;
+    for (std::size_t k = 0; k < mixing_->passed.size(); ++k) {
+      if (latent_->places_[mixing_->passed_from[k]].first == static_cast<Index>(doubt.group))
+        outputs.push_back(mixing_->passed[k]);
+    }
+    add(std::move(outputs), doubt.rows, static_cast<Index>(doubt.group));
+  }
+  for (const Field& field : mixing_->fields)
+    add(field.outputs, field.doubted, latent_->places_[field.first].first);
+  return all;
+}
+
+Matrix Model::misses_of(const std::vector<Index>& rows, const std::vector<Index>& outputs) const {
   const Matrix values = mean_function_(Points(problem_.x(rows, Eigen::indexing::all)), {1});
-  Matrix misses =
-      problem_.y(rows, group.state.outputs) - values(Eigen::indexing::all, group.state.outputs);
-  for (Index k = 0; k < group.size(); ++k) {
-    const double period = problem_.output(group.state.outputs[k]).period;
-    for (double& miss : misses.col(k)) miss = period > 0 ? nearest_turn(miss, 0, period) : miss;
+  Matrix misses = problem_.y(rows, outputs) - values(Eigen::indexing::all, outputs);
+  for (Index k = 0; k < misses.cols(); ++k) {
+    const double period = problem_.output(outputs[k]).period;
+    for (double& miss : misses.col(k))
+      miss = std::isnan(miss) ? 0 : period > 0 ? nearest_turn(miss, 0, period) : miss;
   }
   return misses;
 }
@@ -173,7 +194,7 @@ Matrix Model::misses_of_doubted(const Group& group) const {
 const Component* Model::single_gaussian(const Group& group) const {
   constexpr Index dense_terms = 2000;
   const Component& component = *group.members[0].component;
-  const bool chosen = problem_.prior_is_given() &&
+  const bool chosen = !mixing_ && problem_.prior_is_given() &&
                       component.rest() <= component.solution().floor() &&
                       component.basis().bumps().empty();
   return chosen && group.members.size() == 1 && component.basis().size() <= dense_terms ? &component

@@ -1,10 +1,12 @@
 #include "bayeschaos/posterior.hpp"
 
 #include <algorithm>
+#include <set>
 #include <utility>
 
 #include "posterior/model.hpp"
 #include "posterior/projection.hpp"
+#include "support/message.hpp"
 
 namespace bayeschaos {
 
@@ -17,12 +19,38 @@ const Output& Posterior::output(Index output) const {
   model_->locate(output);
   return model_->problem().output(output);
 }
+const std::vector<Series>& Posterior::series() const { return model_->problem().options.series; }
 Seed Posterior::seed() const { return model_->problem().options.seed; }
 bool Posterior::coregional() const { return model_->problem().options.coregional; }
 const Points& Posterior::x() const { return model_->problem().x; }
 const Matrix& Posterior::y() const { return model_->problem().given_y(); }
 Report Posterior::report(Index output) const { return model_->report(output); }
+// The outputs of a group share their runs.
+std::vector<Index> Posterior::failed() const {
+  std::set<Index> rows;
+  for (const std::vector<Index>& outputs : model_->followers()) {
+    if (outputs.empty()) continue;
+    for (const Index row : report(outputs[0]).failed) rows.insert(row);
+  }
+  return {rows.begin(), rows.end()};
+}
+
+std::vector<Polynomial> Posterior::projections(const std::vector<Index>& outputs,
+                                               const Execution& execution) const {
+  std::vector<Index> mixed;
+  std::copy_if(outputs.begin(), outputs.end(), std::back_inserter(mixed),
+               [&](Index output) { return model_->is_mixed(output); });
+  const std::vector<Polynomial> together = mixed_projections(*model_, mixed, execution);
+  std::vector<Polynomial> all;
+  all.reserve(outputs.size());
+  auto next = together.begin();
+  for (const Index output : outputs)
+    all.push_back(model_->is_mixed(output) ? *next++ : projection(output, execution));
+  return all;
+}
+
 Polynomial Posterior::projection(Index output, const Execution& execution) const {
+  if (model_->is_mixed(output)) return projections({output}, execution)[0];
   Polynomial mean = mean_function().polynomial(output);
   if (!mean.warp.periodic) return projection_of(mean, execution);
   const Warp turns = std::exchange(mean.warp, {});
@@ -39,6 +67,8 @@ Matrix Posterior::operator()(const PointsRef& x, const Execution& execution) con
 
 Posterior Posterior::update(const PointsRef& x, const Matrix& y, const Extras& extras, Refit refit,
                             const Execution& execution) const {
+  require(!model_->is_view(),
+          "this is a part of a fit, or derived from one; update the fit itself");
   // With the user's prior and no noise to learn, holding is exact.
   const FitOptions& options = model_->problem().options;
   const bool hold = refit == Refit::none ||

@@ -32,7 +32,7 @@ FunctionPart predictor_of(const Problem& problem, const Group& group, const Exec
         group.central_mean(group.members[k]) / static_cast<double>(bases.size());
   execution.check();
   const double negligible = negligible_share * typical_error(group);
-  const Series mean = with_bumps_merged({all.basis, sum}, negligible);
+  const Polynomials mean = with_bumps_merged({all.basis, sum}, negligible);
   // A fixed basis keeps all its terms, in their order.
   if (problem.basis && !problem.options.sparse && !problem.options.cheaper)
     return {group.map, mean.basis, mean.coefficients, {}};

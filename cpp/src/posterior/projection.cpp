@@ -2,16 +2,26 @@
 
 #include "basis/spectrum.hpp"
 #include "bayeschaos/quadrature.hpp"
+#include "posterior/point_draws.hpp"
 #include "quadrature/expansion.hpp"
 #include "quadrature/lattice.hpp"
+#include "support/parallel.hpp"
 
 namespace bayeschaos {
 namespace {
 
+// (points, columns)
+using Values = std::function<Matrix(const Points&)>;
+
+Values values_of(const Polynomial& function) {
+  return [&function](const Points& x) -> Matrix { return function(x, {1}); };
+}
+
 // Along lines in one input through some points, the mean square of each degree's coefficient is the
 // variance of all the terms that have that degree. Products of those shares rank the terms.
-IndexSet leading_terms_of(const Polynomial& function, const Points& through, double variance) {
-  const Inputs& inputs = function.basis.inputs();
+// The columns of `function` are scaled to have variances that sum to 1.
+IndexSet leading_terms_of(const Inputs& inputs, const Values& function, const Points& through,
+                          Index most) {
   std::vector<int> tops;
   Vector shares;
   for (Index i = 0; i < inputs.size(); ++i) {
@@ -29,37 +39,45 @@ IndexSet leading_terms_of(const Polynomial& function, const Points& through, dou
                      return std::clamp(law.physical(t), admitted.lowest, admitted.highest);
                    })
                    .replicate(through.rows(), 1);
-    const Matrix lines = function(x, {1}).reshaped(nodes, through.rows());
+    const Matrix lines = function(x).reshaped(nodes, Eigen::AutoSize);
     const Matrix weighted =
         rule.weights.asDiagonal() * law.recurrence(top).table(rule.nodes).rightCols(top);
     const Vector own = dense::row_squares(dense::product(weighted.transpose(), lines)) /
-                       (variance * static_cast<double>(through.rows()));
+                       static_cast<double>(through.rows());
     while (top > 0 && !(own[top - 1] > 1e-18)) --top;
     tops.push_back(top);
     shares = dense::stacked<Vector>(shares, own.head(top).cwiseMin(1));
   }
   const Spectrum spectrum{FactorLayout(tops), shares, Vector::Ones(inputs.size())};
-  return spectrum.leading_terms(std::max<Index>(1000 - shares.size(), 200), 1e-18);
+  return spectrum.leading_terms(std::max<Index>(most - shares.size(), 200), 1e-18);
 }
 
 // Least squares on points that reach into the tails, with weights that undo that.
 class LeastSquares {
  public:
-  LeastSquares(const Polynomial& function, const Execution& execution) : basis_(function.basis) {
-    const Inputs& inputs = basis_.inputs();
+  LeastSquares(const Inputs& inputs, const Values& function, const Execution& execution,
+               Index count = 8191)
+      : basis_(inputs, IndexSet(inputs.size())) {
     Random random(0, Stream::points);
     WeightedPoints points =
-        widened_points(inputs, Lattice(8191, inputs.size()).uniforms(random), 1.2);
+        widened_points(inputs, Lattice(count, inputs.size()).uniforms(random), 1.2);
     x = std::move(points.x);
     roots_ = points.weights.sqrt();
-    const Eigen::ArrayXd y = function(x, execution);
-    const double variance = (points.weights * (y - (points.weights * y).sum()).square()).sum();
+    const Matrix y = function(x);
+    const Vector scales = Vector::NullaryExpr(y.cols(), [&](Index k) {
+      const double variance = mean_of((y.col(k).array() - mean_of(y.col(k))).square());
+      const bool varies = variance > 1e-26 * mean_of(y.col(k).array().square());
+      return varies ? 1 / std::sqrt(variance * static_cast<double>(y.cols())) : 0;
+    });
+    const auto scaled = [&](const Points& at) -> Matrix {
+      return function(at) * scales.asDiagonal();
+    };
     const Points through =
         widened_points(
             inputs,
             Lattice(61, inputs.size()).uniforms(random).topRows(inputs.size() > 30 ? 6 : 24), 0)
             .x;
-    basis_ = {inputs, leading_terms_of(function, through, std::max(variance, 1e-300))};
+    basis_ = {inputs, leading_terms_of(inputs, scaled, through, count / 8 - 23)};
     design_ = basis_.design(x, execution);
     design_.array().colwise() *= roots_;
     gram_.setZero(basis_.size(), basis_.size());
@@ -111,7 +129,7 @@ Polynomial projection_of(const Polynomial& function, const Execution& execution)
     const Expansion expansion(function.basis);
     return {expansion.basis(), expansion(function.coefficients)};
   }
-  const LeastSquares fit(function, execution);
+  const LeastSquares fit(function.basis.inputs(), values_of(function), execution);
   double missed = 0;
   return {fit.basis(), fit.coefficients(function(fit.x, execution), missed)};
 }
@@ -122,7 +140,7 @@ ErrorDraws projection_of(const ErrorDraws& draws, const Execution& execution) {
     return {projection_of(draws.mean, execution), expansion.basis(), expansion(draws.root),
             draws.remainder, draws.distant};
   }
-  const LeastSquares fit(draws.mean, execution);
+  const LeastSquares fit(draws.basis.inputs(), values_of(draws.mean), execution);
   const Warp& warp = draws.mean.warp;
   const Vector z = draws.mean.basis.evaluate(draws.mean.coefficients, fit.x, execution);
   const Vector slopes = z.unaryExpr([&](double at) { return warp.slope(at); });
@@ -151,6 +169,56 @@ ErrorDraws projection_of(const ErrorDraws& draws, const Execution& execution) {
           std::move(root),
           stretch * draws.remainder + of_errors,
           stretch * draws.distant};
+}
+
+std::vector<Polynomial> mixed_projections(const Model& model, const std::vector<Index>& outputs,
+                                          const Execution& execution) {
+  std::vector<Polynomial> all;
+  if (outputs.empty()) return all;
+  const Function& latent = model.latent().mean_function();
+  std::vector<Index> some = thin(static_cast<Index>(outputs.size()), 32);
+  for (Index& k : some) k = outputs[k];
+  const Mixing telling = model.mixing()->only(some);
+  const LeastSquares fit(
+      model.problem().inputs, [&](const Points& x) { return telling(latent(x, execution)); },
+      execution);
+  const Matrix values = latent(fit.x, execution);
+  parallel_ranges(static_cast<Index>(outputs.size()), 256, {1, execution.monitor},
+                  [&](Index first, Index count) {
+                    const Mixing part = model.mixing()->only(
+                        {outputs.begin() + first, outputs.begin() + first + count});
+                    double missed = 0;
+                    const Matrix coefficients = fit.coefficients(part(values), missed);
+                    for (const auto& column : coefficients.colwise())
+                      all.push_back({fit.basis(), column});
+                  });
+  return all;
+}
+
+// Draws are dear, so there are at most a few hundred, on a coarser lattice.
+ErrorDraws mixed_error_draws(const Model& model, Index output, Index draws, Seed seed,
+                             const Execution& execution) {
+  const Mixing mixing = model.mixing()->only({output});
+  const auto median = [&](const Points& x) {
+    return mixing(model.latent().mean_function()(x, {1}));
+  };
+  const LeastSquares fit(model.problem().inputs, median, execution, 4093);
+  const Matrix y = median(fit.x);
+  const Index sets = (std::min<Index>(draws, 256) + draws_a_set - 1) / draws_a_set;
+  Matrix errors(y.rows(), sets * draws_a_set);
+  parallel_for(sets, execution, [&](Index set) {
+    Random random(seed, Stream::inherited, set);
+    MixedDraws own(model.latent(), mixing, fit.x, set, sets, random);
+    for (Index k = 0; k < draws_a_set; ++k)
+      errors.col(set * draws_a_set + k) = own.values(k, 1) - y;
+  });
+  errors.conservativeResize(Eigen::NoChange, std::min(draws, errors.cols()));
+  errors /= std::sqrt(errors.cols());
+  double of_mean = 0;
+  double of_errors = 0;
+  const Vector mean = fit.coefficients(y, of_mean);
+  Matrix root = fit.coefficients(std::move(errors), of_errors);
+  return {{fit.basis(), mean}, fit.basis(), std::move(root), of_mean + of_errors, 0};
 }
 
 }  // namespace bayeschaos

@@ -12,4 +12,11 @@ Polynomial projection_of(const Polynomial& function, const Execution& execution)
 /// The mean and its errors, in one basis. With a warp, the errors are taken as small.
 ErrorDraws projection_of(const ErrorDraws& draws, const Execution& execution);
 
+/// Of outputs that are mixed from several latent functions, in one basis.
+std::vector<Polynomial> mixed_projections(const Model& model, const std::vector<Index>& outputs,
+                                          const Execution& execution);
+/// What error_draws gives for such an output.
+ErrorDraws mixed_error_draws(const Model& model, Index output, Index draws, Seed seed,
+                             const Execution& execution);
+
 }  // namespace bayeschaos

@@ -138,7 +138,8 @@ Warp bounds_of(const Problem& problem, Index output, const Sites* alone, bool le
     warp.periodic = true;
     return warp;
   }
-  if (alone == nullptr || alone->size() < 4 || !problem.may_warp()) return warp;
+  if (alone == nullptr || alone->size() < 4 || !problem.may_warp() || problem.is_latent(output))
+    return warp;
   const double lowest = alone->y.minCoeff();
   const double highest = alone->y.maxCoeff();
   if (highest - lowest <= 1e-12 * std::abs(highest)) return warp;

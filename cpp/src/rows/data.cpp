@@ -12,11 +12,6 @@
 namespace bayeschaos {
 namespace {
 
-bool is_value(const Functional& functional) {
-  const Functional::Part& part = functional.parts[0];
-  return functional.parts.size() == 1 && part.weight == 1 && is_level(part) && !is_average(part);
-}
-
 std::vector<double> key_of(const Functional& functional) {
   std::vector<double> key;
   for (const Functional::Part& part : functional.parts) {

@@ -63,6 +63,17 @@ void name_outputs(Labels& labels, Index outputs) {
   labels.flat = labels.flat && outputs == 1;
 }
 
+void check_series(const std::vector<Series>& all, Index outputs) {
+  Index end = 0;
+  for (const auto& [name, first, positions] : all) {
+    require(first >= end && positions.rows() > 0 && positions.rows() <= outputs - first, "the ",
+            positions.rows(), " positions of '", name, "' do not suit the ", outputs, " outputs");
+    require(positions.cols() <= 3 && (positions.array().abs() < largest_output).all(),
+            "the positions of '", name, "' must be finite, and in at most three dimensions");
+    end = first + positions.rows();
+  }
+}
+
 Matrix expanded(const Matrix& std, const Matrix& y) {
   return std.replicate(y.rows() / std.rows(), y.cols() / std.cols());
 }
@@ -85,6 +96,7 @@ Problem::Problem(Inputs inputs, Points x, Matrix y, FitOptions options)
   require(given.terms || !given.sparse, "the sparse prior needs a basis; give degree or terms");
   require(!given.prior || !given.sparse, "a fit has one prior: Gaussian or sparse");
   name_outputs(this->options.labels, this->y.cols());
+  check_series(given.series, this->y.cols());
   for (Index k = 0; k < this->y.cols(); ++k) {
     const auto of_it = [k](const Observation& observation) { return observation.output == k; };
     require(!this->y.col(k).array().isNaN().all() ||
@@ -147,6 +159,15 @@ const Output& Problem::output(Index k) const {
 bool Problem::fused() const {
   return options.cheaper || options.smoothness || options.ridge || options.coregional ||
          options.gradients.size() > 0 || !options.observations.empty();
+}
+
+bool Problem::may_share() const {
+  return options.noise.kind != Noise::Kind::known && !options.prior && !options.sparse && !fused();
+}
+
+Index Problem::periodic_outputs() const {
+  return std::count_if(options.outputs.begin(), options.outputs.end(),
+                       [](const Output& output) { return output.period > 0; });
 }
 
 bool Problem::may_warp() const {

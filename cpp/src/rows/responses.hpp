@@ -23,6 +23,11 @@ Eigen::ArrayXd gaussian_responses(const Law& law, const Eigen::ArrayXd& centres,
 bool is_level(const Functional::Part& part);
 /// Whether it averages over any input.
 bool is_average(const Functional::Part& part);
+/// Whether it is the value at one point.
+inline bool is_value(const Functional& functional) {
+  const Functional::Part& part = functional.parts[0];
+  return functional.parts.size() == 1 && part.weight == 1 && is_level(part) && !is_average(part);
+}
 /// The functional of the constant 1.
 double level_of(const Functional& functional);
 

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "basis/directions.hpp"
+#include "bayeschaos/derive.hpp"
 #include "bayeschaos/insights.hpp"
 #include "posterior/model.hpp"
 #include "quadrature/lattice.hpp"
@@ -26,19 +27,25 @@ std::vector<Matrix> drawn_moments(const Posterior& posterior, Index output,
                                   const Execution& execution) {
   constexpr Index count = 240;
   const Inputs& inputs = posterior.inputs();
-  const std::vector<Function> draws = posterior.draw(count, posterior.seed(), execution);
-  const Polynomial mean = posterior.mean_function().polynomial(output);
+  const bool mixed = posterior.model().is_mixed(output);
+  const Posterior own = mixed ? select_outputs(posterior, output, 1) : posterior;
+  const std::vector<Function> draws = own.draw(count, posterior.seed(), execution);
+  const auto moments_of = [&](const Function& function, const Points& x) {
+    return gradient_moments(
+        inputs, x,
+        mixed ? function.gradient(x, {1}) : function.polynomial(output).gradient(x, {1}));
+  };
   const Lattice lattice(127, inputs.size());
   std::vector<Matrix> moments(count);
   std::vector<Matrix> of_mean(count);
   parallel_for(count, execution, [&](Index k) {
     Random random(posterior.seed(), Stream::points, k);
     const Points x = place_in_order(inputs, natural_order(inputs.size()), lattice.normals(random));
-    of_mean[k] = gradient_moments(mean, x);
-    moments[k] = gradient_moments(draws[k].polynomial(output), x) - of_mean[k];
+    of_mean[k] = moments_of(own.mean_function(), x);
+    moments[k] = moments_of(draws[k], x) - of_mean[k];
   });
   Matrix anchor = Matrix::Zero(inputs.size(), inputs.size());
-  for (const Matrix& own : of_mean) anchor += own / count;
+  for (const Matrix& each : of_mean) anchor += each / count;
   // The anchor has an error of its own, which is that of one set over the root of their number.
   for (Index k = 0; k < count; ++k) moments[k] += anchor + (of_mean[k] - anchor) / std::sqrt(count);
   return moments;

@@ -67,8 +67,9 @@ bool misses_a_run(const Group& group) {
 std::vector<CheaperCheck> check_cheaper(const Posterior& posterior, const Execution& execution) {
   const Problem& problem = posterior.model().problem();
   if (!problem.options.cheaper) return {};
-  const Points x = problem.inputs.sample(256, problem.options.seed);
-  const Matrix values = posterior.model().fitted_mean(x, execution);
+  const Points x = problem.inputs.sample(
+      std::clamp<Index>(2'000'000 / posterior.outputs(), 16, 256), problem.options.seed);
+  const Matrix values = posterior.model().latent().fitted_mean(x, execution);
   const Vector errors = typical_errors(posterior, x, execution);
   FitOptions options = problem.options;
   options.cheaper.reset();
@@ -77,12 +78,19 @@ std::vector<CheaperCheck> check_cheaper(const Posterior& posterior, const Execut
       alone ? typical_errors(*alone, x, execution) : Vector::Constant(errors.size(), std::nan(""));
   std::vector<CheaperCheck> checks;
   for (Index k = 0; k < posterior.outputs(); ++k) {
+    const Index lead = posterior.model().lead(k);
+    if (k > 0 && lead == posterior.model().lead(k - 1)) {
+      checks.push_back(checks.back());
+      std::tie(checks.back().error, checks.back().error_alone) =
+          std::pair(errors[k], errors_alone[k]);
+      continue;
+    }
     const Group& group = posterior.model().locate(k).first;
     const Estimate scale = scale_of(group, problem.options.seed);
     const double discrepancy =
-        std::pow(spread_of(values.col(k) -
+        std::pow(spread_of(values.col(lead) -
                            scale.value()[0] * group.data->rows.inherited->belief->variation_at(x)) /
-                     spread_of(values.col(k)),
+                     spread_of(values.col(lead)),
                  2);
     const Interval range = scale.interval();
     // With a handful of runs, an interval that reaches 0 shows only that they are few.

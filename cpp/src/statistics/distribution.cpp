@@ -86,11 +86,9 @@ class Ties {
                    posterior.inputs().law(i).definition().kind != LawDefinition::Kind::empirical);
     }
     for (Index output = 0; output < posterior.outputs(); ++output) {
-      const Group& group = posterior.model().locate(output).first;
       const Range bounds = posterior.model().warps()[output].bounds;
       std::map<double, Index> counts;
-      for (const double y : group.runs.sites.y.col(posterior.model().locate(output).second))
-        ++counts[y];
+      for (const double y : posterior.model().run_values(output)) ++counts[y];
       std::vector<double>& own = values_.emplace_back(1, -HUGE_VAL);
       for (const auto& [y, count] : counts) {
         if (count > 2 && y > bounds.lowest && y < bounds.highest) own.push_back(y);
@@ -171,10 +169,10 @@ Estimate probability(const Posterior& posterior, const Vector& above, const Vect
   const Eigen::ArrayXXd unseen = random.normals(sampled.draws.rows(), 2).cwiseAbs2() / 2;
   for (Index k = 0; k < size; ++k) {
     const Index output = k % posterior.outputs();
-    const auto [group, place] = posterior.model().locate(output);
+    const Group& group = posterior.model().locate(output).first;
     const bool blind =
-        group.runs.constant[place] && static_cast<double>(group.runs.sites.size()) <
-                                          posterior.model().problem().possible_points();
+        posterior.model().is_constant(output) && static_cast<double>(group.runs.sites.size()) <
+                                                     posterior.model().problem().possible_points();
     const Eigen::ArrayXXd weights =
         1 - (-unseen / static_cast<double>(blind ? group.runs.sites.size() : sampled.points)).exp();
     p.col(k) += (1 - p.col(k)) * weights.col(0) - p.col(k) * weights.col(1);

@@ -84,7 +84,7 @@ std::vector<Function> Posterior::draw(Index count, Seed seed, const Execution& e
   Index stream = 0;
   for (const Group& group : model_->groups()) {
     // The outputs of a coregional fit take the same random numbers, and so the same joint draws.
-    if (model_->problem().options.coregional) stream = 0;
+    if (model_->latent().problem().options.coregional) stream = 0;
     // Draws are dealt to the members in a random order, so any leading few are a fair sample.
     const auto members = static_cast<Index>(group.members.size());
     const std::vector<Index> order = Random(seed, Stream::functions, stream++).permutation(members);
@@ -101,7 +101,9 @@ std::vector<Function> Posterior::draw(Index count, Seed seed, const Execution& e
   }
   std::vector<Function> functions;
   functions.reserve(count);
-  for (auto& function : parts) functions.emplace_back(std::move(function));
+  Random for_rest(seed, Stream::unseen);
+  for (auto& own : parts)
+    functions.push_back(model_->mixed(Function(std::move(own)), for_rest.normal()));
   return functions;
 }
 

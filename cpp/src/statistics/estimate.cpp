@@ -60,6 +60,8 @@ Estimate::Estimate(Warped normal) : Estimate(normal.value, normal.std) {
   require(!normal.warps.empty(), "a warped estimate needs a warp");
   if (normal.unevenness.size() == 0) normal.unevenness.setZero(size());
   require(normal.unevenness.size() == size(), "each value needs one unevenness");
+  if (normal.lean.size() == 0) normal.lean.setZero(size());
+  require(normal.lean.size() == size(), "each value needs one lean");
   static const Rule rule = Recurrence::hermite(7).gauss();
   for (Index k = 0; k < size(); ++k) {
     const Warp& warp = normal.warps[k % normal.warps.size()];
@@ -68,7 +70,8 @@ Estimate::Estimate(Warped normal) : Estimate(normal.value, normal.std) {
     const double unit = warp.curved() ? std::abs(warp.size) : std::max(normal.std[k], 1e-300);
     double squares = 0;
     for (Index node = 0; node < rule.nodes.size(); ++node) {
-      const double y = warp.physical(normal.value[k] + rule.nodes[node] * normal.std[k]);
+      const double z = rule.nodes[node] + normal.lean[k] * std::abs(rule.nodes[node]);
+      const double y = warp.physical(normal.value[k] + z * normal.std[k]);
       squares += rule.weights[node] * std::pow((y - value_[k]) / unit, 2);
     }
     std_[k] = unit * std::sqrt(squares);
@@ -106,8 +109,8 @@ Interval Estimate::interval(double level) const {
     const Vector distances = reaches(tail, warped_->unevenness).cwiseProduct(warped_->std);
     const auto end = [&](double side) -> Vector {
       return Vector::NullaryExpr(size(), [&](Index k) {
-        return warped_->warps[k % warped_->warps.size()].physical(warped_->value[k] +
-                                                                  side * distances[k]);
+        return warped_->warps[k % warped_->warps.size()].physical(
+            warped_->value[k] + (side + warped_->lean[k]) * distances[k]);
       });
     };
     return {end(-1), end(1)};

@@ -5,6 +5,7 @@
 #include "posterior/model.hpp"
 #include "rows/responses.hpp"
 #include "rows/summands.hpp"
+#include "statistics/mixed_outputs.hpp"
 #include "statistics/warped_functionals.hpp"
 #include "support/message.hpp"
 #include "support/parallel.hpp"
@@ -25,6 +26,7 @@ Estimate Posterior::predict(const std::vector<Functional>& functionals,
 
     levels[k] = level_of(functionals[k]);
   }
+  if (model_->mixing() != nullptr) return mixed::predict(*this, functionals, execution);
   // (outputs, functionals), whose entries lie as the estimate's do.
   const auto apply = [&](const OutputMap& map, const Matrix& columns) -> Matrix {
     return (dense::product(columns, map.loadings) + levels * map.scale.offset).transpose();

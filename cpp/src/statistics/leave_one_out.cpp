@@ -6,6 +6,7 @@
 #include "noise/learned_noise.hpp"
 #include "posterior/model.hpp"
 #include "statistics/clusters.hpp"
+#include "statistics/mixed_outputs.hpp"
 #include "support/parallel.hpp"
 
 namespace bayeschaos {
@@ -108,6 +109,7 @@ void fill_group(const Problem& problem, const Group& group, const Execution& exe
 }  // namespace
 
 LeaveOneOut Posterior::leave_one_out(const Execution& execution) const {
+  if (model_->mixing() != nullptr) return mixed::leave_one_out(*this, execution);
   const Matrix unknown =
       Matrix::Constant(y().rows(), outputs(), std::numeric_limits<double>::quiet_NaN());
   LeaveOneOut out{unknown, unknown};
@@ -119,7 +121,7 @@ LeaveOneOut Posterior::leave_one_out(const Execution& execution) const {
     const Points std = predict(Points(x()(rows, Eigen::indexing::all)), execution)
                            .std()
                            .reshaped<Eigen::RowMajor>(rows.size(), outputs());
-    out.residuals(rows, group.state.outputs) = model_->misses_of_doubted(group);
+    out.residuals(rows, group.state.outputs) = model_->misses_of(rows, group.state.outputs);
     out.variances(rows, group.state.outputs) =
         std(Eigen::indexing::all, group.state.outputs).cwiseAbs2();
   }

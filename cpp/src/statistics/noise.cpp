@@ -9,6 +9,7 @@
 #include "noise/learned_noise.hpp"
 #include "posterior/member_draws.hpp"
 #include "posterior/model.hpp"
+#include "statistics/mixed_outputs.hpp"
 #include "support/dense.hpp"
 #include "support/message.hpp"
 #include "support/order.hpp"
@@ -86,6 +87,11 @@ Matrix own_factors(const Group& group, const Member& member, const LearnedNoise&
 // the outputs' own units.
 Estimate noise_at(const Model& model, const Matrix& places, const Matrix& values) {
   const Index outputs = model.outputs();
+  const auto learns = [](const Group& group) {
+    return group.state.draws[0].noise<LearnedNoise>() != nullptr;
+  };
+  if (outputs > 1000 && std::none_of(model.groups().begin(), model.groups().end(), learns))
+    return Estimate(Matrix::Zero(2, places.rows() * outputs), not_negative);
   require(count * places.rows() * outputs <= dense::max_values,
           "that is too many points to draw the noise at; ask for fewer at a time");
   Matrix draws = Matrix::Zero(count, places.rows() * outputs);
@@ -113,29 +119,40 @@ Estimate noise_at(const Model& model, const Matrix& places, const Matrix& values
   return Estimate(std::move(draws), not_negative);
 }
 
+// The same for any model. `values` are then of its latent functions.
+Estimate of_outputs(const Model& model, const Matrix& places, Matrix values) {
+  Estimate latent = noise_at(model.latent(), places, values);
+  if (model.mixing() == nullptr) return latent;
+  for (Index k = 0; k < values.cols(); ++k) model.latent().warps()[k].to_physical(values.col(k));
+  return mixed::noise(model, latent, values);
+}
+
 }  // namespace
 
 Estimate Posterior::gradient_error() const {
+  if (model_->latent().problem().options.gradients.size() == 0)
+    return Estimate(Matrix::Zero(2, outputs()), not_negative);
   Matrix draws = Matrix::Zero(count, outputs());
-  for (const Group& group : model_->groups()) {
+  for (Index output = 0; output < outputs(); ++output) {
+    const std::vector<Parts>& parts = model_->locate(output).first.state.draws;
     for (Index draw = 0; draw < count; ++draw) {
-      const auto* error = group.state.draws[draw % group.members.size()].noise<GradientError>();
-      if (error != nullptr) draws(draw, group.state.outputs[0]) = error->share();
+      const auto* error = parts[draw % parts.size()].noise<GradientError>();
+      if (error != nullptr) draws(draw, output) = error->share();
     }
   }
   return Estimate(std::move(draws), not_negative);
 }
 
 Estimate Posterior::noise() const {
-  Matrix typical(1, outputs());
+  Matrix typical(1, model_->latent().outputs());
   for (const Group& group : model_->groups())
     typical(0, group.state.outputs) = group.state.scale.offset;
-  return noise_at(*model_, Matrix::Zero(1, 2 * inputs().size()), typical);
+  return of_outputs(*model_, Matrix::Zero(1, 2 * inputs().size()), typical);
 }
 
 Estimate Posterior::noise(const PointsRef& x) const {
   inputs().check(x);
-  return noise_at(*model_, noise_places(inputs(), x), model_->fitted_mean(x, {1}));
+  return of_outputs(*model_, noise_places(inputs(), x), model_->latent().fitted_mean(x, {1}));
 }
 
 }  // namespace bayeschaos

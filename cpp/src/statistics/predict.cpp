@@ -1,6 +1,7 @@
 // The spread of a prediction is taken about the value that is reported, so it also holds what the
 // predictor leaves out.
 #include "bayeschaos/posterior.hpp"
+#include "statistics/mixed_outputs.hpp"
 #include "statistics/output_covariance.hpp"
 #include "support/dense.hpp"
 #include "support/message.hpp"
@@ -45,6 +46,7 @@ std::pair<Matrix, Matrix> spread_about(const Group& group, const Rows& points,
 
 }  // namespace
 Estimate Posterior::predict(const PointsRef& x, const Execution& execution) const {
+  if (model_->mixing() != nullptr) return mixed::predict(*this, x, execution);
   Points value = model_->fitted_mean(x, execution);
   Points std(x.rows(), outputs());
   Points unevenness(x.rows(), outputs());
@@ -74,7 +76,9 @@ Points Posterior::predict_covariance(const PointsRef& x, const Execution& execut
   require(x.rows() * outputs() * outputs() <= dense::max_values, x.rows(), " covariances of ",
           outputs(), " outputs are past the limit of ", dense::max_values, " numbers");
   Points covariance =
-      output_covariance(*model_, natural_order(outputs()), x, 256, execution).covariance;
+      model_->mixing() != nullptr
+          ? mixed::predict_covariance(*this, x, execution)
+          : output_covariance(*model_, natural_order(outputs()), x, 256, execution).covariance;
   if (!model_->warped()) return covariance;
   // The correlations are those on the warps' scales.
   const Vector stds = predict(x, execution).std();
@@ -82,7 +86,9 @@ Points Posterior::predict_covariance(const PointsRef& x, const Execution& execut
     auto block = covariance.middleRows(first, outputs());
     const Vector factors =
         stds.segment(first, outputs()).array() / block.diagonal().array().sqrt().max(1e-300);
-    block = factors.asDiagonal() * block * factors.asDiagonal();
+    const Vector finite = (block.diagonal().array() > 0).select(factors, 0);
+    block = finite.asDiagonal() * block * finite.asDiagonal();
+    block.diagonal() = stds.segment(first, outputs()).cwiseAbs2();
   }
   return covariance;
 }

@@ -22,7 +22,7 @@ PartialVariances sampled_shares(const Model& model, const Decomposition& decompo
   const bool skewed =
       model.warped() || std::any_of(model.mean_parts().begin(), model.mean_parts().end(), grows);
   const auto fine = design_of(points, skewed);
-  const auto coarse = design_of(points / 16, skewed);
+  const auto coarse = design_of(points / (model.mixing() != nullptr ? 8 : 16), skewed);
   const StatisticDraws sampled =
       sample_statistic(model,
                        {3 + decomposition.slots,
@@ -38,12 +38,15 @@ PartialVariances sampled_shares(const Model& model, const Decomposition& decompo
                           Matrix(sampled.draws.rows(), outputs * decomposition.slots)};
   Random random(model.problem().options.seed, Stream::functions);
 
-  for (const FunctionPart& part : model.mean_parts()) {
+  const std::vector<std::vector<Index>> followers = model.followers();
+  for (std::size_t group = 0; group < followers.size(); ++group) {
+    if (followers[group].empty()) continue;
+    const FunctionPart& part = model.mean_parts()[group];
     const Attribution attribution(part.basis, part.coefficients);
     for (Index draw = 0; draw < sampled.draws.rows(); ++draw) {
       const Eigen::RowVectorXd remainder =
           attribution.draw(decomposition, random).head(decomposition.slots);
-      for (const Index output : part.map->outputs) {
+      for (const Index output : followers[group]) {
         const double whole = std::max(sampled.draws(draw, 2 * outputs + output), 1e-300);
         Eigen::RowVectorXd slots =
             (sampled.draws(draw, Eigen::seqN(3 * outputs + output, decomposition.slots, outputs)) /

@@ -4,8 +4,7 @@
 #include <cmath>
 #include <vector>
 
-#include "basis/union.hpp"
-#include "posterior/member_draws.hpp"
+#include "posterior/point_draws.hpp"
 #include "statistics/spikes.hpp"
 #include "support/message.hpp"
 #include "support/order.hpp"
@@ -14,8 +13,6 @@
 namespace bayeschaos {
 namespace {
 
-constexpr Index draws_a_set = 16;
-
 Index set_count(const Model& model) { return model.has_field() ? 16 : 48; }
 
 // One output's entries, among those of all outputs in a row.
@@ -23,31 +20,6 @@ void put(Matrix& table, Index row, Index output, const Vector& entries) {
   for (Index k = 0; k < entries.size(); ++k)
     table(row, k * (table.cols() / entries.size()) + output) = entries[k];
 }
-
-// Some draws of one member, without the many terms that are small beside their error.
-struct PrunedDraws {
-  PrunedDraws(const Member& member, Random& random)
-      : draws(member, draws_a_set, random),
-        basis(member.component->basis()),
-        kept(natural_order(basis.size())) {
-    if (draws.mean().rows() > 1) return;
-    Matrix coefficients(basis.size(), draws_a_set);
-    for (Index k = 0; k < draws_a_set; ++k)
-      coefficients.col(k) = draws.coefficients(k).transpose() / std::sqrt(draws_a_set);
-    if (member.component->rest() == 0) return;
-    const Matrix errors =
-        coefficients.colwise() - Vector(draws.mean().transpose() / std::sqrt(draws_a_set));
-    const Pruned pruned(basis, coefficients, 0.03 * mean_square(basis, errors));
-    basis = pruned.basis;
-    kept = pruned.kept;
-    dropped = pruned.dropped;
-  }
-
-  MemberDraws draws;
-  Basis basis;
-  std::vector<Index> kept;
-  double dropped = 0;
-};
 
 // Under a warp the remainder is larger where the output is steeper, and shifts its mean. Two points
 // of the remainder's law stand for it. Returns its variance.
@@ -61,52 +33,75 @@ double warp_with_remainder(const Warp& warp, double variance, Eigen::Ref<Vector>
   return spread;
 }
 
-// (points, outputs)
-Matrix mean_values(const Model& model, const SampledStatistic& wanted, const Points& x,
-                   const Execution& execution) {
-  Matrix values = model.mean_function()(x, {1, execution.monitor});
+// (points, outputs) From the values that are reported.
+Matrix as_wanted(const Model& model, const SampledStatistic& wanted, Matrix values) {
   for (Index q = 0; q < values.cols() && wanted.about_mean; ++q) {
     if (model.warps()[q].periodic) model.about_mean(q, model.warps()[q]).to_physical(values.col(q));
   }
   return values;
 }
 
+Matrix mean_values(const Model& model, const SampledStatistic& wanted, const Points& x,
+                   const Execution& execution) {
+  return as_wanted(model, wanted, model.mean_function()(x, {1, execution.monitor}));
+}
+
 void draw_group(const Model& model, const Group& group, const Member& member,
                 const SampledStatistic& wanted, const PointSet& set, Index first_draw,
                 Random& random, StatisticDraws& out) {
   const OutputMap& map = *member.map;
-  const Matrix misses = model.misses_of_doubted(group);
+  const std::vector<Index>& doubted = group.state.doubted;
+  const Matrix misses = model.misses_of(doubted, map.outputs);
   OutputScale scale = map.scale;
   for (std::size_t q = 0; q < scale.warps.size() && wanted.about_mean; ++q)
     scale.warps[q] = model.about_mean(map.outputs[q], scale.warps[q]);
-  const Index columns = member.columns();
-  const PrunedDraws all(member, random);
-  // A design matrix is shared by as many draws as keep the values small.
-  const Index batch = std::clamp<Index>(128 / columns, 1, draws_a_set);
-  for (Index start = 0; start < draws_a_set; start += batch) {
-    const Index count = std::min(batch, draws_a_set - start);
-    Matrix coefficients(all.basis.size(), count * columns);
-    for (Index k = 0; k < count; ++k)
-      coefficients.middleCols(k * columns, columns) =
-          all.draws.coefficients(start + k)(Eigen::indexing::all, all.kept).transpose();
-    const Matrix sums = all.basis.evaluate(coefficients, set.x, {1});
-    for (Index k = 0; k < count; ++k) {
-      const Matrix root = dense::product(all.draws.scale_root(start + k).transpose(), map.loadings);
-      Matrix values = map.mix(sums.middleCols(k * columns, columns));
-      // Statistics are of one output at a time, so they can all share one remainder.
-      Eigen::RowVectorXd variances = member.component->rest() * root.colwise().squaredNorm() +
-                                     all.dropped * map.loadings.row(0).cwiseAbs2();
-      if (wanted.remainder)
-        values += wanted.remainder(values.rows(), random).lazyProduct(variances.cwiseSqrt());
-      if (wanted.remainder) scale.to_physical(values);
-      for (Index q = 0; q < values.cols() && scale.warped() && !wanted.remainder; ++q)
-        variances[q] = warp_with_remainder(scale.warps[q], variances[q], values.col(q));
-      const Index draw = first_draw + start + k;
-      if (wanted.poolable && misses.size() > 0) add_spikes(group, misses, draw, random, values);
-      out.remainder(draw, map.outputs) = variances;
-      for (Index q = 0; q < values.cols(); ++q)
-        put(out.draws, draw, map.outputs[q], set.statistic(values.col(q), map.outputs[q]));
+  GroupDraws draws(member, set.x, random);
+  for (Index k = 0; k < draws_a_set; ++k) {
+    Matrix values = draws.values(k);
+    // Statistics are of one output at a time, so they can all share one remainder.
+    Eigen::RowVectorXd variances = draws.remainder_root(k).colwise().squaredNorm();
+    if (wanted.remainder) {
+      values += wanted.remainder(values.rows(), random).lazyProduct(variances.cwiseSqrt());
+      scale.to_physical(values);
     }
+    for (Index q = 0; q < values.cols() && scale.warped() && !wanted.remainder; ++q)
+      variances[q] = warp_with_remainder(scale.warps[q], variances[q], values.col(q));
+    const Index draw = first_draw + k;
+    if (wanted.poolable && misses.size() > 0) {
+      const Index runs = group.runs.sites.size() + misses.rows();
+      add_spikes({natural_order(group.size()), doubted, 0, runs}, misses, draw, random, values);
+    }
+    out.remainder(draw, map.outputs) = variances;
+    for (Index q = 0; q < values.cols(); ++q)
+      put(out.draws, draw, map.outputs[q], set.statistic(values.col(q), map.outputs[q]));
+  }
+}
+
+// If the remainders are left out, their part in the variance shows when they are added to a draw.
+void draw_mixed(const Model& model, const SampledStatistic& wanted, const PointSet& set,
+                Index number, Random& random, StatisticDraws& out) {
+  MixedDraws draws(model.latent(), *model.mixing(), set.x, number, set_count(model), random,
+                   wanted.remainder);
+  const auto values_of = [&](Index k, double remainder) {
+    return as_wanted(model, wanted, draws.values(k, remainder));
+  };
+  const auto variances = [&](double remainder) -> Eigen::RowVectorXd {
+    const Matrix values = values_of(0, remainder);
+    return (values.rowwise() - values.colwise().mean()).cwiseAbs2().colwise().mean();
+  };
+  if (!wanted.remainder) {
+    out.remainder.middleRows(number * draws_a_set, draws_a_set).rowwise() =
+        ((variances(1) + variances(-1)) / 2 - variances(0)).cwiseMax(0);
+  }
+  std::vector<std::pair<Doubt, Matrix>> spikes;
+  for (const Doubt& doubt : wanted.poolable ? model.doubts() : std::vector<Doubt>())
+    spikes.emplace_back(doubt, model.misses_of(doubt.rows, doubt.outputs));
+  for (Index k = 0; k < draws_a_set; ++k) {
+    const Index draw = number * draws_a_set + k;
+    Matrix values = values_of(k, wanted.remainder ? 1 : 0);
+    for (const auto& [doubt, misses] : spikes) add_spikes(doubt, misses, draw, random, values);
+    for (Index q = 0; q < values.cols(); ++q)
+      put(out.draws, draw, q, set.statistic(values.col(q), q));
   }
 }
 
@@ -155,6 +150,8 @@ Matrix within_bounds(const Model& model, Matrix draws) {
 }
 
 Index affordable_points(const Model& model) {
+  if (const Mixing* mixing = model.mixing())
+    return std::clamp<Index>(400'000 / std::max(mixing->mixed(), model.outputs()), 251, 2039);
   return std::clamp<Index>(2'000'000 / model.outputs(), 251, 8191);
 }
 
@@ -165,6 +162,8 @@ StatisticDraws sample_statistic(const Model& model, const SampledStatistic& want
   const Seed seed = model.problem().options.seed;
   require(sets * draws_a_set * wanted.size * outputs <= 200'000'000, wanted.size * outputs,
           " quantities are too many to draw at once");
+  require(outputs <= 20'000,
+          "this statistic takes at most 20000 outputs at a time; ask for it at some positions");
   StatisticDraws out{Matrix::Zero(sets * draws_a_set, wanted.size * outputs),
                      Matrix::Zero(sets * draws_a_set, outputs),
                      {},
@@ -181,10 +180,11 @@ StatisticDraws sample_statistic(const Model& model, const SampledStatistic& want
     for (Index q = 0; q < outputs; ++q)
       put(of_mean, set, q, points.statistic(means[set].col(q), q));
     for (const Group& group : model.groups()) {
-      if (wanted.inexact_only && model.orthonormal(group)) continue;
+      if (model.mixing() != nullptr || (wanted.inexact_only && model.orthonormal(group))) continue;
       draw_group(model, group, group.members[set * static_cast<Index>(group.members.size()) / sets],
                  wanted, points, set * draws_a_set, random, out);
     }
+    if (model.mixing() != nullptr) draw_mixed(model, wanted, points, set, random, out);
     if (!wanted.poolable) means[set].resize(0, 0);
   });
   out.points = sets * means[0].rows();

@@ -183,6 +183,8 @@ void fill_summed(const Group& group, const Member& member, const Decomposition& 
 
 PartialVariances smooth_shares(const Model& model, const Decomposition& decomposition,
                                const Execution& execution) {
+  if (std::optional<PartialVariances> shares = shares_by_stand_ins(model, decomposition, execution))
+    return std::move(*shares);
   const Index outputs = model.outputs();
   // A draw from one large Gaussian costs the square of its terms.
   const Problem& problem = model.problem();

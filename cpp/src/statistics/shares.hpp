@@ -3,6 +3,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <vector>
 
 #include "bayeschaos/execution.hpp"
@@ -46,6 +47,12 @@ struct PartialVariances {
 
 PartialVariances draw_shares(const Model& model, const Decomposition& decomposition,
                              const Execution& execution);
+/// What draw_shares does for fields of very many outputs: it samples a few hundred that stand in
+/// for them. Empty if the model has no such field.
+std::optional<PartialVariances> shares_by_stand_ins(const Model& model,
+                                                    const Decomposition& decomposition,
+                                                    const Execution& execution);
+
 /// What draw_shares does where the basis is not orthonormal. Dependent inputs have no pairs.
 PartialVariances sampled_shares(const Model& model, const Decomposition& decomposition,
                                 const Execution& execution);

@@ -24,14 +24,11 @@ Estimate Sobol::fractions(const PartialVariances& shares, Index first, Index cou
   const Index results = aggregated_ ? 1 : outputs;
   Matrix parts = Matrix::Zero(shares.slots.rows(), results * count);
   Matrix wholes = Matrix::Zero(shares.slots.rows(), results);
-  for (const Group& group : model_->groups()) {
-    for (std::size_t k = 0; k < group.state.outputs.size(); ++k) {
-      if (group.runs.constant[k]) continue;
-      const Index output = group.state.outputs[k];
-      parts.middleCols(output % results * count, count) +=
-          shares.slots.middleCols(output * slots + first, count);
-      wholes.col(output % results) += shares.variance.col(output);
-    }
+  for (Index output = 0; output < outputs; ++output) {
+    if (model_->is_constant(output)) continue;
+    parts.middleCols(output % results * count, count) +=
+        shares.slots.middleCols(output * slots + first, count);
+    wholes.col(output % results) += shares.variance.col(output);
   }
   // A constant output leaves 0 / 0, which is NaN.
   for (Index k = 0; k < results; ++k)

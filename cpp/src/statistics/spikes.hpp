@@ -10,9 +10,9 @@ namespace bayeschaos {
 /// To draws of the moments and their shares.
 void add_spikes(const Model& model, const Decomposition& decomposition, PartialVariances& shares);
 
-/// To (points, outputs) a group's values over the inputs' law, as the rare points that they are.
-/// `misses` is Model::misses_of_doubted.
-void add_spikes(const Group& group, const Matrix& misses, Index draw, Random& random,
+/// To (points, outputs) values over the inputs' law, as the rare points that they are. `misses` is
+/// Model::misses_of.
+void add_spikes(const Doubt& doubt, const Matrix& misses, Index draw, Random& random,
                 Matrix& values);
 
 /// From (draws, quantities), which go round the outputs with `each` for every one; or if that is 0,

@@ -37,9 +37,7 @@ Vector rest_spreads(const Component& component, const std::vector<Functional>& f
       design.rows(), [&](Index k) { return component.rest() * roughness(inputs, functionals[k]); });
   std::vector<Index> values;
   for (Index k = 0; k < design.rows() && design.rows() < 200; ++k) {
-    const Functional::Part& part = functionals[k].parts[0];
-    if (functionals[k].parts.size() == 1 && part.weight == 1 && is_level(part) && !is_average(part))
-      values.push_back(k);
+    if (is_value(functionals[k])) values.push_back(k);
   }
   for (const Component::LoadedPiece& share : component.shares()) {
     const Features& features = share.piece->features;

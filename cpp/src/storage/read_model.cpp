@@ -5,6 +5,8 @@
 #include "kernels/kinds.hpp"
 #include "noise/gradient_error.hpp"
 #include "noise/learned_noise.hpp"
+#include "posterior/latent_problem.hpp"
+#include "storage/fields.hpp"
 #include "storage/reading.hpp"
 #include "support/message.hpp"
 
@@ -12,6 +14,14 @@ namespace bayeschaos {
 namespace {
 
 Posterior read_model(Reader& in, const Context& context);
+
+Series read_series(Reader& in) {
+  const std::string name = in.text();
+  const Index first = in.integer(0, Problem::max_outputs);
+  const Index count = in.integer(1, Problem::max_outputs);
+  const Matrix positions = in.matrix();
+  return {name, first, positions.size() > 0 ? positions : Matrix(count, 0)};
+}
 
 void read_option(const std::string& tag, Reader& in, Index inputs, const Context& context,
                  FitOptions& options) {
@@ -29,6 +39,8 @@ void read_option(const std::string& tag, Reader& in, Index inputs, const Context
     options.gradients = in.matrix();
   else if (tag == "output")
     options.outputs.push_back({read_range(in), in.real(), in.text()});
+  else if (tag == "series")
+    options.series.push_back(read_series(in));
   else if (tag == "observation")
     options.observations.push_back(read_observation(in, inputs));
   else if (tag == "smoothness")
@@ -51,18 +63,12 @@ void read_option(const std::string& tag, Reader& in, Index inputs, const Context
 }
 
 Problem read_problem(Reader& in, const Context& context) {
-  const Inputs inputs = read_inputs(in);
-  const Matrix x = in.matrix();
-  const Matrix y = in.matrix();
-  FitOptions options;
-  options.minimiser = context.minimiser;
-  for (Index k = 0; k < y.cols(); ++k) options.labels.outputs.push_back(in.text());
-  options.labels.flat = in.flag();
-  options.seed = in.bits();
+  Opening given(in, context);
+
   in.parts([&](const std::string& tag, Reader& own) {
-    read_option(tag, own, inputs.size(), context, options);
+    read_option(tag, own, given.inputs.size(), context, given.options);
   });
-  return {inputs, x, y, std::move(options)};
+  return {given.inputs, given.x, std::move(given.y), std::move(given.options)};
 }
 
 OutputScale read_scale(Reader& in, Index outputs) {
@@ -117,21 +123,49 @@ void read_group(Reader& in, const Problem& problem, GroupState& state,
   });
 }
 
+// The fields have been read, and the outputs that they lack are passed.
+Problem read_latent_problem(Reader& in, const Problem& problem, Mixing& mixing) {
+  require(problem.may_share() || problem.options.cheaper, "its options allow no fields");
+  require(mixing.pass_others(problem.y.cols()), "an output is in two fields");
+  const Matrix values = in.matrix();
+  const Index last =
+      mixing.fields.empty() ? -1 : mixing.fields.back().first + mixing.fields.back().latents();
+  require(values.rows() == problem.y.rows() &&
+              static_cast<Index>(mixing.passed.size()) + values.cols() == last,
+          "the latent values do not suit the fields");
+  std::vector<std::string> names(values.cols());
+  for (std::string& name : names) name = in.text();
+  return latent_problem(problem, mixing, values, names);
+}
+
 Posterior read_model(Reader& in, const Context& context) {
   if (in.version() < 3) return read_old_model(in, context);
   std::optional<Problem> problem;
+  std::optional<Problem> latent;
+  Mixing mixing;
   std::vector<GroupState> states;
   std::vector<FunctionPart> means;
   in.parts([&](const std::string& tag, Reader& own) {
-    if (tag != "problem" && tag != "group") throw UnknownPart(tag);
-    require(problem.has_value() == (tag == "group"), "its problem must come first, and once");
-    if (problem)
-      read_group(own, *problem, states.emplace_back(), means);
-    else
+    if (tag != "problem" && tag != "field" && tag != "latent values" && tag != "group")
+      throw UnknownPart(tag);
+    require(problem.has_value() == (tag != "problem"), "its problem must come first, and once");
+    require(tag == "group" || (!latent && states.empty()), "its parts are out of order");
+    if (!problem)
       problem = read_problem(own, context);
+    else if (tag == "field")
+      mixing.fields.push_back(read_field(own, problem->y.rows(), problem->y.cols()));
+    else if (tag == "latent values")
+      latent = read_latent_problem(own, *problem, mixing);
+    else
+      read_group(own, latent ? *latent : *problem, states.emplace_back(), means);
   });
   if (!problem) throw std::invalid_argument("it has no problem");
-  return assemble(std::move(*problem), std::move(states), std::move(means), context);
+  require(mixing.fields.empty() != latent.has_value(), "its fields have no latent values");
+  if (!latent) return assemble(std::move(*problem), std::move(states), std::move(means), context);
+  const Posterior inner =
+      assemble(std::move(*latent), std::move(states), std::move(means), context);
+  return Posterior(std::make_shared<const Model>(std::move(*problem), inner.shared_model(),
+                                                 std::move(mixing), false));
 }
 
 void check_group(const Problem& problem, const GroupState& state, const FunctionPart& mean) {
@@ -172,6 +206,14 @@ auto read_whole(std::string_view bytes, const Read& read) {
 Context Context::below() const {
   require(level < Model::max_levels, "it has too many levels");
   return {minimiser, execution, level + 1};
+}
+
+Opening::Opening(Reader& in, const Context& context)
+    : inputs(read_inputs(in)), x(in.matrix()), y(in.matrix()) {
+  options.minimiser = context.minimiser;
+  for (Index k = 0; k < y.cols(); ++k) options.labels.outputs.push_back(in.text());
+  options.labels.flat = in.flag();
+  options.seed = in.bits();
 }
 
 Observation read_observation(Reader& in, Index inputs) {

@@ -164,14 +164,8 @@ void read_old_knowledge(Reader& in, Index inputs, const Context& context, FitOpt
 }
 
 Problem read_old_problem(Reader& in, const Context& context) {
-  const Inputs inputs = read_inputs(in);
-  const Matrix x = in.matrix();
-  const Matrix y = in.matrix();
-  FitOptions options;
-  options.minimiser = context.minimiser;
-  for (Index k = 0; k < y.cols(); ++k) options.labels.outputs.push_back(in.text());
-  options.labels.flat = in.flag();
-  options.seed = in.bits();
+  auto [inputs, x, y, options] = Opening(in, context);
+
   options.noise = {static_cast<Noise::Kind>(in.integer(0, 2)), in.matrix()};
   require(options.noise.kind == Noise::Kind::known || options.noise.std.rows() == 0,
           "noise is both known and not");

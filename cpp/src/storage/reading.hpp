@@ -19,6 +19,16 @@ struct Context {
 constexpr Index any_number = std::numeric_limits<Index>::max();
 constexpr Index max_members = 256;
 
+/// How a problem begins, in every format.
+struct Opening {
+  Opening(Reader& in, const Context& context);
+
+  Inputs inputs;
+  Matrix x;
+  Matrix y;
+  FitOptions options;
+};
+
 /// The same in every format.
 Observation read_observation(Reader& in, Index inputs);
 Warp read_warp(Reader& in);

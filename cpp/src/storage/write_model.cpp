@@ -2,6 +2,8 @@
 #include "basis/encoding.hpp"
 #include "bayeschaos/storage.hpp"
 #include "posterior/model.hpp"
+#include "storage/fields.hpp"
+#include "support/message.hpp"
 
 namespace bayeschaos {
 namespace {
@@ -81,6 +83,14 @@ void write_problem(Writer& out, const Problem& problem) {
       own.text(output.unit);
     });
   }
+  for (const Series& series : options.series) {
+    out.part("series", [&](Writer& own) {
+      own.text(series.name);
+      own.integer(series.first);
+      own.integer(series.positions.rows());
+      own.matrix(series.positions);
+    });
+  }
   for (const Observation& observation : options.observations)
     out.part("observation", [&](Writer& own) { write_observation(own, observation); });
   write_prior(out, options);
@@ -130,7 +140,20 @@ void write_group(Writer& out, const GroupState& state, const FunctionPart& mean)
 }
 
 void write_model(Writer& out, const Model& model) {
+  require(!model.is_view(),
+          "this is a part of a fit, or is derived from one by a function, which a "
+          "file cannot hold. Save the fit itself, and derive this again after loading it");
   out.part("problem", [&](Writer& own) { write_problem(own, model.problem()); });
+  if (const Mixing* mixing = model.mixing()) {
+    for (const Field& field : mixing->fields)
+      out.part("field", [&](Writer& own) { write_field(own, field); });
+    const Problem& latent = model.latent().problem();
+    const auto passed = static_cast<Index>(mixing->passed.size());
+    out.part("latent values", [&](Writer& own) {
+      own.matrix(latent.y.rightCols(latent.y.cols() - passed));
+      for (Index k = passed; k < latent.y.cols(); ++k) own.text(latent.options.labels.outputs[k]);
+    });
+  }
   for (std::size_t k = 0; k < model.groups().size(); ++k)
     out.part("group", [&](Writer& own) {
       write_group(own, model.groups()[k].state, model.mean_parts()[k]);

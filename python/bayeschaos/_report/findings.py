@@ -1,8 +1,9 @@
 """What a posterior says about each output, as plain data for the summary and for JSON."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 from statistics import NormalDist
 
 import numpy as np
@@ -11,9 +12,11 @@ from bayeschaos import _core
 from bayeschaos._arrays import Array
 from bayeschaos._names import listed
 from bayeschaos._report.design_notes import design_notes
+from bayeschaos._report.field_notes import FieldCheck, field_check, field_notes
 from bayeschaos._report.shape_notes import shape_notes
 from bayeschaos._text import Quantity, quantities
 from bayeschaos.checks import Diagnostics, LeaveOneOut
+from bayeschaos.estimate import Estimate
 from bayeschaos.insights import CheaperCheck
 from bayeschaos.posterior import Posterior
 from bayeschaos.sobol import Sobol
@@ -58,10 +61,15 @@ class Output:
     coverage: float
     diagnostics: Diagnostics
     notes: list[str]
+    position: tuple[str, tuple[float, ...]] | None
+    """The curve or field that it is part of, and where."""
 
     @property
     def label(self) -> str:
-        return f"{self.name} [{self.unit}]" if self.unit else self.name
+        name = self.name
+        if self.position and self.position[1]:
+            name = f"{self.position[0]} at {', '.join(f'{x:.6g}' for x in self.position[1])}"
+        return f"{name} [{self.unit}]" if self.unit else name
 
     @property
     def checked(self) -> int:
@@ -75,35 +83,50 @@ class Findings:
     aggregated: Influence
     dependent: bool
     inputs: int
+    size: int
+    """How many outputs there are; `outputs` may be only some of them."""
 
 
-def findings(posterior: Posterior, rows: Sequence[int] | None = None) -> Findings:
-    """`rows` gives the number by which each run is named; by default its place, from 0."""
-    inputs, y = posterior.inputs, posterior.y.reshape(len(posterior.X), len(posterior.outputs))
+def findings(
+    posterior: Posterior, rows: Sequence[int] | None = None, most: int | None = 1000
+) -> Findings:
+    """Of at most `most` outputs, evenly spread among them.
+
+    `rows` gives the number by which each run is named; by default its place, from 0.
+    """
+    inputs, size = posterior.inputs, len(posterior.outputs)
+    y = posterior.y.reshape(len(posterior.X), size)
     rows = range(len(y)) if rows is None else rows
-    moments = (posterior.mean(), posterior.variance(), posterior.std(), posterior.noise())
-    mean, variance, std, noise = map(quantities, moments)
-    gradient_errors = quantities(posterior.gradient_error())
-    influences = _influences(posterior.sobol(), inputs.names, len(posterior.outputs))
+    places = _places(posterior, most or size)
+    moments = posterior.mean, posterior.variance, posterior.std, posterior.noise
+    mean, variance, std, noise, gradient_errors = (
+        _quantities(ask(), places) for ask in (*moments, posterior.gradient_error)
+    )
+    influences = _influences(posterior.sobol(), inputs.names, places)
     left_out = posterior.leave_one_out()
     residuals, variances = left_out.residuals.reshape(y.shape), left_out.variances.reshape(y.shape)
     about_design = design_notes(inputs, posterior.X[~np.isnan(y).all(axis=1)])
     about_observations = list(_observation_notes(posterior))
+    reports = {k: posterior.diagnostics(k) for k in places}
+    fields = _field_checks(posterior, reports, y, LeaveOneOut(residuals, variances))
     outputs = []
-    for k, name in enumerate(posterior.outputs):
-        diagnostics = posterior.diagnostics(k)
+    for k, diagnostics in reports.items():
         used = np.flatnonzero(~np.isnan(residuals[:, k])).tolist()
         # A run in doubt has its own note, and would swamp the check of the others.
         checked = np.setdiff1d(used, diagnostics.doubted).astype(int)
         check = LeaveOneOut(residuals[checked, k], variances[checked, k])
-        declared = posterior.output(k)
-        spread = 0.0 if diagnostics.constant or not used else float(y[checked, k].std())
+        declared, field = posterior.output(k), fields.get(k)
+        spread = 0.0 if diagnostics.constant or not len(checked) else float(y[checked, k].std())
         spread = std[k].value if declared.period else spread
+        if field and diagnostics.timings:  # a feature that moves leaves some outputs almost still
+            spread = max(spread, field.spread / 4)
         relative = float(check.rms / spread) if spread else math.nan
         failed = [rows[row] for row in diagnostics.failed]
+        runs = len(y) - len(failed) if field else len(used)
         cheaper = _help(posterior.cheaper(k))
         gradient_error = gradient_errors[k] if diagnostics.gradients else None
-        notes = [*_run_notes(diagnostics, failed, len(used)), *about_observations]
+        notes = [*_run_notes(diagnostics, failed, runs), *about_observations]
+        notes += field_notes(diagnostics, declared, field) if field else ()
         notes += shape_notes(diagnostics, declared, math.isinf(variance[k].value))
         notes += _fusion_notes(cheaper, gradient_error)
         if not used and mean[k].std > 0.1 * std[k].value:
@@ -113,6 +136,8 @@ def findings(posterior: Posterior, rows: Sequence[int] | None = None) -> Finding
             notes += about_design
         if diagnostics.doubted:
             notes.append(_doubt_note([rows[row] for row in diagnostics.doubted]))
+        elif field:
+            notes += _trust_notes(diagnostics, field.relative_error, field.coverage, runs)
         elif not diagnostics.constant:
             if not diagnostics.breaks:
                 squares = residuals[:, k] ** 2 / np.maximum(variances[:, k], 1e-300)
@@ -121,9 +146,9 @@ def findings(posterior: Posterior, rows: Sequence[int] | None = None) -> Finding
             notes += _surprises(check, spread, [rows[row] for row in used])
         outputs.append(
             Output(
-                name=name,
+                name=posterior.outputs[k],
                 unit=declared.unit,
-                runs=len(used),
+                runs=runs,
                 failed=failed,
                 mean=mean[k],
                 variance=variance[k],
@@ -137,26 +162,68 @@ def findings(posterior: Posterior, rows: Sequence[int] | None = None) -> Finding
                 coverage=float(check.coverage()),
                 diagnostics=diagnostics,
                 notes=notes,
+                position=_position(posterior, k),
             )
         )
-    return Findings(
-        outputs,
-        _influences(posterior.sobol().aggregated, inputs.names, 1)[0],
-        inputs.dependent,
-        len(inputs),
+    aggregated = _influences(posterior.sobol().aggregated, inputs.names, [0])[0]
+    return Findings(outputs, aggregated, inputs.dependent, len(inputs), size)
+
+
+def _places(posterior: Posterior, most: int) -> list[int]:
+    """An output that is in no series is always among them, if there are series."""
+    layout, size = posterior._layout, len(posterior.outputs)
+    chosen = np.full(size, bool(layout.series))
+    for series in layout.series:
+        chosen[series.outputs] = False
+    chosen[np.linspace(0, size - 1, min(most, size)).round().astype(int)] = True
+    return np.flatnonzero(chosen).tolist()
+
+
+def _position(posterior: Posterior, output: int) -> tuple[str, tuple[float, ...]] | None:
+    for series in posterior._layout.series:
+        if 0 <= output - series.first < len(series.positions):
+            return series.name, tuple(series.positions[output - series.first].tolist())
+    return None
+
+
+def _field_checks(
+    posterior: Posterior, reports: Mapping[int, Diagnostics], y: Array, left_out: LeaveOneOut
+) -> dict[int, FieldCheck]:
+    """For each output of a field. Outputs next to each other that were fitted alike are one."""
+
+    def field_of(k: int) -> tuple[object, ...]:
+        series = _position(posterior, k)
+        return reports[k].latents, reports[k].timings, reports[k].r_hat, series and series[0]
+
+    checks = {}
+    for (latents, *_), found in groupby(reports, field_of):
+        if latents and (own := list(found)):
+            span = slice(own[0], own[-1] + 1)
+            part = LeaveOneOut(left_out.residuals[:, span], left_out.variances[:, span])
+            checks |= dict.fromkeys(own, field_check(y[:, span], part, reports[own[0]]))
+    return checks
+
+
+def _quantities(estimate: Estimate, places: list[int]) -> dict[int, Quantity]:
+    return dict(
+        zip(places, quantities(estimate[places] if estimate.shape else estimate), strict=True)
     )
 
 
-def _influences(sobol: Sobol, names: Sequence[str], count: int) -> list[Influence]:
+def _influences(sobol: Sobol, names: Sequence[str], places: list[int]) -> dict[int, Influence]:
     if not sobol._within_limit:
-        return [Influence({}, {}, {})] * count
-    kinds = [quantities(estimate) for estimate in (sobol.first, sobol.total, sobol.shapley)]
-    return [
-        Influence(
-            *(dict(zip(names, kind[start : start + len(names)], strict=True)) for kind in kinds)
+        return dict.fromkeys(places, Influence({}, {}, {}))
+    estimates = sobol.first, sobol.total, sobol.shapley
+    kinds = [quantities(each[places] if len(each.shape) > 1 else each) for each in estimates]
+    return {
+        place: Influence(
+            *(
+                dict(zip(names, kind[k * len(names) : (k + 1) * len(names)], strict=True))
+                for kind in kinds
+            )
         )
-        for start in range(0, len(kinds[0]), len(names))
-    ]
+        for k, place in enumerate(places)
+    }
 
 
 def _help(check: CheaperCheck | None) -> Help | None:
@@ -217,7 +284,7 @@ def _run_notes(diagnostics: Diagnostics, failed: list[int], runs: int) -> Iterat
 
 def bad_run_notes(posterior: Posterior, rows: Sequence[int]) -> list[str]:
     """For a fit whose own summary is not shown."""
-    checks = [posterior.diagnostics(k) for k in range(len(posterior.outputs))]
+    checks = [posterior.diagnostics(k) for k in _places(posterior, 1000)]
     failed = sorted({rows[row] for check in checks for row in check.failed})
     doubted = sorted({rows[row] for check in checks for row in check.doubted})
     notes = [_failure_note(failed)] if failed else []

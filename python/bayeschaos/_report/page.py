@@ -36,7 +36,7 @@ def write_report(
     found = found or findings(posterior)
     inputs, outputs = posterior.inputs, found.outputs
     few = len(outputs) <= MOST_OUTPUTS
-    subject = listed(posterior.outputs) if few else f"{len(outputs)} outputs"
+    subject = listed(posterior.outputs) if few else f"{found.size} outputs"
     parts = [
         tag(
             "p",
@@ -140,7 +140,7 @@ def _answer(posterior: Posterior, output: Output) -> Iterator[str]:
 
 def _field(posterior: Posterior, found: Findings) -> Iterator[str]:
     ranked = _ranked(found.aggregated, found.dependent)
-    yield tag("p", f"The {len(found.outputs)} outputs are taken together.{_leader(ranked)}", "lead")
+    yield tag("p", f"The {found.size} outputs are taken together.{_leader(ranked)}", "lead")
     pictures = [
         picture(
             lambda f: plot.field(posterior, ax=f.subplots()), "Each output's average and spread."
@@ -153,9 +153,28 @@ def _field(posterior: Posterior, found: Findings) -> Iterator[str]:
             )
         )
     yield side_by_side(pictures)
-    rows = [(each.name, *figures(each.mean), *figures(each.std)) for each in found.outputs]
+    for series in posterior._layout.series[:MOST_OUTPUTS]:
+        if series.positions.shape[1] < 2 < len(series.positions):
+            yield _curve(posterior, series.name)
+    rows = [(each.label, *figures(each.mean), *figures(each.std)) for each in found.outputs]
     header = ["output", "mean", "95% interval", "standard deviation", "95% interval"]
-    yield f"<details>{tag('summary', 'Every output')}{table(header, rows)}</details>"
+    title = "Every output" if len(rows) == found.size else f"{len(rows)} of the outputs"
+    yield f"<details>{tag('summary', title)}{table(header, rows)}</details>"
+
+
+def _curve(posterior: Posterior, name: str) -> str:
+    return side_by_side(
+        [
+            picture(
+                lambda f: plot.bands(posterior, name, ax=f.subplots()),
+                f"Where {name} lies as the inputs vary.",
+            ),
+            picture(
+                lambda f: plot.sobol_along(posterior, name, ax=f.subplots()),
+                f"Which inputs cause the spread of {name}, position by position.",
+            ),
+        ]
+    )
 
 
 def _verdict(output: Output) -> str:

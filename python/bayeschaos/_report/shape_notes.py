@@ -12,7 +12,11 @@ def shape_notes(diagnostics: Diagnostics, declared: Output, infinite: bool) -> I
         diagnostics.bounds, (declared.lower, declared.upper), ("below", "above"), strict=True
     )
     for bound, given, side in ends:
-        if abs(bound) < float("inf") and bound != given and not declared.period:
+        if (
+            abs(bound) < float("inf")
+            and bound != given
+            and not (declared.period or diagnostics.latents)
+        ):
             yield (
                 f"Runs pile up at {bound:.10g}, so the output is taken never to go {side} that. If "
                 "the value marks a failed run, write NaN in its place."

@@ -1,7 +1,7 @@
 """A posterior in words and small tables, for a terminal."""
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 import numpy as np
@@ -24,7 +24,12 @@ MOST_OUTPUTS = 6
 def render(findings: Findings) -> str:
     if len(findings.outputs) <= MOST_OUTPUTS:
         return "\n\n".join(_one_output(output, findings.dependent) for output in findings.outputs)
-    return _many_outputs(findings)
+    # A few numbers beside curves are shown in full.
+    numbers = [output for output in findings.outputs if not output.position]
+    if len(numbers) > MOST_OUTPUTS:
+        numbers = []
+    own = (_one_output(output, findings.dependent) for output in numbers)
+    return "\n\n".join([_many_outputs(findings), *own])
 
 
 def _count(number: int, noun: str) -> str:
@@ -135,13 +140,15 @@ def _many_outputs(findings: Findings) -> str:
     ]
     lines = [
         _heading(
-            f"{len(outputs)} outputs", min(outputs, key=lambda output: output.runs), findings.inputs
+            f"{findings.size} outputs",
+            min(outputs, key=lambda output: output.runs),
+            findings.inputs,
         ),
         "",
         *text_table([("output", "mean", "95% interval", "std", "95% interval"), *rows]),
         *(
-            [f"  and {len(outputs) - len(rows)} more between these"]
-            if len(rows) < len(outputs)
+            [f"  and {findings.size - len(rows)} more between these"]
+            if len(rows) < findings.size
             else []
         ),
         "",
@@ -175,7 +182,16 @@ def grouped_notes(outputs: Sequence[Output]) -> list[str]:
     for output in outputs:
         for note in output.notes:
             owners[note].append(output.name)
+    sizes = Counter(output.position[0] for output in outputs if output.position)
+    series = {output.name: output.position[0] for output in outputs if output.position}
+
+    def about(names: list[str]) -> str:
+        """A curve is named once, if the note is about all of it."""
+        counts = Counter(map(series.get, names))
+        whole = {name for name, size in sizes.items() if counts[name] == size}
+        return listed(dict.fromkeys(series[n] if series.get(n) in whole else n for n in names), 3)
+
     return [
-        note if len(names) == len(outputs) else f"{listed(names, 3)}: {note}"
+        note if len(names) == len(outputs) else f"{about(names)}: {note}"
         for note, names in sorted(owners.items(), key=lambda item: -len(item[1]))
     ]

@@ -34,7 +34,7 @@ def run(options: argparse.Namespace) -> None:
     posterior, rows = from_tables.fitted(options, summed_up=True)
     if options.save:  # first, so that nothing that follows can lose the fit
         posterior.save(options.save)
-    found = findings(posterior, rows)
+    found = findings(posterior, rows, None if options.json else 1000)
     if options.coefficients:
         write_table(posterior.coefficients(), options.coefficients)
     if options.report:

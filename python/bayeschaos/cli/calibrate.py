@@ -47,17 +47,24 @@ def _one_or_each(given: list[Any] | None) -> Any:
 def run(options: argparse.Namespace) -> None:
     # pandas is slow to import, and --help needs none.
     from bayeschaos._io.tables import read_table
+    from bayeschaos.cli.curve_tables import curves_of
     from bayeschaos.cli.levels import say_skipped
 
     refuse_existing([options.out], options.force, [*options.runs, options.measured, options.inputs])
     options.measured.stat()  # a missing file should not wait for the fit
     posterior, _ = from_tables.fitted(options)
-    measured = read_table(options.measured, posterior.outputs, decimal=options.decimal)
-    say_skipped(measured, options.measured)
+    if options.positions and len(posterior._layout.entries()) > 1:
+        raise ValueError("with --positions, the measurements are of one curve; give one --output")
+    names = [options.positions, *options.output[:1]] if options.positions else posterior.outputs
+    table = read_table(options.measured, names, decimal=options.decimal)
+    say_skipped(table, options.measured)
+    measured: Any = table.values
+    if options.positions:
+        measured = curves_of([table.values], ["y"], [str(options.measured)])["y"]
     with progress_bar("calibrating") as progress:
         found = calibrate(
             posterior,
-            measured.values,
+            measured,
             noise=_one_or_each(options.measurement_noise),
             discrepancy=_one_or_each(options.discrepancy),
             samples=options.samples,
@@ -68,7 +75,9 @@ def run(options: argparse.Namespace) -> None:
         write_table(found.to_frame(), options.out)
     document = {
         "inputs": dict(zip(posterior.inputs, map(asdict, quantities(found.x)), strict=True)),
-        "noise": dict(zip(posterior.outputs, map(asdict, quantities(found.noise)), strict=True)),
+        "noise": dict(
+            zip(found._layout.outputs, map(asdict, quantities(found.noise)), strict=True)
+        ),
         **{key: getattr(found, key) for key in ("r_hat", "effective_size", "log_evidence")},
         "notes": found._notes(),
     }

@@ -27,6 +27,17 @@ def add_arguments(parser: Any) -> None:
         metavar="NAME",
         help="an output's column; may repeat, and may be a pattern such as 'cell*'",
     )
+    add(
+        "--positions",
+        metavar="NAME",
+        help="the column with a curve's positions, such as time; RUNS then has a row for each",
+    )
+    add(
+        "--curves",
+        action="append",
+        metavar="FILE",
+        help="or the curves are in this table, by its column 'run', or in files like out/{run}.csv",
+    )
     noise = parser.add_mutually_exclusive_group().add_argument
     noise("--noise", type=std_or_learn, metavar="STD", help="the runs' scatter, or 'learn'")
     noise("--noise-column", metavar="NAME", help="the column with each run's standard deviation")

@@ -13,6 +13,7 @@ import numpy as np
 from bayeschaos._arrays import Array
 from bayeschaos._io.tables import Table, read_table
 from bayeschaos._names import is_pattern, listed
+from bayeschaos.cli.curve_tables import RUN, from_files, from_long_table
 from bayeschaos.inputs import Inputs
 from bayeschaos.outputs import unmatched
 
@@ -22,7 +23,7 @@ class Level:
     path: Path
     inputs: Inputs
     x: Array
-    y: dict[str, Array]
+    y: dict[str, Any]
     noise: Any
     gradients: Array | None
     rows: list[int]
@@ -32,6 +33,10 @@ def read_levels(options: argparse.Namespace, inputs: Inputs) -> list[Level]:
     """Every table is read before any is fitted, so that a mistake costs no time."""
     if len({path.resolve() for path in options.runs}) < len(options.runs):
         raise ValueError("a table is given twice; several tables are levels of fidelity")
+    if options.curves and (not options.positions or len(options.curves) != len(options.runs)):
+        raise ValueError("--curves needs --positions, and is given once for each table of runs")
+    if options.positions:
+        return [_with_curves(k, options, inputs) for k in range(len(options.runs))]
     last = _costliest(options, inputs)
     if stray := unmatched(inputs.outputs, list(last.y)):
         say(f"declared in [outputs], but not among those that are fitted: {listed(stray)}")
@@ -96,6 +101,42 @@ def _costliest(options: argparse.Namespace, inputs: Inputs) -> Level:
     )
 
 
+def _with_curves(level: int, options: argparse.Namespace, inputs: Inputs) -> Level:
+    """With --curves, an output that the table of runs lacks is a curve."""
+    path, outputs = options.runs[level], list(dict.fromkeys(options.output))
+    if twice := [
+        n for n, k in Counter([*inputs, RUN, options.positions, *outputs]).items() if k > 1
+    ]:
+        raise ValueError(
+            f"{twice[0]!r} can be only one of an input, an output, the run and the positions"
+        )
+    if options.noise_column or any(map(is_pattern, outputs)):
+        raise ValueError(
+            "with --positions, outputs are named in full, and there is no noise column"
+        )
+    size, optional = len(inputs), inputs._fixed | {RUN: math.nan}
+    if options.curves:
+        table = _read(
+            path, options, inputs, [RUN, *outputs], optional | dict.fromkeys(outputs, math.nan)
+        )
+        y = dict(zip(outputs, table.values[:, size + 1 :].T, strict=True))
+        if not (names := [name for name in outputs if np.isnan(y[name]).all()]):
+            raise ValueError(f"{path} has a column for every output, so none is a curve")
+        y |= from_files(options.curves[level], table.values[:, size], names, options, say)
+    else:
+        table = _read(path, options, inputs, [RUN, options.positions, *outputs], optional)
+        table, y = from_long_table(table, size, path)
+    if table.gradients is not None:
+        raise ValueError(
+            f"{path} has gradients, which are not read with curves; give --no-gradients"
+        )
+    costliest = level == len(options.runs) - 1
+    own = inputs if costliest else Inputs(inputs, outputs={})
+    return Level(
+        path, own, table.values[:, :size], y, options.noise if costliest else None, None, table.rows
+    )
+
+
 def _cheaper(path: Path, options: argparse.Namespace, inputs: Inputs, outputs: list[str]) -> Level:
     """A cheaper simulator may lack some of the inputs."""
     table = _read(path, options, inputs, outputs, dict.fromkeys(inputs, math.nan) | inputs._fixed)
@@ -106,7 +147,7 @@ def _cheaper(path: Path, options: argparse.Namespace, inputs: Inputs, outputs: l
         raise ValueError(f"{path}: no column is named like an input: {listed(inputs)}")
     if lacking := [name for name in inputs if name not in names]:
         say(f"{path} has no column for {listed(lacking)}, so it is taken not to depend on them")
-    if failed := [table.rows[k] for k in np.flatnonzero(np.isnan(y).any(axis=1))]:
+    if failed := [table.rows[k] for k in np.flatnonzero(np.isnan(y).all(axis=1))]:
         say(f"failed runs in {path} are left out: rows {listed(failed, 20)}")
     # A cheaper simulator need not keep the bounds of the real output.
     own = Inputs({name: inputs[name] for name in names}, inputs.correlation[np.ix_(kept, kept)])

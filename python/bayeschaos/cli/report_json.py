@@ -27,6 +27,7 @@ def _output(found: dict[str, Any]) -> dict[str, Any]:
         "scale": found["diagnostics"]["scale"],
         "directions": found["diagnostics"]["directions"],
         "unit": found["unit"],
+        **({"position": found["position"][1]} if found["position"] else {}),
         "bounds": found["diagnostics"]["bounds"],
         "breaks": found["diagnostics"]["breaks"],
         "sobol": found["influence"],

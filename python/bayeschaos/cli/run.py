@@ -66,7 +66,7 @@ def run(options: argparse.Namespace) -> None:
         posterior.save(options.save)
     if options.table:
         write_table(done.study.to_frame(), options.table)
-    found = findings(posterior, [each.id for each in runs])
+    found = findings(posterior, [each.id for each in runs], None if options.json else 1000)
     rows, text, document = _answer(done)
     story = progress.describe(len(runs))
     if options.report:

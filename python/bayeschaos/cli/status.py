@@ -11,6 +11,7 @@ from typing import Any
 from bayeschaos._text import printable
 from bayeschaos.cli.study_file import store_of
 from bayeschaos.running.status import Status, status_of
+from bayeschaos.running.values import Trace
 
 _MOST_SHOWN = 5
 
@@ -66,7 +67,8 @@ def _lines(status: Status) -> list[str]:
     if seconds := sorted(each.seconds for each in done if each.seconds is not None):
         lines.append(f"  a run typically takes {_duration(seconds[len(seconds) // 2])}")
     for k, name in enumerate(status.outputs[:_MOST_SHOWN]):
-        if values := [each.y[k] for each in done if not math.isnan(each.y[k])]:
+        found = (y.values if isinstance(y := each.y[k], Trace) else [y] for each in done)
+        if values := [value for own in found for value in own if not math.isnan(value)]:
             lines.append(
                 f"  {printable(name)} has been from {min(values):.6g} to {max(values):.6g}"
             )

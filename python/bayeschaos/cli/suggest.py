@@ -72,6 +72,9 @@ def run(options: argparse.Namespace) -> None:
         given["candidates"] = candidates.values[:, : len(inputs)]
         cost = candidates.values[:, -1] if extra else None
     columns: dict[str, Any] = dict.fromkeys(posterior.outputs, np.nan)
+    if options.positions:  # a curve has no column in a table of runs
+        curves = {each.name for each in posterior._layout.series}
+        columns = {name: np.nan for name in posterior._layout.entries() if name not in curves}
     if options.costs:
         x, levels = posterior.suggest_levels(options.count, options.costs, goal, **given)
         columns["level"] = levels + 1

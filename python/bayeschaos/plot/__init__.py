@@ -2,10 +2,12 @@
 
 from bayeschaos.plot.answers import density, field, main_effect, sobol
 from bayeschaos.plot.checks import coverage, interval_width, leave_one_out
+from bayeschaos.plot.curves import bands, sobol_along
 from bayeschaos.plot.decisions import corner, optimum, pareto
 from bayeschaos.plot.slices import levels, surface
 
 __all__ = [
+    "bands",
     "corner",
     "coverage",
     "density",
@@ -17,5 +19,6 @@ __all__ = [
     "optimum",
     "pareto",
     "sobol",
+    "sobol_along",
     "surface",
 ]

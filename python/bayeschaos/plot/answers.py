@@ -98,8 +98,10 @@ def main_effect(
 def field(
     posterior: Posterior, positions: ArrayLike | None = None, *, ax: "Axes | None" = None
 ) -> Axes:
-    """Every output's mean and standard deviation, along their `positions`."""
-    size = len(posterior.outputs)
+    """Every output's mean and standard deviation, along `positions` or those of the fit."""
+    size, series = len(posterior.outputs), posterior._layout.series
+    if positions is None and series and series[0].positions.shape == (size, 1):
+        positions = posterior.positions
     x = np.arange(size, dtype=float) if positions is None else flat(positions, "positions")
     if size < 2 or len(x) != size:
         raise ValueError(

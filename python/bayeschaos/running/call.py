@@ -14,6 +14,7 @@ from typing import Any
 
 import numpy as np
 
+from bayeschaos.curves import Curves
 from bayeschaos.running import streams
 from bayeschaos.running.supervisor import Job
 
@@ -86,10 +87,16 @@ def evaluate(simulator: Any, point: list[float], run: int) -> bytes:
                 function = simulator._loaded()
         result = function(np.array([point], float))
     if hasattr(result, "keys") and all(isinstance(key, str) for key in list(result.keys())):
-        found = {key: _reals(result[key]) for key in list(result.keys())}
-        named = {k: v[0] if len(v) == 1 else f"{len(v)} values" for k, v in found.items()}
-        return json.dumps(named).encode()
-    return json.dumps(_reals(result)).encode()
+        return json.dumps({key: _entry(result[key]) for key in list(result.keys())}).encode()
+    return json.dumps([_entry(result)] if isinstance(result, Curves) else _reals(result)).encode()
+
+
+def _entry(result: Any) -> Any:
+    """One output: a number, or a curve."""
+    if isinstance(result, Curves):
+        return {"positions": result.positions.tolist(), "values": result.values.ravel().tolist()}
+    values = _reals(result)
+    return values[0] if len(values) == 1 else values
 
 
 def _reals(result: Any) -> list[float | str]:

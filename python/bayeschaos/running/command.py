@@ -22,9 +22,9 @@ from bayeschaos.running import templates as templating
 from bayeschaos.running.fingerprint import Part, Role, is_script, parts_of_file
 from bayeschaos.running.folder import STDOUT
 from bayeschaos.running.picks import Pick, pick_of
-from bayeschaos.running.results import read_results
 from bayeschaos.running.solver_tables import SolverTables
 from bayeschaos.running.supervisor import Job
+from bayeschaos.running.values import Value
 
 Paths = Sequence[str | PathLike[str]]
 _DISK_BLOCK = 512  # bytes
@@ -41,7 +41,7 @@ class Command:
     result: the file that the program writes its outputs to, as `name = value` or JSON; by default
         its standard output. The last value of each name counts. One output may be a bare number.
     outputs: how to find them in other files, as {"tip": {"file": "beam.dat", "column": 3}}. The
-        keys are file, pattern, column, row and after; see docs/solvers.md.
+        keys are file, pattern, column, row, after and positions; see docs/solvers.md.
     accept_status: exit statuses besides 0 that are no failure.
     base: the folder that relative paths start from; by default the current one.
     """
@@ -157,21 +157,18 @@ class Command:
     def _pick(self, output: str) -> Pick:
         return self._picks.get(output) or Pick(self._result)
 
-    def _read(self, folder: Path, outputs: Sequence[str]) -> list[float]:
+    def _read(self, folder: Path, outputs: Sequence[str]) -> Sequence[Value]:
         text_of = cache(lambda file: result_text(folder, file))
         tables_of = cache(lambda pick: SolverTables(pick.part_of(text_of(pick.file))))
         sharing = defaultdict(list)
         for name in outputs:
             sharing[self._pick(name)].append(name)
-        values: dict[str, float] = {}
+        values: dict[str, Value] = {}
         for pick, names in sharing.items():
             text_of(pick.file)
             try:
                 tables = tables_of(Pick(pick.file, after=pick.after))
-                if pick.pattern is None and pick.column is None:
-                    values.update(zip(names, read_results(tables.text, names), strict=True))
-                else:
-                    values.update(dict.fromkeys(names, pick.read(tables)))
+                values.update(zip(names, pick.read(tables, names), strict=True))
             except ValueError as error:
                 subject = f"for {names[0]}, " if names[0] in self._picks else ""
                 raise ValueError(f"{subject}{pick.file} {error}") from None

@@ -15,6 +15,7 @@ from bayeschaos.running.dispatch import Dispatcher
 from bayeschaos.running.progress import Progress
 from bayeschaos.running.store import Run, Store
 from bayeschaos.running.strategy import LEAST_RUNS, Strategy
+from bayeschaos.running.values import column_of
 
 _HOPELESS = 8  # failures with no success
 
@@ -106,7 +107,7 @@ class Loop:
         # Runs that all agree may only have missed where the output is active.
         y = posterior.y.reshape(len(posterior.y), -1)
         if self.strategy.output is not None:
-            y = y[:, [posterior._layout.position(self.strategy.output)]]
+            y = y[:, posterior._layout.span(self.strategy.output)]
         varies = bool((np.nanmax(y, axis=0) > np.nanmin(y, axis=0)).any())
         if self.progress.width_asked is None or not varies:
             return False
@@ -116,7 +117,9 @@ class Loop:
 
     def _fitted(self, runs: list[Run]) -> Posterior:
         ended = [run for run in runs if run.state != "pending"]
-        x, y = np.array([run.x for run in ended]), np.array([run.y for run in ended])
-        if isinstance(self.outputs, str):
-            return self.strategy.fitted(x, Column(y[:, 0], self.outputs))
-        return self.strategy.fitted(x, dict(zip(self.outputs, y.T, strict=True)))
+        x = np.array([run.x for run in ended])
+        columns = list(map(column_of, zip(*(run.y for run in ended), strict=True)))
+        if isinstance(self.outputs, str) and isinstance(columns[0], np.ndarray):
+            return self.strategy.fitted(x, Column(columns[0], self.outputs))
+        names = [self.outputs] if isinstance(self.outputs, str) else self.outputs
+        return self.strategy.fitted(x, dict(zip(names, columns, strict=True)))

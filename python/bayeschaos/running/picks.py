@@ -1,16 +1,17 @@
 """Picking one output from a file that a solver wrote."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
 from typing import Any
 
 from bayeschaos._names import listed
-from bayeschaos.running.results import is_number, to_number
+from bayeschaos.running.results import is_number, read_results, to_number
 from bayeschaos.running.solver_tables import SolverTables
+from bayeschaos.running.values import Value, trace_of
 
 _IN_NUMBERS = "0123456789.eEdD+-"
-_KINDS: dict[str, Any] = {"column": str | int, "row": str | int | float}
+_KINDS: dict[str, Any] = {"column": str | int, "row": str | int | float, "positions": str | int}
 
 
 @dataclass(frozen=True)
@@ -33,19 +34,45 @@ class Pick:
             raise ValueError(f"has no line with {self.after!r}")
         return rest.partition("\n")[2]
 
-    def read(self, tables: SolverTables) -> float:
+    def read(self, tables: SolverTables, names: Sequence[str]) -> list[Value]:
+        """A value for each of the outputs that share it."""
+        if self.pattern is None and self.column is None:
+            return read_results(tables.text, names)
         if self.column is not None:
             cell = tables.cell(self.column, self.row, first_only=self.after is not None)
         else:
             cell = _matched(str(self.pattern), tables.text)
-        if not is_number(cell):
-            raise ValueError(f"gives {cell[:40]!r}, which is not a number such as 1.5e3")
-        return to_number(cell)
+        return [_number(cell)] * len(names)
+
+
+@dataclass(frozen=True)
+class CurvePick(Pick):
+    """A whole column of a table, or with no column, the JSON list of the output's name."""
+
+    positions: str | int = 1
+    """The column or the key that has its positions."""
+
+    def read(self, tables: SolverTables, names: Sequence[str]) -> list[Value]:
+        if self.column is None:
+            return read_results(tables.text, names, str(self.positions))
+        positions, values = (
+            list(map(_number, tables.column(each, first_only=self.after is not None)))
+            for each in (self.positions, self.column)
+        )
+        if isinstance(trace := trace_of(positions, values), str):
+            raise ValueError(f"gives {trace}")
+        return [trace] * len(names)
+
+
+def _number(cell: str) -> float:
+    if not is_number(cell):
+        raise ValueError(f"gives {cell[:40]!r}, which is not a number such as 1.5e3")
+    return to_number(cell)
 
 
 def pick_of(given: Any, file: str) -> Pick:
     """From the keys that a user gave. `file` is the default."""
-    keys = [each.name for each in fields(Pick)]
+    keys = [each.name for each in fields(CurvePick)]
     if not isinstance(given, Mapping) or not given.keys() <= set(keys):
         raise ValueError(f"it takes the keys {listed(keys)}, not {given!r}")
     for key, value in given.items():
@@ -55,8 +82,11 @@ def pick_of(given: Any, file: str) -> Pick:
         raise ValueError("give a pattern or a column, not both")
     if "row" in given and "column" not in given:
         raise ValueError("a row needs a column")
-    pick = Pick(**{"file": file, **given})
-    if (isinstance(pick.column, int) and pick.column < 1) or repr(pick.row) == "0":
+    if "positions" in given and given.keys() & {"row", "pattern"}:
+        raise ValueError("with positions it is a whole curve, which has no row and no pattern")
+    pick = (CurvePick if "positions" in given else Pick)(**{"file": file, **given})
+    columns = pick.column, given.get("positions")
+    if any(isinstance(each, int) and each < 1 for each in columns) or repr(pick.row) == "0":
         raise ValueError("columns and rows are counted from 1, and the row -1 is the last")
     try:
         if re.compile(pick.pattern or "").groups > 1:

@@ -1,18 +1,22 @@
 """The outputs of a run, from the text that a program wrote."""
 
 import json
-import math
 import re
 from collections.abc import Sequence
 from typing import Any
+
+from bayeschaos.running.values import Value, from_json, trace_of
 
 _NUMBER = r"[-+]?(?:(?:\d+\.?\d*|\.\d+)(?:[eEdD][-+]?\d+)?|(?i:nan|inf(?:inity)?)\b)"
 # What follows a number shows whether it is whole: not 1,5 or 1 234 or 1.5 E-03.
 _WHOLE_NUMBER = re.compile(rf"({_NUMBER})(?:$|[;}}]|,(?!\d)|\s+(?![\s\d]|[eEdD][-+]?\d))")
 
 
-def read_results(text: str, outputs: Sequence[str]) -> list[float]:
-    """The message of a ValueError reads on from the file's name."""
+def read_results(text: str, outputs: Sequence[str], positions: str | None = None) -> list[Value]:
+    """The message of a ValueError reads on from the file's name.
+
+    positions: the key of a JSON list that has the positions of the others.
+    """
     if len(outputs) == 1 and is_number(text.strip()):
         return [to_number(text.strip())]
     try:
@@ -20,18 +24,25 @@ def read_results(text: str, outputs: Sequence[str]) -> list[float]:
     except ValueError:
         document = None
     if isinstance(document, dict):
-        return [_from_json(document, name) for name in outputs]
+        return [_from_json(document, name, positions) for name in outputs]
+    if isinstance(document, list) and len(outputs) == 1:
+        return [_from_json({outputs[0]: document}, outputs[0], positions)]
+    if positions is not None:
+        raise ValueError("is no JSON object; for a curve in a table, give its column")
     lines = [line for line in text.splitlines() if not line.lstrip().startswith(("#", "!", "%"))]
     return [_from_lines(lines, name, outputs) for name in outputs]
 
 
-def _from_json(document: dict[str, Any], name: str) -> float:
-    if name not in document:
-        raise ValueError(f"has no key {name!r} at its top level")
-    value = document[name]
-    if value is not None and type(value) not in (int, float):
-        raise ValueError(f"gives {name} as {value!r}, which is not a number")
-    return math.nan if value is None else float(str(value))
+def _from_json(document: dict[str, Any], name: str, positions: str | None) -> Value:
+    for key in name, positions or name:
+        if key not in document:
+            raise ValueError(f"has no key {key!r} at its top level")
+    value = (
+        trace_of(document[positions], document[name]) if positions else from_json(document[name])
+    )
+    if isinstance(value, str):
+        raise ValueError(f"gives {name} as {value}")
+    return value
 
 
 def _mentions(lines: list[str], name: str, flags: int) -> list[tuple[str, str]]:

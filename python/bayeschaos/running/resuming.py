@@ -15,6 +15,7 @@ from bayeschaos.running.locks import is_locked
 from bayeschaos.running.store import Run, Store
 from bayeschaos.running.strategy import LEAST_RUNS
 from bayeschaos.running.task import Outcome, Task
+from bayeschaos.running.values import has_value
 
 
 def refusal(parts: list[Part]) -> str:
@@ -56,7 +57,7 @@ class Watch:
         new = {part.name: None if part.name in written else part.digest() for part in self._parts}
         of_runs = [part for part in changes if part.role is not Role.READING]
         # A run that gave only some of its outputs counts as failed, but its values are used.
-        valued = [run for run in runs if np.isfinite(run.y).any()]
+        valued = [run for run in runs if any(map(has_value, run.y))]
         ended = (task_of(run).outcome() for run in pending if of_runs)
         if changes and not accept_change and (valued or any(o and not o.failure for o in ended)):
             raise ValueError(f"{store.path} cannot be resumed: {refusal(changes)}")

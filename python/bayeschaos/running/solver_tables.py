@@ -111,13 +111,8 @@ class SolverTables:
 
     def cell(self, column: str | int, row: str | int | float, first_only: bool) -> str:
         """A whole number counts rows from 1, or from -1 at the end; else it is the first cell."""
-        if isinstance(column, int):
-            pages = self._numbered(column, first_only)
-        else:
-            pages = self._named(column, first_only)
-        for block, _ in pages:
-            if spoilt := block.spoilt_row():
-                raise ValueError(f"has a row that is cut short or spoilt: {spoilt[:60]!r}")
+        pages = self._pages(column, first_only)
+
         rows = [(cells[0], cells[place]) for block, place in pages for cells in block.rows]
         if not isinstance(row, int):
             if not (found := [cell for label, cell in rows if _same(label, str(row))]):
@@ -128,6 +123,20 @@ class SolverTables:
         if abs(row) > len(rows):
             raise ValueError(f"has no row {row} among {len(rows)}")
         return rows[row - 1 if row > 0 else row][1]
+
+    def column(self, column: str | int, first_only: bool) -> list[str]:
+        """Every row's cell, over all of the table's pages."""
+        return [cells[k] for block, k in self._pages(column, first_only) for cells in block.rows]
+
+    def _pages(self, column: str | int, first_only: bool) -> list[tuple[_Block, int]]:
+        if isinstance(column, int):
+            pages = self._numbered(column, first_only)
+        else:
+            pages = self._named(column, first_only)
+        for block, _ in pages:
+            if spoilt := block.spoilt_row():
+                raise ValueError(f"has a row that is cut short or spoilt: {spoilt[:60]!r}")
+        return pages
 
     def _numbered(self, column: int, first_only: bool) -> list[tuple[_Block, int]]:
         blocks = [block for block in self._blocks if block.width >= column]

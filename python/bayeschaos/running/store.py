@@ -19,8 +19,9 @@ from bayeschaos._names import listed
 from bayeschaos.inputs import Inputs
 from bayeschaos.running.locks import locked
 from bayeschaos.running.task import Outcome
+from bayeschaos.running.values import Value, from_json, to_json
 
-_APPLICATION, _VERSION = 0x42434853, 2
+_APPLICATION, _VERSION = 0x42434853, 3
 _PROBABILITIES = np.linspace(0.001, 0.999, 61)
 _TABLES = """
 CREATE TABLE study (definition TEXT NOT NULL);
@@ -35,8 +36,8 @@ class Run:
     x: list[float]
     state: str
     """One of pending, done and failed."""
-    y: list[float]
-    """NaN where there is no value."""
+    y: list[Value]
+    """NaN where there is no value. A curve has `.positions` and `.values`."""
     failure: str | None
     seconds: float | None
 
@@ -90,7 +91,8 @@ def read_runs(db: sqlite3.Connection, outputs: int) -> list[Run]:
     rows = db.execute("SELECT id, x, state, y, failure, seconds FROM runs ORDER BY id").fetchall()
     runs = []
     for number, x, state, y, *rest in rows:
-        values = np.array(json.loads(y) if y else [None] * outputs, float).tolist()
+        found = map(from_json, json.loads(y) if y else [None] * outputs)
+        values = [math.nan if isinstance(each, str) else each for each in found]
         runs.append(Run(number, json.loads(x), state, values, *rest))
     return runs
 
@@ -189,7 +191,7 @@ class Store:
             db.executemany("INSERT INTO runs (x, state) VALUES (?, 'pending')", rows)
 
     def finish(self, number: int, outcome: Outcome) -> None:
-        y = outcome.values and json.dumps([None if math.isnan(v) else v for v in outcome.values])
+        y = outcome.values and json.dumps(list(map(to_json, outcome.values)))
         # A file's name need not be valid Unicode.
         failure = outcome.failure and outcome.failure.encode(errors="replace").decode()
         with self._transaction() as db:

@@ -72,7 +72,8 @@ class Strategy:
             count = int(min(count, possible - taken))
         if count <= 0:
             return np.empty((0, len(self.inputs)))
-        suggest = partial(posterior.suggest, goal=self.goal, output=self.output, seed=self.seed)
+        subject, output = subject_of(posterior, self.output)
+        suggest = partial(subject.suggest, goal=self.goal, output=output, seed=self.seed)
         best = suggest(count, pending=pending)
         points = self.as_read(best)
         if self.options.get("noise") or np.array_equal(points, best):
@@ -115,8 +116,9 @@ class Strategy:
     def width(self, posterior: Posterior) -> float:
         """Of the 95% interval that the goal is about: the widest, if there are several."""
         goal = resolved(self.goal)
+        posterior, output = subject_of(posterior, self.output)
         if isinstance(goal, Minimum):
-            found = optimum_of(posterior, goal, self.output).extreme
+            found = optimum_of(posterior, goal, output).extreme
         elif isinstance(goal, Exceedance):
             found = posterior.probability(above=goal.threshold)
         else:
@@ -125,9 +127,16 @@ class Strategy:
         widths = np.asarray(high - low)
         if self.goal == "surrogate":
             widths = np.sqrt(np.mean(widths**2, axis=0))
-        if self.output is not None and posterior._layout.shape and not isinstance(goal, Minimum):
-            widths = widths[posterior._layout.position(self.output)]
+        if output is not None and posterior._layout.shape and not isinstance(goal, Minimum):
+            widths = widths[posterior._layout.position(output)]
         return float(np.max(np.nan_to_num(widths, nan=np.inf)))
+
+
+def subject_of(posterior: Posterior, output: str | int | None) -> tuple[Posterior, Any]:
+    """A goal for a curve is about all the outputs of that curve alone."""
+    if output is not None and isinstance(posterior._layout.span(output), slice):
+        return posterior[output], None
+    return posterior, output
 
 
 def _predictions(posterior: Posterior) -> Estimate:

@@ -56,7 +56,8 @@ class Study(Tabular):
         import pandas as pd  # slow to import
 
         names = ["run", *self.posterior.inputs, *self.posterior.outputs]
-        return pd.DataFrame([[run.id, *run.x, *run.y] for run in self.runs], columns=names)
+        rows = zip(self.runs, self.posterior.y.reshape(len(self.runs), -1).tolist(), strict=True)
+        return pd.DataFrame([[run.id, *run.x, *y] for run, y in rows], columns=names)
 
     def __str__(self) -> str:
         story = f"{self._progress.describe(len(self.runs))}\n\n" if self._progress else ""
@@ -88,6 +89,7 @@ def study(
     """Run a simulator at the points that serve a goal best.
 
     simulator: a Command, a DakotaDriver, a UMBridge, or a function from (1, inputs) to outputs.
+        An output may be a curve: a list of values, or `Curves` of one run.
     budget: how many runs in all, failed ones too. initial: how many of them fill the space first.
     goal, output: see `Posterior.suggest`. width: stop once the goal's 95% interval is this narrow.
     outputs: the output's name, a list of names, or an `Output` by name. By default a Command's

@@ -21,13 +21,15 @@ from bayeschaos.running.command import Command
 from bayeschaos.running.folder import Ending
 from bayeschaos.running.locks import locked
 from bayeschaos.running.supervisor import RunLost, supervised
+from bayeschaos.running.values import Trace, Value, from_json, has_value
 
+_SHORTEST_CURVE = 8
 _THREAD_LIMITS = "OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"
 
 
 @dataclass(frozen=True)
 class Outcome:
-    values: list[float] | None
+    values: list[Value] | None
     failure: str | None
     seconds: float
 
@@ -76,9 +78,9 @@ class Task:
             values = self._values()
         except (ValueError, OSError) as error:
             return Outcome(None, self._explained(str(error)), ending.seconds)
-        usable = [math.nan if isinstance(v, str) or not abs(v) < 1e150 else v for v in values]
+        usable = list(map(_usable, values))
         rows = zip(self.outputs, values, usable, strict=True)
-        bad = [f"{name} is {value}" for name, value, kept in rows if math.isnan(kept)]
+        bad = [f"{name} is {value}" for name, value, kept in rows if not has_value(kept)]
         return Outcome(usable, self._explained(listed(bad)) if bad else None, ending.seconds)
 
     def lost(self, cause: str) -> Outcome:
@@ -128,14 +130,24 @@ class Task:
         ending = f", and {name} there ends:" if lines else ""
         return "\n  ".join([f"{cause}\nIts folder is {self.folder}{ending}", *lines])
 
-    def _values(self) -> Sequence[float | str]:
+    def _values(self) -> Sequence[Value | str]:
         if isinstance(self.simulator, Command):
             return self.simulator._read(self.folder, self.outputs)
-        return _in_order(json.loads((self.folder / call.VALUES).read_bytes()), self.outputs)
+        given = _in_order(json.loads((self.folder / call.VALUES).read_bytes()), self.outputs)
+        return [each if isinstance(each, str) else from_json(each) for each in given]
 
 
-def _in_order(given: Mapping[str, Any] | list[Any], outputs: Sequence[str]) -> list[float | str]:
+def _usable(value: Value | str) -> Value:
+    if isinstance(value, Trace):
+        return value
+    return math.nan if isinstance(value, str) or not abs(value) < 1e150 else value
+
+
+def _in_order(given: Mapping[str, Any] | list[Any], outputs: Sequence[str]) -> list[Any]:
     if isinstance(given, list):
+        # A few values are more likely outputs that were not named.
+        if len(outputs) == 1 and len(given) >= _SHORTEST_CURVE:
+            return [given]
         if len(given) != len(outputs):
             raise ValueError(
                 f"it gave {len(given)} values for {listed(outputs)}; name each of the outputs"

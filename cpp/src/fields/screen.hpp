@@ -1,0 +1,25 @@
+// A quick prediction of each run from the others, by which the forms of a field are compared.
+//
+// It is a Gaussian process with nothing to learn: each latent function takes the best of a few
+// lengths and noises.
+#pragma once
+
+#include <vector>
+
+#include "bayeschaos/types.hpp"
+
+namespace bayeschaos {
+
+class Screen {
+ public:
+  /// `t` has the runs' inputs. `telling` has functions of them that show which inputs matter.
+  Screen(const Matrix& t, const Matrix& telling);
+
+  /// (runs, latents) Each run's values, as the other runs predict them.
+  Matrix left_out(const Matrix& latent) const;
+
+ private:
+  std::vector<Matrix> misses_;  // Each takes values to their leave-one-out residuals.
+};
+
+}  // namespace bayeschaos

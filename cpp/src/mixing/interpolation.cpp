@@ -1,0 +1,76 @@
+#include "mixing/interpolation.hpp"
+
+#include <Eigen/Cholesky>
+
+#include "support/dense.hpp"
+#include "support/order.hpp"
+
+namespace bayeschaos {
+namespace {
+
+// (neighbours) They give a weighted plane's value at the origin of these offsets.
+Vector plane_weights(const Matrix& offsets) {
+  const Eigen::ArrayXd squares = dense::row_squares(offsets);
+  const double reach = squares.maxCoeff() + 1e-300;
+  Vector weights = (squares / reach + 1e-12).inverse().square();
+  weights /= weights.sum();
+  const Vector centre = offsets.transpose() * weights;
+  const Matrix centred = offsets.rowwise() - centre.transpose();
+  Matrix gram = dense::product(centred.transpose(), Matrix(weights.asDiagonal() * centred));
+  gram.diagonal().array() += 1e-9 * gram.trace() + 1e-300;
+  return weights - weights.cwiseProduct(centred * Vector(gram.ldlt().solve(centre)));
+}
+
+}  // namespace
+
+Interpolation::Interpolation(const Matrix& from, const Matrix& to) : to_(to) {
+  if (from.cols() == 1) {
+    order_ = falling_order(-from);
+    const auto same = [&](Index a, Index b) { return from(a, 0) == from(b, 0); };
+    order_.erase(std::unique(order_.begin(), order_.end(), same), order_.end());
+    nodes_ = from(order_, 0);
+    return;
+  }
+  const Eigen::RowVectorXd scales =
+      (from.colwise().maxCoeff() - from.colwise().minCoeff()).cwiseMax(1e-150).cwiseInverse();
+  for (const auto& position : to.rowwise()) {
+    const Matrix offsets = (from.rowwise() - position) * scales.asDiagonal();
+    const Vector squares = dense::row_squares(offsets);
+    std::vector<Index> near = natural_order(from.rows());
+    const auto end = near.begin() + std::min(6 * from.cols(), from.rows());
+    std::partial_sort(near.begin(), end, near.end(), [&](Index a, Index b) {
+      return std::pair(squares[a], a) < std::pair(squares[b], b);
+    });
+    weights_.push_back(
+        plane_weights(offsets(neighbours_.emplace_back(near.begin(), end), Eigen::indexing::all)));
+  }
+}
+
+Matrix Interpolation::operator()(const Matrix& values) const {
+  Matrix out(to_.rows(), values.cols());
+  if (order_.empty()) {
+    for (Index k = 0; k < out.rows(); ++k)
+      out.row(k) =
+          weights_[k].transpose().lazyProduct(values(neighbours_[k], Eigen::indexing::all));
+    return out;
+  }
+  const Spline spline(nodes_);
+  for (Index k = 0; k < out.cols(); ++k) out.col(k) = spline(Vector(values(order_, k)).data(), to_);
+  return out;
+}
+
+// An aligned curve is read at the new positions themselves, so a front stays as sharp between them.
+Field Interpolation::operator()(const Field& field) const {
+  Field moved = field;
+  moved.outputs = natural_order(to_.rows());
+  if (!field.alignment) moved.shapes = (*this)(field.shapes);
+  moved.positions = field.positions.size() > 0 && nodes_.size() > 1
+                        ? broken_line(nodes_, field.positions(order_), to_)
+                        : Vector();
+  moved.rest = (*this)(field.rest).cwiseMax(0);
+  moved.lowest.setConstant(to_.rows(), field.lowest.minCoeff());
+  moved.highest.setConstant(to_.rows(), field.highest.maxCoeff());
+  return moved;
+}
+
+}  // namespace bayeschaos

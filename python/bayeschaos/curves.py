@@ -1,0 +1,86 @@
+"""Curves that each have positions of their own."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from bayeschaos import _core
+from bayeschaos._arrays import Array, flat, frozen
+
+_MOST_POSITIONS = 1000
+
+
+class Curves:
+    """One (positions, values) for each run, or None for a run that failed.
+
+    Runs may have different positions, and may end early. They are brought onto one grid,
+    `positions`, on which `values` is (runs, positions) and NaN where a run has none.
+    """
+
+    __slots__ = ("_runs", "positions", "values")
+
+    def __init__(self, runs: Iterable[tuple[Any, Any] | None]) -> None:
+        self._runs = [_checked(run, number) for number, run in enumerate(runs)]
+        grids = [positions for positions, _ in self._runs if len(positions)]
+        if not grids:
+            raise ValueError("no run has a curve")
+        self.positions: Array = frozen(_common_grid(grids))
+        self.values: Array = frozen(self.at(self.positions))
+
+    def at(self, positions: Any) -> Array:
+        """(runs, positions) By cubic pieces; NaN in a gap, and outside a run's own positions."""
+        wanted = flat(positions, "positions")
+        return np.array([_resampled(*run, wanted) for run in self._runs])
+
+    def __len__(self) -> int:
+        return len(self._runs)
+
+    def __repr__(self) -> str:
+        return f"<Curves: {len(self)} runs, on {len(self.positions)} positions>"
+
+
+def _checked(run: Any, number: int) -> tuple[Array, Array]:
+    """In rising order. Of two values at one position, as at an event, the later is kept."""
+    if run is None:
+        return np.empty(0), np.empty(0)
+    if not hasattr(run, "__len__") or len(run) != 2:
+        raise ValueError(f"curve {number} must be a pair (positions, values), or None if it failed")
+    positions, values = (flat(each, f"curve {number}") for each in run)
+    if len(positions) != len(values) or not np.isfinite(positions).all():
+        raise ValueError(
+            f"curve {number} has {len(values)} values, and needs a finite position for each"
+        )
+    if np.isinf(values).any():
+        raise ValueError(f"curve {number} is infinite; mark a gap with NaN, or the run with None")
+    steps = np.diff(positions)
+    if (steps < 0).any() and (steps > 0).any():
+        turn = positions[1:][steps * steps[steps != 0][0] < 0][0]
+        raise ValueError(f"the positions of curve {number} turn back at {turn:g}; sort them")
+    distinct, last = np.unique(positions[::-1], return_index=True)
+    return distinct, values[::-1][last]
+
+
+def _rounding(positions: Array) -> float:
+    return 1e-9 * float(np.diff(positions).mean()) if len(positions) > 1 else 0
+
+
+def _common_grid(grids: list[Array]) -> Array:
+    """All the runs' positions if they share them; or else as dense as those are together."""
+    pooled = np.sort(np.concatenate(grids))
+    longest = max(grids, key=len)
+    distinct = pooled[np.diff(pooled, prepend=-np.inf) > _rounding(longest)]
+    if len(distinct) <= 1.5 * len(longest):
+        return distinct
+    count = max(min(3 * len(longest), _MOST_POSITIONS), len(longest))
+    return np.unique(np.quantile(distinct, np.linspace(0, 1, count)))
+
+
+def _resampled(positions: Array, values: Array, wanted: Array) -> Array:
+    known = ~np.isnan(values)
+    if not known.any():
+        return np.full(len(wanted), np.nan)
+    rounding = _rounding(positions)
+    inside = (wanted >= positions[0] - rounding) & (wanted <= positions[-1] + rounding)
+    inside &= np.interp(wanted, positions, known.astype(float)) > 1 - 1e-6
+    return np.where(inside, _core.resample(positions[known], values[known], wanted), np.nan)

@@ -44,7 +44,7 @@ class Layout:
             return self._places[output]
         if any(each.name == output for each in self.series):
             raise ValueError(
-                f"{output!r} has many positions; take post[{output!r}], or derive one number from it"
+                f"{output!r} has many positions; take post[{output!r}], or derive a number from it"
             )
         if output is None or isinstance(output, str):
             raise ValueError(f"name one of the outputs: {listed(self.outputs)}")

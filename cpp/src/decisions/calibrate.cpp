@@ -29,7 +29,7 @@ void pool_error(const Posterior& posterior, Measurements& measurements, Seed see
       z = pilot_of(measurements, posterior.inputs().size(), {seed, Stream::subset, round},
                    execution)
               .points;
-    measurements.surrogate().pool(draws, measurements.inputs_at(z), execution);
+    measurements.pool_error(draws, z, execution);
     execution.report(0.03 * (round + 1));
   }
 }

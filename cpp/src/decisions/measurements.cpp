@@ -160,7 +160,7 @@ Matrix Measurements::discrepancy_at(const Matrix& z) const {
 }
 
 const LowRank& Measurements::correlation_at(double z) {
-  constexpr double step = 0.05;
+  constexpr double step = 0.02;
   const long nearest = std::lround(std::clamp(z, -8.0, 8.0) / step);
   const auto [place, added] = correlations_.try_emplace(nearest);
   const double square = 0.3 * std::exp(2 * step * static_cast<double>(nearest));
@@ -172,41 +172,63 @@ const LowRank& Measurements::correlation_at(double z) {
   return place->second;
 }
 
-// If nothing but the inputs is learned, all the rows share one covariance.
+// With the noise and the discrepancy at z, which has one row.
+Measurements::Fit Measurements::fit_of(const Matrix& residuals, LowRank covariance,
+                                       const Matrix& z) {
+  const Eigen::ArrayXd variances = noise_at(z)(0, outputs_).array().square();
+  const Vector own = discrepancy_at(z)(0, outputs_);
+  covariance.diagonal.array() += variances / repeats_.array();
+  if (length_ < end_) {
+    const LowRank& smooth = correlation_at(z(0, length_));
+    covariance.root.conservativeResize(Eigen::NoChange,
+                                       covariance.root.cols() + smooth.root.cols());
+    covariance.root.rightCols(smooth.root.cols()) = own.asDiagonal() * smooth.root;
+    covariance.diagonal += own.cwiseAbs2().cwiseProduct(smooth.diagonal);
+  } else {
+    covariance.diagonal += own.cwiseAbs2();
+  }
+  const LowRankNormal law(covariance);
+  const double repeated = repeats_.maxCoeff() == 1
+                              ? 0
+                              : (scatter_.array() / variances +
+                                 (repeats_.array() - 1) * variances.log() + repeats_.array().log())
+                                    .sum();
+  const Eigen::ArrayXd misfits = law.misfits(residuals);
+  const Eigen::ArrayXd logs =
+      -(misfits + law.log_determinant + repeated + repeats_.sum() * std::log(2 * pi)) / 2;
+  return {(logs > -1e200).select(logs, -1e200), misfits};
+}
+
+// Unless the surrogate's error is local, rows whose noise and discrepancy are nearly equal share
+// one factorisation: those are rounded, far more finely than the measurements can tell.
 void Measurements::fill(const Matrix& z, Index first, Fit& fit) {
   const SurrogateError::Misses misses = error_.at(inputs_at(z));
-  const Index alike = end_ == noise_ && misses.errors.empty() ? z.rows() : 1;
-  for (Index row = 0; row < z.rows(); row += alike) {
-    const Eigen::ArrayXd variances = noise_at(z.row(row))(0, outputs_).array().square();
-    const Vector own = discrepancy_at(z.row(row))(0, outputs_);
-    LowRank covariance = misses.errors.empty() ? error_.pooled() : misses.errors[row];
-    covariance.diagonal.array() += variances / repeats_.array();
-    if (length_ < end_) {
-      const LowRank& smooth = correlation_at(z(row, length_));
-      covariance.root.conservativeResize(Eigen::NoChange,
-                                         covariance.root.cols() + smooth.root.cols());
-      covariance.root.rightCols(smooth.root.cols()) = own.asDiagonal() * smooth.root;
-      covariance.diagonal += own.cwiseAbs2().cwiseProduct(smooth.diagonal);
-    } else {
-      covariance.diagonal += own.cwiseAbs2();
-    }
-    const LowRankNormal law(covariance);
-    const double repeated = repeats_.maxCoeff() == 1 ? 0
-                                                     : (scatter_.array() / variances +
-                                                        (repeats_.array() - 1) * variances.log() +
-                                                        repeats_.array().log())
-                                                           .sum();
-    const Eigen::ArrayXd misfits = law.misfits(misses.residuals.middleRows(row, alike));
-    const Eigen::ArrayXd logs =
-        -(misfits + law.log_determinant + repeated + repeats_.sum() * std::log(2 * pi)) / 2;
-    fit.misfit.segment(first + row, alike) = misfits;
-    fit.log_likelihood.segment(first + row, alike) = (logs > -1e200).select(logs, -1e200);
+  const Index learned = end_ - noise_;
+  Eigen::ArrayXd steps = Eigen::ArrayXd::Constant(learned, 0.1);
+  steps.head(length_ - noise_) = 0.1 / std::sqrt(repeats_.sum());
+  if (length_ < end_) steps.tail(end_ - discrepancy_) = 0.1;
+  Matrix rounded = z;
+  std::map<std::vector<double>, std::vector<Index>> alike;
+  for (Index row = 0; row < z.rows(); ++row) {
+    auto own = rounded.row(row).tail(learned);
+    if (misses.errors.empty()) own = (own.array().transpose() / steps).round() * steps;
+    alike[misses.errors.empty() ? std::vector<double>(own.begin(), own.end())
+                                : std::vector<double>{static_cast<double>(row)}]
+        .push_back(row);
+  }
+  for (auto& [key, rows] : alike) {
+    const Fit own = fit_of(misses.residuals(rows, Eigen::indexing::all),
+                           misses.errors.empty() ? error_.pooled() : misses.errors[rows[0]],
+                           rounded.row(rows[0]));
+    for (Index& row : rows) row += first;
+    fit.log_likelihood(rows) = own.log_likelihood;
+    fit.misfit(rows) = own.misfit;
   }
 }
 
 Measurements::Fit Measurements::at(const Matrix& z) {
   Fit fit{Vector(z.rows()), Vector(z.rows())};
-  const Index block = std::clamp<Index>(1'000'000 / posterior_.outputs(), 16, 256);
+  const Index block = std::clamp<Index>(1'000'000 / posterior_.outputs(), 16, 1000);
   for (Index first = 0; first < z.rows(); first += block)
     fill(z.middleRows(first, std::min(block, z.rows() - first)), first, fit);
   return fit;

@@ -30,9 +30,15 @@ class Measurements {
   Fit at(const Matrix& z);
   /// At first it is taken as exact.
   SurrogateError& surrogate() { return error_; }
+  /// Takes its error as the mean over these points.
+  void pool_error(const std::vector<Function>& draws, const Matrix& z, const Execution& execution) {
+    const Vector least = noise_at(z)(Eigen::indexing::all, outputs_).colwise().minCoeff();
+    error_.pool(draws, inputs_at(z), least.cwiseAbs2().cwiseQuotient(repeats_), execution);
+  }
 
  private:
   void check() const;
+  Fit fit_of(const Matrix& residuals, LowRank covariance, const Matrix& z);
   void fill(const Matrix& z, Index first, Fit& fit);
   // The correlation of a smooth discrepancy, at the nearest of some lengths.
   const LowRank& correlation_at(double z);

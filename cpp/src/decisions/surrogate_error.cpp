@@ -23,11 +23,11 @@ Function median_of(const Model& model, const std::vector<Index>& outputs) {
 
 }  // namespace
 
-LowRank low_rank(Vector diagonal, const std::function<Vector(Index)>& column) {
+LowRank low_rank(Vector diagonal, const std::function<Vector(Index)>& column, double negligible) {
   const Eigen::ArrayXd least = 1e-10 * diagonal;
   Matrix root(diagonal.size(), std::min(diagonal.size(), most_rank));
   Index rank = 0;
-  for (Index pivot = 0; rank < root.cols(); ++rank) {
+  for (Index pivot = 0; rank < root.cols() && diagonal.sum() > negligible; ++rank) {
     if (!((diagonal.array() > least).select(diagonal, 0).maxCoeff(&pivot) > 0)) break;
     const auto found = root.leftCols(rank);
     root.col(rank) =
@@ -59,7 +59,7 @@ Points SurrogateError::wrapped(Points differences) const {
 }
 
 void SurrogateError::pool(const std::vector<Function>& draws, const Points& x,
-                          const Execution& execution) {
+                          const Vector& variances, const Execution& execution) {
   const auto count = static_cast<Index>(draws.size());
   const Points points =
       x(Eigen::ArrayX<Index>::NullaryExpr(count, [&](Index k) { return k % x.rows(); }),
@@ -69,9 +69,14 @@ void SurrogateError::pool(const std::vector<Function>& draws, const Points& x,
     errors.row(k) =
         Matrix(draws[k](points.row(k), {1}) - posterior_(points.row(k), {1}))(0, outputs_);
   });
-  const Matrix columns = wrapped(errors) / std::sqrt(count);
-  pooled_ = low_rank(columns.colwise().squaredNorm(),
-                     [&](Index k) -> Vector { return columns.transpose() * columns.col(k); });
+  const Matrix columns =
+      wrapped(errors) *
+      (static_cast<double>(count) * variances).cwiseSqrt().cwiseInverse().asDiagonal();
+  pooled_ = low_rank(
+      columns.colwise().squaredNorm(),
+      [&](Index k) -> Vector { return columns.transpose() * columns.col(k); }, 0.02);
+  pooled_.root.array().colwise() *= variances.array().sqrt();
+  pooled_.diagonal.array() *= variances.array();
 }
 
 SurrogateError::Misses SurrogateError::at(const Points& x) const {

@@ -17,8 +17,10 @@ struct LowRank {
   Vector diagonal;
 };
 
-/// By a Cholesky factorisation with pivots, of a matrix that is given column by column.
-LowRank low_rank(Vector diagonal, const std::function<Vector(Index)>& column);
+/// By a Cholesky factorisation with pivots, of a matrix that is given column by column. It stops
+/// once the trace of the rest is `negligible`.
+LowRank low_rank(Vector diagonal, const std::function<Vector(Index)>& column,
+                 double negligible = 0);
 
 class SurrogateError {
  public:
@@ -28,8 +30,10 @@ class SurrogateError {
   /// Whether the outputs are few, and the error can be `local`.
   bool is_few() const;
   void make_local() { local_ = true; }
-  /// Takes the error as its mean over these points, from these draws of the posterior.
-  void pool(const std::vector<Function>& draws, const Points& x, const Execution& execution);
+  /// Takes the error as its mean over these points, from these draws of the posterior. What is
+  /// negligible beside the measurements' own `variances` is kept only in its diagonal.
+  void pool(const std::vector<Function>& draws, const Points& x, const Vector& variances,
+            const Execution& execution);
 
   struct Misses {
     Points residuals;  ///< (points, outputs) Measured less predicted.

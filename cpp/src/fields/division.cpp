@@ -9,8 +9,8 @@
 namespace bayeschaos {
 namespace {
 
-// Up to this many outputs that are no curve are each worth a fit, even if they are related.
-constexpr Index always_apart = 64;
+// Up to this many outputs that are no curve are each worth a fit, unless a few give them exactly.
+constexpr Index worth_fitting = 64;
 
 // Of the values that are not NaN; 0 if there are none.
 double known_statistic(const Vector& values, double share) {
@@ -54,27 +54,31 @@ class Columns {
     return found;
   }
 
+  // Either most columns are close to their neighbours' mean, or in a noisy curve, those that vary
+  // most.
   bool is_curve(Index first, Index end) const {
     if (end - first < Segment::shortest) return false;
     const std::vector<Index> some = thin(end - first - 2, 500);
     Vector bends(some.size());
+    Vector reaches(some.size());
     for (Index j = 0; j < bends.size(); ++j) {
       const Index k = first + 1 + some[j];
-      bends[j] = reach_of(y_.col(k) - (y_.col(k - 1) + y_.col(k + 1)) / 2) /
-                 reaches_.segment(k - 1, 3).maxCoeff();
+      bends[j] = reach_of(y_.col(k) - (y_.col(k - 1) + y_.col(k + 1)) / 2);
+      reaches[j] = reaches_.segment(k - 1, 3).maxCoeff();
     }
-    return known_statistic(bends, 0.5) < 0.4;
+    return known_statistic(bends.cwiseQuotient(reaches), 0.5) < 0.4 ||
+           bends.norm() < 0.3 * reaches.norm();
   }
 
   // Whether a few components hold nearly all of them.
-  bool related(Index first, Index end) const {
-    Matrix centred = y_.middleCols(first, end - first);
+  bool related() const {
+    Matrix centred = y_;
     for (auto column : centred.colwise())
       column = column.array().isNaN().select(0, column.array() - known_statistic(column, 0.5));
     centred.rowwise() -= Eigen::RowVectorXd(centred.colwise().mean());
     const Vector weights = centred.colwise().norm().cwiseMax(1e-150).cwiseInverse();
-    const Components parts(centred, weights, centred.rows() / 4);
-    return parts.left < 1e-3 * parts.variances.sum();
+    const Components parts(centred, weights, std::min(centred.rows() / 4, centred.cols() / 8));
+    return parts.left < (centred.cols() > worth_fitting ? 1e-3 : 1e-9) * parts.variances.sum();
   }
 
  private:
@@ -105,11 +109,10 @@ std::vector<Segment> found_in_columns(const Matrix& y) {
       others += end - first;
     first = end;
   }
-  if (!curves.empty() && curves.size() <= most_curves && others <= always_apart) return curves;
+  if (!curves.empty() && curves.size() <= most_curves && others <= worth_fitting) return curves;
   // The rows of a grid are each a curve, and all of one quantity.
   if (curves.size() > most_curves) return {{natural_order(y.cols()), {}, others <= y.cols() / 4}};
-  if (y.cols() <= always_apart || (y.cols() <= Problem::max_apart && !columns.related(0, y.cols())))
-    return {};
+  if (y.cols() <= Problem::max_apart && !columns.related()) return {};
   return {segment_from(0, y.cols(), false)};
 }
 

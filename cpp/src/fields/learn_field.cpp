@@ -1,7 +1,5 @@
 #include "fields/learn_field.hpp"
 
-#include <cstdio>
-#include <cstdlib>
 #include <set>
 
 #include "fields/encoding.hpp"
@@ -65,9 +63,6 @@ struct Trial {
     Encoding encoding = encode(runs, registration ? registration->timings : Matrix(runs.size(), 0));
     variances = encoding.add_components(runs.size(), 0);
     errors = run_errors(runs, encoding.field(screen.left_out(encoding.latent)));
-    if (std::getenv("BCD") != nullptr)
-      std::printf("  trial size %ld log %d error %.4g\n", encoding.field.timings(), int(logarithm),
-                  error());
   }
 
   Encoding encode(const FieldRuns& runs, const Matrix& timings) const {
@@ -156,11 +151,6 @@ LearnedField finished(const FieldRuns& runs, const Trial& trial, const Matrix& t
   else
     encoding.add_components(most_scores, 1e-13, true);
   encoding.field.rest = rest_of(runs, encoding);
-  if (std::getenv("BCD") != nullptr)
-    std::printf(" kept size %ld log %d alone %ld latents %ld nodes %ld rest %.3g\n",
-                encoding.field.timings(), int(trial.logarithm), encoding.field.alone,
-                encoding.field.latents(), encoding.field.shapes.rows(),
-                std::sqrt(encoding.field.rest.cwiseQuotient(runs.units).cwiseAbs2().mean()));
   return {std::move(encoding.field), std::move(encoding.latent)};
 }
 

@@ -23,6 +23,25 @@ struct Trace {
     y.array() -= y.mean();
   }
 
+  // Blurred until white noise, which fourth differences show, is a small part of its steps.
+  Trace without_noise() const {
+    Trace smooth = *this;
+    const Index size = y.size();
+    if (size < 16) return smooth;
+    const auto steps = [](const Vector& v) -> Vector {
+      return v.tail(v.size() - 1) - v.head(v.size() - 1);
+    };
+    const double noise = order_statistic(steps(steps(steps(steps(y)))).cwiseAbs2(), 0.5) / 32;
+    for (int pass = 0; pass < size; ++pass) {
+      const double left = noise * static_cast<double>(size) * 0.4 / std::pow(pass + 0.35, 1.5);
+      if (left <= 0.02 * steps(smooth.y).squaredNorm()) break;
+      smooth.y.segment(1, size - 2) += steps(steps(smooth.y)) / 4;
+      smooth.y[0] = (smooth.y[0] + smooth.y[1]) / 2;
+      smooth.y[size - 1] = (smooth.y[size - 1] + smooth.y[size - 2]) / 2;
+    }
+    return smooth;
+  }
+
   Vector t;
   Vector y;  // Less their mean.
 };
@@ -160,7 +179,7 @@ Matrix searched_timings(const Alignment& alignment, const FieldRuns& runs,
   for (Index run = 0; run < runs.size(); ++run) {
     const Trace trace(runs, run);
     const Trace coarse(runs, run, 200);
-    const double centre = activity_of(trace.t, trace.y)[0];
+    const double centre = activity_of(trace.t, trace.without_noise().y)[0];
     Match match(alignment, coarse, expected, run);
     std::pair<double, Vector> best{HUGE_VAL, expected.timings.row(run)};
     for (int k = -stretches; k <= stretches; ++k) {
@@ -187,7 +206,7 @@ Matrix matched_timings(const Alignment& alignment, const FieldRuns& runs) {
   for (Index run = 0; run < runs.size(); ++run) {
     const Trace trace(runs, run);
     if (trace.t.size() < 4 || trace.y.maxCoeff() == trace.y.minCoeff()) continue;
-    const Vector knots = knots_of(trace);
+    const Vector knots = knots_of(trace.without_noise());
     Vector numbers = Vector::Zero(alignment.size());
     numbers[0] = knots[piece_count / 2];
     for (int step = 0; step < 8; ++step) {
@@ -296,7 +315,7 @@ Index usual_run(const FieldRuns& runs) {
   Matrix traits(runs.size(), 4);
   for (Index run = 0; run < runs.size(); ++run) {
     const Trace trace(runs, run);
-    traits.row(run) << activity_of(trace.t, trace.y).transpose(), trace.y.norm(),
+    traits.row(run) << activity_of(trace.t, trace.without_noise().y).transpose(), trace.y.norm(),
         trace.t[trace.t.size() - 1] - trace.t[0];
   }
   for (auto trait : traits.colwise()) {
@@ -311,7 +330,7 @@ Index usual_run(const FieldRuns& runs) {
 }  // namespace
 
 std::optional<Registration> register_runs(const FieldRuns& runs, Guess guess, Index size) {
-  const Trace usual(runs, usual_run(runs));
+  const Trace usual = Trace(runs, usual_run(runs)).without_noise();
   if (usual.t.size() < 4 || usual.y.maxCoeff() == usual.y.minCoeff()) return std::nullopt;
   Registration found{{knots_of(usual), cosine_paces(size - 1), Spline(usual.t), usual.y}, {}};
   found.timings = guess == Guess::knots ? matched_timings(found.alignment, runs)

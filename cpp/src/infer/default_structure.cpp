@@ -103,7 +103,9 @@ std::vector<WarpFamily> GroupStructure::families() const {
   const Index least = subject.problem.options.coregional     ? 3
                       : data->slopes() > 0 || subject.belief ? 4
                                                              : 8;
-  if (!subject.problem.may_warp() || subject.problem.prior_is_given() || !subject.waits ||
+  // A field's small scores have no skew worth finding.
+  const bool small = subject.outputs.size() > 1 && subject.problem.is_latent(subject.outputs[0]);
+  if (!subject.problem.may_warp() || subject.problem.prior_is_given() || !subject.waits || small ||
       subject.problem.output(subject.outputs[0]).period > 0 ||
       runs - static_cast<Index>(data->censored.rows.size()) < least ||
       is_complete(subject.problem) ||

@@ -38,6 +38,22 @@ std::vector<Segment> segments_of(const Problem& problem) {
   return segments;
 }
 
+// A shape is a weighted mean of the runs, and so has their noise over the root of their number.
+// Only the shapes whose scores are more than noise carry that into predictions.
+void add_noise_in_shapes(const Posterior& latent, Field& field) {
+  const auto own = Eigen::seqN(field.first, field.latents());
+  const Vector stds = latent.noise().value()(own);
+  if (stds.isZero(0)) return;
+  const std::vector<Index> rows = rows_with_values(latent.model().problem(), {field.first});
+  const Matrix values = latent.y()(rows, own);
+  const Spread noise = field.spread(values.colwise().mean(), stds.transpose());
+  const double signals = (1 - stds.tail(field.scores()).array().square()).max(0.0).sum();
+  field.rest =
+      (field.rest.array().square() + signals / static_cast<double>(rows.size()) *
+                                         (noise.above.array() * noise.below.array()).transpose())
+          .sqrt();
+}
+
 class Composition {
  public:
   Composition(const Problem& problem, const Execution& execution)
@@ -65,6 +81,7 @@ class Composition {
     mixing_.pass_others(problem.y.cols());
     auto latent = build_plain_model(latent_problem(problem, mixing_, values_, names_),
                                     before != nullptr ? &before->latent() : nullptr, execution_);
+    for (Field& field : mixing_.fields) add_noise_in_shapes(Posterior(latent), field);
     return std::make_shared<const Model>(std::move(problem), std::move(latent), std::move(mixing_),
                                          false);
   }

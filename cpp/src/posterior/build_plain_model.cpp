@@ -6,6 +6,7 @@
 
 #include "infer/equation.hpp"
 #include "noise/gradient_error.hpp"
+#include "posterior/borrowing.hpp"
 #include "posterior/breaks.hpp"
 #include "posterior/inherit.hpp"
 #include "posterior/model.hpp"
@@ -164,6 +165,7 @@ std::shared_ptr<const Model> build_plain_model(Problem problem, const Model* bef
     condition_task(problem, tasks[t], std::move(states), inheritance, execution, groups);
   }
   std::vector<Group> all = in_order(std::move(groups));
+  if (before == nullptr) borrow_among(problem, inheritance, all, execution);
   std::vector<FunctionPart> parts;
   for (std::size_t k = 0; k < all.size(); ++k) {
     const FunctionPart& part = parts.emplace_back(predictor_of(problem, all[k], execution));

@@ -142,6 +142,18 @@ Estimate noise(const Model& model, const Estimate& latent, const Matrix& values)
         values, by_point(latent.draws().row(draws[k]), values.rows()), false);
     stds.row(k) = Matrix((own.above + own.below) / 2).reshaped<Eigen::RowMajor>();
   }
+  // An output's share of the noise is in the shapes, which its own runs show only roughly.
+  Random random(model.problem().options.seed, Stream::statistics);
+  for (const Field& field :
+       model.mixing()->derivation ? std::vector<Field>() : model.mixing()->fields) {
+    const double runs = model.latent().locate(field.first).first.runs.sites.observations();
+    const double freedom = std::max(runs - static_cast<double>(field.alone + 1), 3.0);
+    for (const Index output : field.outputs) {
+      for (auto draw : stds.rowwise())
+        draw(Eigen::seqN(output, values.rows(), model.outputs())) *=
+            std::sqrt(freedom / random.chi_squared(freedom));
+    }
+  }
   return Estimate(std::move(stds), not_negative);
 }
 

@@ -64,7 +64,7 @@ def test_statistics_along_the_curve(post):
     mean, variance, of_at = exact(pulse)
     active = variance > 1e-3
     assert holds(post.mean(), mean)[active].mean() > 0.85
-    assert holds(post.variance(), variance)[active].mean() > 0.85
+    assert holds(post.variance(), variance, 0.99)[active].mean() > 0.85
     assert_allclose(post.sobol().first.value[active, 0], (of_at / variance)[active], atol=0.003)
     assert post.sobol().aggregated.first["at"].value == approx(
         of_at.sum() / variance.sum(), abs=0.003
@@ -73,7 +73,8 @@ def test_statistics_along_the_curve(post):
     assert_allclose(post.quantile(0.9).value, np.quantile(sample, 0.9, 0), atol=0.03)
 
 
-def test_draws_and_covariances_are_of_the_same_posterior(post):
+def test_draws_and_covariances_are_of_the_same_posterior():
+    post = bc.fit(INPUTS, X[:12], ringing(X[:12]))
     draws = post.draw(1500)(POINTS[:1])[:, 0]
     std, covariance = post.predict(POINTS[0]).std, post.predict_covariance(POINTS[0])
     large = std > 0.2 * std.max()

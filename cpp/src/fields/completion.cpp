@@ -30,6 +30,15 @@ void regress_columns(Matrix& values, const Mask& known, const Matrix& features, 
   }
 }
 
+// Past all the runs, each goes on straight.
+void continue_ends(Matrix& steps, const Eigen::Array<bool, 1, Eigen::Dynamic>& seen) {
+  Index first = 0;
+  Index last = seen.size() - 1;
+  while (first < last && !seen[first]) ++first;
+  while (last > first && !seen[last]) --last;
+  for (Index k = 0; k < seen.size(); ++k) steps.col(k) = steps.col(std::clamp(k, first, last));
+}
+
 // Each gap is the sum of the steps from the cell before it, bent to meet the cell after it.
 void sum_steps(Matrix& values, const Mask& known, const Matrix& steps, Index run) {
   const Index size = values.cols();
@@ -73,6 +82,7 @@ void complete(Matrix& values, const Mask& known, const Matrix& t, const Vector& 
       Matrix changes = values.rightCols(steps) - values.leftCols(steps);
       regress_columns(changes, known.rightCols(steps) && known.leftCols(steps), features,
                       std::max(ridge, least));
+      continue_ends(changes, (known.rightCols(steps) && known.leftCols(steps)).colwise().any());
       for (Index run = 0; run < runs; ++run) sum_steps(values, known, changes, run);
     } else {
       Matrix centred = values.rowwise() - mean;

@@ -22,6 +22,20 @@ Eigen::RowVectorXd known_means(const Matrix& y) {
   return y.array().isNaN().select(0, y.array()).colwise().sum() / known.colwise().sum().max(1.0);
 }
 
+// What the mean curve would lose, were it sampled as the runs were and resampled once more.
+Vector blur_of(const FieldRuns& runs, const Field& field, const Matrix& timings) {
+  const std::vector<Index> some = thin(runs.size(), 24);
+  FieldRuns copies = runs.part(some, natural_order(runs.y.cols()));
+  Field mean = field;
+  mean.logarithm = false;
+  mean.lowest.setConstant(-HUGE_VAL);
+  mean.highest.setConstant(HUGE_VAL);
+  copies.y = mean(timings(some, Eigen::indexing::all)) + 0 * copies.y;
+  const Resampled again(copies, field.alignment, timings(some, Eigen::indexing::all));
+  const Matrix losses = again.values.rowwise() - field.shapes.col(0).transpose();
+  return known_means(again.known.select(losses, std::nan("")));
+}
+
 }  // namespace
 
 Resampled::Resampled(const FieldRuns& runs, const std::optional<Alignment>& alignment,
@@ -76,6 +90,7 @@ Encoding::Encoding(const FieldRuns& runs, Field form, Matrix timings)
   const Eigen::RowVectorXd mean = residuals_.colwise().mean();
   residuals_.rowwise() -= mean;
   field.shapes = (origin + mean).transpose();
+  if (field.alignment) field.blur = blur_of(runs, field, latent);
   spreads_ = residuals_.colwise().norm() / std::sqrt(runs.size());
 }
 

@@ -111,7 +111,10 @@ std::optional<Trial> best_aligned(const FieldRuns& runs, const Screen& screen, b
     offer(register_runs(runs, guess, 2));
   if (!best || !best->registration) return std::nullopt;
   Registration last = *best->registration;
-  offer(resized(runs, last, 1));
+  offer(loosened(runs, last));
+  const Registration shifted = resized(runs, last, 1);
+  offer(shifted);
+  offer(loosened(runs, shifted));
   for (const Index size : {3, 4, 6}) {
     if (best->registration && best->size() > 1) last = *best->registration;
     double error = offer(resized(runs, last, size));
@@ -122,6 +125,7 @@ std::optional<Trial> best_aligned(const FieldRuns& runs, const Screen& screen, b
       break;
     if (size > 3 && error > to_beat) break;
   }
+  if (best->registration && best->size() > 2) offer(loosened(runs, *best->registration));
   return may_log ? on_best_scale(runs, screen, *best) : best;
 }
 
@@ -170,7 +174,11 @@ LearnedField learn_field(const FieldRuns& runs, bool transform, const Execution&
   // The statistics of very many outputs are found from few, which needs a line or a curve.
   if (may_log && (runs.ordered() || runs.y.cols() <= 1000))
     plain = on_best_scale(some, screen, plain);
-  const bool exact = plain.error() <= 1e-4 * std::sqrt(plain.variances.sum());
+  // Resampling has errors of its own, which a field of a few shapes can do without.
+  const double whole = plain.variances.sum();
+  const Index few = std::min({most_alone, some.size() / 4, plain.variances.size()});
+  const bool exact = plain.error() <= 1e-4 * std::sqrt(whole) ||
+                     plain.variances.head(few).sum() >= (1 - 1e-8) * whole;
   Trial best = plain;
   for (const bool by_count : {false, true}) {
     if (!transform || !runs.ordered() || exact || (by_count && !is_uneven(runs.positions))) break;

@@ -356,6 +356,19 @@ Registration resized(const FieldRuns& runs, Registration from, Index size) {
   return from;
 }
 
+Registration loosened(const FieldRuns& runs, Registration now) {
+  Vector gains;
+  Expectation expected = expectation_of(now, runs, gains);
+  expected.stds *= 8;
+  for (Index run = 0; run < runs.size(); ++run) {
+    const Trace trace(runs, run);
+    Vector timing = now.timings.row(run);
+    Match(now.alignment, trace, expected, run).descend(timing, 30);
+    now.timings.row(run) = timing;
+  }
+  return now;
+}
+
 // Of the guesses, the one is kept whose timings follow the inputs most closely, and fit best.
 Matrix timings_on(const Alignment& alignment, const FieldRuns& runs) {
   std::pair<double, Matrix> best{HUGE_VAL, vague_expectation(alignment, runs).timings};
@@ -386,9 +399,12 @@ Alignment spanning(const Registration& registration, const FieldRuns& runs) {
         Timing(registration.alignment, timing).places(Vector{{inner[0], inner[count - 1]}});
     reach = {std::min(reach.lowest, ends[0]), std::max(reach.highest, ends[1])};
   }
+  // Other inputs may reach a little further.
+  reach = {1.15 * reach.lowest - 0.15 * inner[0], 1.15 * reach.highest - 0.15 * inner[count - 1]};
   // Steps widen if the far end would otherwise take more nodes than all the positions.
   const auto beyond = [&](double distance, double step) -> Vector {
-    const Index steps = std::min(static_cast<Index>(std::min(distance / step, 1e6)) + 2, count);
+    const Index steps =
+        std::min(static_cast<Index>(std::clamp(distance / step, 0.0, 1e6)) + 2, count);
     const Eigen::ArrayXd k = Eigen::ArrayXd::LinSpaced(steps, 1, static_cast<double>(steps));
     const double lacking = std::max(0.0, distance - step * static_cast<double>(steps));
     return step * k + lacking * (k / static_cast<double>(steps)).cube();

@@ -28,6 +28,8 @@ enum class Guess : std::uint8_t {
 std::optional<Registration> register_runs(const FieldRuns& runs, Guess guess, Index size);
 /// With timings of another size, starting from these.
 Registration resized(const FieldRuns& runs, Registration from, Index size);
+/// With a far weaker prior, now that each run lies on the right feature.
+Registration loosened(const FieldRuns& runs, Registration now);
 /// The timings of runs on a template that is held.
 Matrix timings_on(const Alignment& alignment, const FieldRuns& runs);
 /// With nodes that reach all of these runs, as finely as their positions.

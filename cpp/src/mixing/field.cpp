@@ -32,6 +32,7 @@ Matrix in_own_units(const Field& field, Matrix curves, double deviate = 0) {
 Matrix Field::operator()(const Matrix& latent, double deviate) const {
   Matrix curves = curves_of(*this, latent);
   if (!alignment) return in_own_units(*this, std::move(curves), deviate);
+  if (deviate != 0) curves.colwise() += deviate * blur;
   Matrix values(size(), latent.rows());
   for (Index k = 0; k < latent.rows(); ++k) {
     const Timing timing(*alignment, latent.row(k).head(timings()));
@@ -43,10 +44,13 @@ Matrix Field::operator()(const Matrix& latent, double deviate) const {
 // An error in the timing moves each output's place along the curve by a normal step.
 Spread Field::spread(const Matrix& latent, const Matrix& std) const {
   const Matrix curves = curves_of(*this, latent);
-  const Matrix squares = shapes.cwiseAbs2();
-  Matrix variances = Matrix::Zero(std.rows(), 1 + scores());
-  variances.rightCols(scores()) = std.rightCols(scores()).cwiseAbs2();
-  variances = dense::product(squares, variances.transpose());
+  Matrix variances = Matrix::Zero(shapes.rows(), latent.rows());
+  if (scores() > 0) {
+    const Matrix squares =
+        (error_shapes.size() > 0 ? error_shapes : shapes).rightCols(scores()).cwiseAbs2();
+    variances = dense::product(squares, Matrix(std.rightCols(scores()).cwiseAbs2()).transpose());
+  }
+  if (alignment) variances.colwise() += blur.cwiseAbs2();
   Matrix value = alignment ? Matrix(size(), latent.rows()) : curves;
   Matrix below = alignment ? value : Matrix(variances.cwiseSqrt());
   Matrix above = below;
@@ -81,7 +85,7 @@ Spread Field::spread(const Matrix& latent, const Matrix& std) const {
 Field Field::only(const std::vector<Index>& places) const {
   Field part{
       {},           first,          alone,           {},     logarithm, alignment, {}, one_quantity,
-      rest(places), lowest(places), highest(places), bounds, doubted};
+      rest(places), lowest(places), highest(places), bounds, doubted,   blur};
   for (const Index place : places) part.outputs.push_back(outputs[place]);
   part.shapes = alignment ? shapes : Matrix(shapes(places, Eigen::indexing::all));
   if (positions.size() > 0) part.positions = positions(places);

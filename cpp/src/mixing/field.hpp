@@ -58,6 +58,12 @@ struct Field {
   Range bounds;
   /// The rows of runs that are taken to have diverged.
   std::vector<Index> doubted;
+  /// (nodes) With an alignment, how much resampling has blurred the curves. Like the rest, it is
+  /// added `deviate` times, since it does not average away over the inputs.
+  Vector blur = {};
+  /// (nodes, scores) Shapes whose scores have independent errors, of the scores' own sizes. The
+  /// model sets them; if they are empty, the shapes themselves serve.
+  Matrix error_shapes = {};
 };
 
 }  // namespace bayeschaos

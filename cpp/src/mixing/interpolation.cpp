@@ -62,6 +62,7 @@ Matrix Interpolation::operator()(const Matrix& values) const {
 // An aligned curve is read at the new positions themselves, so a front stays as sharp between them.
 Field Interpolation::operator()(const Field& field) const {
   Field moved = field;
+  moved.error_shapes = {};
   moved.outputs = natural_order(to_.rows());
   if (!field.alignment) moved.shapes = (*this)(field.shapes);
   moved.positions = field.positions.size() > 0 && nodes_.size() > 1

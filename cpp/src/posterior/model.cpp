@@ -19,6 +19,25 @@ std::vector<FunctionPart> without_warps(std::vector<FunctionPart> parts) {
   return parts;
 }
 
+// The small scores of a field are one group, whose errors are correlated alike at every point.
+Mixing with_error_shapes(Mixing mixing, const Model& latent) {
+  for (Field& field : mixing.fields) {
+    const Group& group = latent.locate(field.first + field.latents() - 1).first;
+    if (group.size() == 1) continue;
+    Matrix covariance = Matrix::Zero(group.size(), group.size());
+    for (const Member& member : group.members)
+      dense::add_gram(covariance, member.scale.expectation(),
+                      dense::product(member.map->loadings.transpose(), member.scale.root));
+    const Vector variances = covariance.diagonal().cwiseMax(1e-300);
+    const Matrix root = dense::jittered_cholesky(covariance, 1e-10 * variances) *
+                        variances.cwiseSqrt().cwiseInverse().asDiagonal();
+    field.error_shapes = field.shapes.rightCols(field.scores());
+    field.error_shapes.rightCols(group.size()) =
+        dense::product(field.shapes.rightCols(group.size()), root);
+  }
+  return mixing;
+}
+
 }  // namespace
 
 Model::Model(Problem problem, std::vector<Group> groups, std::vector<FunctionPart> mean_parts)
@@ -46,7 +65,7 @@ Model::Model(Problem problem, std::vector<Group> groups, std::vector<FunctionPar
 Model::Model(Problem problem, std::shared_ptr<const Model> latent, Mixing mixing, bool view)
     : problem_(std::move(problem)),
       latent_(std::move(latent)),
-      mixing_(std::make_shared<const Mixing>(std::move(mixing))),
+      mixing_(std::make_shared<const Mixing>(with_error_shapes(std::move(mixing), *latent_))),
       view_(view),
       places_(outputs()),
       mean_function_(mixed(latent_->mean_function())),

@@ -15,11 +15,12 @@ Vector read_rising(Reader& in) {
   return values;
 }
 
-Alignment read_alignment(Reader& in) {
+void read_alignment(Reader& in, Field& field) {
   const Vector knots = read_rising(in);
   const Matrix paces = in.matrix(knots.size() - 1, in.integer(0, 16));
   const Spline axis(read_rising(in));
-  return {knots, paces, axis, in.matrix(axis.nodes().size(), 1)};
+  field.alignment = {knots, paces, axis, in.matrix(axis.nodes().size(), 1)};
+  field.blur = in.matrix(axis.nodes().size(), 1);
 }
 
 }  // namespace
@@ -42,6 +43,7 @@ void write_field(Writer& out, const Field& field) {
       own.matrix(alignment->paces);
       own.matrix(alignment->axis.nodes());
       own.matrix(alignment->typical);
+      own.matrix(field.blur);
     });
   }
 }
@@ -63,7 +65,7 @@ Field read_field(Reader& in, Index runs, Index outputs) {
     else if (tag == "logarithm")
       field.logarithm = true;
     else if (tag == "alignment")
-      field.alignment = read_alignment(own);
+      read_alignment(own, field);
     else
       throw UnknownPart(tag);
   });

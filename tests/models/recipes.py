@@ -81,6 +81,19 @@ def rough_models():
     yield "rough", bc.fit(inputs, x, y, outputs={"angle": bc.Output(period=360, unit="deg")})
 
 
+def curve_models():
+    inputs = bc.Inputs({"a": bc.Uniform(0.3, 0.7), "b": bc.Uniform(1, 2)})
+    x, times = inputs.sample(12), np.linspace(0, 1, 20)
+    a, b = x.T[:, :, None]
+    y = {
+        "front": b * np.tanh((times - a) / 0.05),
+        "top": b[:, 0],
+        "decay": b * np.exp(-9 * a * times),
+    }
+    y["front"][3, 15:] = np.nan
+    yield "curves", bc.fit(inputs, x, y, positions={"front": times})
+
+
 def answers(post):
     points = (post.X[:3] + post.X[3:6]) / 2
     return {
@@ -93,7 +106,13 @@ def answers(post):
 
 
 if __name__ == "__main__":
-    for name, post in [*models(), *fused_models(), *chosen_forms(), *rough_models()]:
+    for name, post in [
+        *models(),
+        *fused_models(),
+        *chosen_forms(),
+        *rough_models(),
+        *curve_models(),
+    ]:
         path = Path(__file__).with_name(f"v{sys.argv[1]}-{name}.bcm")
         with path.with_suffix(".json").open("x") as file:
             json.dump(answers(post), file)

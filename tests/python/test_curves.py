@@ -81,7 +81,9 @@ def test_draws_and_covariances_are_of_the_same_posterior():
     assert_allclose(draws.std(0)[large], std[large], rtol=0.3)
     assert_allclose(np.diag(covariance), std**2)
     sampled = np.corrcoef(draws[:, large].T)
-    assert_allclose((covariance / np.outer(std, std))[large][:, large], sampled, atol=0.3)
+    assert_allclose(
+        covariance[large][:, large] / np.outer(std[large], std[large]), sampled, atol=0.3
+    )
 
 
 def test_gradients_and_functionals(post):

@@ -116,11 +116,16 @@ def test_ten_thousand_outputs_of_thirty_inputs_have_a_summary():
         post.sobol().total  # noqa: B018
 
 
-def test_summed_indices_are_those_of_the_outputs_one_by_one():
+@pytest.mark.parametrize("transform", [False, True], ids=["group", "field"])
+def test_summed_indices_are_those_of_the_outputs_one_by_one(transform):
     """Repeating each output 300 times changes no share, but takes the field past the limit."""
     inputs, x, y = wide_field(20)
     y += np.outer(np.abs(x[:, 3:6].sum(1) - 1.5), np.arange(20) / 10)
-    few, many = (bc.fit(inputs, x, np.repeat(y, times, axis=1)) for times in (15, 300))
+    many = bc.fit(inputs, x, np.repeat(y, 300, axis=1), transform=transform)
+    if transform:
+        few = many.derive(lambda outputs: outputs[:, ::300])
+    else:
+        few = bc.fit(inputs, x, np.repeat(y, 15, axis=1), transform=False)
     assert few.sobol()._within_limit
     assert not many.sobol()._within_limit
     for ask in (

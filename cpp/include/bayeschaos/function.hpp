@@ -25,8 +25,8 @@ class Function {
   Matrix operator()(const PointsRef& x, const Execution& execution = {}) const;
   /// (points, outputs * inputs) In physical units, output after output.
   Points gradient(const PointsRef& x, const Execution& execution = {}) const;
-  /// One output's polynomial. A draw also has a rough part, which stands for the remainder. An
-  /// output that is mixed from several functions has none; see Posterior::projection.
+  /// One output's polynomial. A draw also has a rough part, which stands for the remainder. For an
+  /// output of a field it is the nearest polynomial, which may be less accurate.
   Polynomial polynomial(Index output = 0) const;
 
  private:

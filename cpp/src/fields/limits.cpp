@@ -9,6 +9,13 @@ bool is_reached(const FieldRuns& runs, const Eigen::ArrayX<bool>& varies, double
   return (equal.colwise().count().transpose() > 1 && varies).count() > 2;
 }
 
+// Whether outputs that are large in some runs are next to 0 in others, and no run passes it.
+bool falls_to_zero(const Eigen::ArrayXd& least, const Eigen::ArrayXd& most) {
+  return !(least < 0).any() &&
+         (least < 1e-3 * most && most > 0.01 * most.maxCoeff<Eigen::PropagateNumbers>()).count() >
+             2;
+}
+
 // (outputs) The mean square of the differences, or -1 where there are none.
 Vector mean_squares(const Matrix& differences) {
   return Vector::NullaryExpr(differences.cols(), [&](Index k) {
@@ -55,12 +62,11 @@ void set_limits(const FieldRuns& runs, Field& field) {
   const double highest = most.maxCoeff<Eigen::PropagateNumbers>();
   field.bounds = {};
   if (field.one_quantity && lowest < highest) {
-    // A tail that falls towards 0 does not pass it.
-    if (lowest >= 0 && lowest < 1e-4 * highest)
+    if (falls_to_zero(least, most))
       field.bounds.lowest = 0;
     else if (is_reached(runs, varies, lowest))
       field.bounds.lowest = lowest;
-    if (highest <= 0 && highest > 1e-4 * lowest)
+    if (falls_to_zero(-most, -least))
       field.bounds.highest = 0;
     else if (is_reached(runs, varies, highest))
       field.bounds.highest = highest;

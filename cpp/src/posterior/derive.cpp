@@ -20,10 +20,11 @@ Matrix at_runs(const Posterior& posterior, const std::function<Matrix(const Matr
   const Matrix& y = posterior.y();
   Matrix values = Matrix::Constant(y.rows(), count, std::nan(""));
   std::vector<Index> rows;
+  const std::vector<Index> failed = posterior.failed();
   for (Index row = 0; row < y.rows(); ++row) {
-    if (!y.row(row).array().isNaN().all()) rows.push_back(row);
+    if (!std::binary_search(failed.begin(), failed.end(), row)) rows.push_back(row);
   }
-  require(!rows.empty(), "a fit with no runs has no derived quantities");
+  require(!rows.empty(), "a derived quantity needs a run in which no output failed");
   Matrix own = y(rows, Eigen::indexing::all);
   if (own.hasNaN())
     own = own.array().isNaN().select(posterior(Points(posterior.x()(rows, Eigen::indexing::all))),

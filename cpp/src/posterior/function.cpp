@@ -3,6 +3,7 @@
 
 #include "mixing/mixing.hpp"
 #include "posterior/function_part.hpp"
+#include "posterior/projection.hpp"
 #include "support/dense.hpp"
 #include "support/message.hpp"
 #include "support/parallel.hpp"
@@ -128,8 +129,9 @@ Polynomial Function::polynomial(Index output) const {
   if (mixing_) {
     const std::vector<Index>& passed = mixing_->passed;
     const auto found = std::find(passed.begin(), passed.end(), output);
-    require(found != passed.end() && !mixing_->derivation, "output ", output,
-            " is not one polynomial, but mixed from several; take its projection");
+    require(output >= 0 && output < outputs(), "there is no output ", output, " among ", outputs());
+    if (found == passed.end() || mixing_->derivation)
+      return mixed_projections(mixed(nullptr), *mixing_, {output}, {})[0];
     output = mixing_->passed_from[found - passed.begin()];
   }
   for (const FunctionPart& part : *parts_) {

@@ -40,7 +40,10 @@ std::vector<Polynomial> Posterior::projections(const std::vector<Index>& outputs
   std::vector<Index> mixed;
   std::copy_if(outputs.begin(), outputs.end(), std::back_inserter(mixed),
                [&](Index output) { return model_->is_mixed(output); });
-  const std::vector<Polynomial> together = mixed_projections(*model_, mixed, execution);
+  const std::vector<Polynomial> together =
+      mixed.empty() ? std::vector<Polynomial>()
+                    : mixed_projections(model_->latent().mean_function(), *model_->mixing(), mixed,
+                                        execution);
   std::vector<Polynomial> all;
   all.reserve(outputs.size());
   auto next = together.begin();

@@ -171,22 +171,20 @@ ErrorDraws projection_of(const ErrorDraws& draws, const Execution& execution) {
           stretch * draws.distant};
 }
 
-std::vector<Polynomial> mixed_projections(const Model& model, const std::vector<Index>& outputs,
+std::vector<Polynomial> mixed_projections(const Function& latent, const Mixing& mixing,
+                                          const std::vector<Index>& outputs,
                                           const Execution& execution) {
   std::vector<Polynomial> all;
-  if (outputs.empty()) return all;
-  const Function& latent = model.latent().mean_function();
   std::vector<Index> some = thin(static_cast<Index>(outputs.size()), 32);
   for (Index& k : some) k = outputs[k];
-  const Mixing telling = model.mixing()->only(some);
+  const Mixing telling = mixing.only(some);
   const LeastSquares fit(
-      model.problem().inputs, [&](const Points& x) { return telling(latent(x, execution)); },
-      execution);
+      latent.inputs(), [&](const Points& x) { return telling(latent(x, execution)); }, execution);
   const Matrix values = latent(fit.x, execution);
   parallel_ranges(static_cast<Index>(outputs.size()), 256, {1, execution.monitor},
                   [&](Index first, Index count) {
-                    const Mixing part = model.mixing()->only(
-                        {outputs.begin() + first, outputs.begin() + first + count});
+                    const Mixing part =
+                        mixing.only({outputs.begin() + first, outputs.begin() + first + count});
                     double missed = 0;
                     const Matrix coefficients = fit.coefficients(part(values), missed);
                     for (const auto& column : coefficients.colwise())

@@ -13,7 +13,8 @@ Polynomial projection_of(const Polynomial& function, const Execution& execution)
 ErrorDraws projection_of(const ErrorDraws& draws, const Execution& execution);
 
 /// Of outputs that are mixed from several latent functions, in one basis.
-std::vector<Polynomial> mixed_projections(const Model& model, const std::vector<Index>& outputs,
+std::vector<Polynomial> mixed_projections(const Function& latent, const Mixing& mixing,
+                                          const std::vector<Index>& outputs,
                                           const Execution& execution);
 /// What error_draws gives for such an output.
 ErrorDraws mixed_error_draws(const Model& model, Index output, Index draws, Seed seed,

@@ -61,6 +61,10 @@ Report mixed_report(const Model& model, Index output, const Field* field, Report
     for (const Doubt& doubt : model.doubts())
       report.doubted.insert(report.doubted.end(), doubt.rows.begin(), doubt.rows.end());
     std::sort(report.doubted.begin(), report.doubted.end());
+    report.failed.clear();
+    for (Index row = 0; row < model.problem().y.rows(); ++row) {
+      if (std::isnan(model.problem().y(row, output))) report.failed.push_back(row);
+    }
   }
   const auto is_doubted = [&](Index row) {
     return std::binary_search(report.doubted.begin(), report.doubted.end(), row);

@@ -133,5 +133,6 @@ def test_summed_indices_are_those_of_the_outputs_one_by_one(transform):
         (lambda p: p.variance()[:: len(p.outputs) // 20]),
     ):
         a, b = ask(few), ask(many)
-        assert (abs(a.value - b.value) < 0.3 * a.std + 1e-4).all()
+        # A field's are sampled, each on points of its own.
+        assert (abs(a.value - b.value) < (2 if transform else 0.3) * a.std + 1e-4).all()
         assert b.std == pytest.approx(a.std, rel=0.5, abs=2e-3)

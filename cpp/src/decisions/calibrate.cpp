@@ -22,14 +22,14 @@ Population pilot_of(Measurements& measurements, Index inputs, Random random,
 // The surrogate's error is first taken over the prior, and then twice over what a pilot finds.
 void pool_error(const Posterior& posterior, Measurements& measurements, Seed seed,
                 const Execution& execution) {
-  const std::vector<Function> draws = posterior.draw(384, seed, execution);
+  const ErrorSamples samples(posterior, seed, execution);
   Matrix z = Random(seed, Stream::design).normals(200, measurements.dimension());
   for (int round = 0; round < 3; ++round) {
     if (round > 0)
       z = pilot_of(measurements, posterior.inputs().size(), {seed, Stream::subset, round},
                    execution)
               .points;
-    measurements.pool_error(draws, z, execution);
+    measurements.pool_error(samples, z, execution);
     execution.report(0.03 * (round + 1));
   }
 }
@@ -44,9 +44,8 @@ Calibration calibrate(const Posterior& posterior, const Matrix& measured,
           "the samples must be a multiple of ", chains,
           " from 400 to a million, and at most 100 million values, not ", options.samples);
   Measurements measurements(posterior, measured, options);
-  const bool local = options.surrogate_error && measurements.surrogate().is_few();
-  if (options.surrogate_error && !local)
-    pool_error(posterior, measurements, options.seed, execution);
+  const bool local = options.surrogate_error && !measurements.pools();
+  if (measurements.pools()) pool_error(posterior, measurements, options.seed, execution);
   const Index each = options.samples / chains;
   Matrix z(options.samples, measurements.dimension());
   Vector evidences(chains);

@@ -95,7 +95,11 @@ Measurements::Measurements(Posterior posterior, const Matrix& measured,
       noise_(prior_.size()),
       discrepancy_(noise_ + (options.noise.size() == 0 ? 1 : 0)),
       length_(discrepancy_ + (options.learns_discrepancy ? 1 : 0)),
-      end_(length_ + (options.positions.size() > 0 ? 1 : 0)) {
+      size_(length_ + (options.positions.size() > 0 ? 1 : 0)),
+      end_(size_ + (options.surrogate_error &&
+                            !SurrogateError::is_few(posterior_, static_cast<Index>(outputs_.size()))
+                        ? 1
+                        : 0)) {
   check();
   const Eigen::ArrayXXd given = measured(Eigen::indexing::all, outputs_);
   repeats_ = (!given.isNaN()).cast<double>().colwise().sum();
@@ -177,8 +181,15 @@ Measurements::Fit Measurements::fit_of(const Matrix& residuals, LowRank covarian
                                        const Matrix& z) {
   const Eigen::ArrayXd variances = noise_at(z)(0, outputs_).array().square();
   const Vector own = discrepancy_at(z)(0, outputs_);
+  // The surrogate is far worse at some points than at most, and many outputs show that. They cannot
+  // show that it is better: an error that looks like a change of the inputs leaves no residual.
+  if (pools()) {
+    const double factor = std::exp(std::max(z(0, size_), 0.0));
+    covariance.root *= factor;
+    covariance.diagonal *= factor * factor;
+  }
   covariance.diagonal.array() += variances / repeats_.array();
-  if (length_ < end_) {
+  if (length_ < size_) {
     const LowRank& smooth = correlation_at(z(0, length_));
     covariance.root.conservativeResize(Eigen::NoChange,
                                        covariance.root.cols() + smooth.root.cols());
@@ -206,8 +217,10 @@ void Measurements::fill(const Matrix& z, Index first, Fit& fit) {
   const Index learned = end_ - noise_;
   Eigen::ArrayXd steps = Eigen::ArrayXd::Constant(learned, 0.1);
   steps.head(length_ - noise_) = 0.1 / std::sqrt(repeats_.sum());
-  if (length_ < end_) steps.tail(end_ - discrepancy_) = 0.1;
+  if (length_ < size_) steps.tail(end_ - discrepancy_) = 0.1;
+  steps.tail(end_ - size_) = 0.5;
   Matrix rounded = z;
+  rounded.rightCols(end_ - size_) = z.rightCols(end_ - size_).cwiseMax(0);
   std::map<std::vector<double>, std::vector<Index>> alike;
   for (Index row = 0; row < z.rows(); ++row) {
     auto own = rounded.row(row).tail(learned);

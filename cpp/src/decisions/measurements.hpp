@@ -1,5 +1,6 @@
 // The likelihood of measured outputs, in standard normal coordinates: the inputs' scores, and then
-// whichever are learned of the noise, the discrepancy and its length.
+// whichever are learned of the noise, the discrepancy and its length, and the size of a pooled
+// surrogate error.
 #pragma once
 
 #include <map>
@@ -15,6 +16,8 @@ class Measurements {
   /// It refers to the options. Throws std::invalid_argument on anything that does not suit the fit.
   Measurements(Posterior posterior, const Matrix& measured, const CalibrateOptions& options);
 
+  /// Whether the surrogate's error is to be pooled.
+  bool pools() const { return size_ < end_; }
   Index dimension() const { return end_; }
   const Vector& spreads() const { return spreads_; }
   Points inputs_at(const Matrix& z) const;
@@ -31,9 +34,9 @@ class Measurements {
   /// At first it is taken as exact.
   SurrogateError& surrogate() { return error_; }
   /// Takes its error as the mean over these points.
-  void pool_error(const std::vector<Function>& draws, const Matrix& z, const Execution& execution) {
+  void pool_error(const ErrorSamples& samples, const Matrix& z, const Execution& execution) {
     const Vector least = noise_at(z)(Eigen::indexing::all, outputs_).colwise().minCoeff();
-    error_.pool(draws, inputs_at(z), least.cwiseAbs2().cwiseQuotient(repeats_), execution);
+    error_.pool(samples, inputs_at(z), least.cwiseAbs2().cwiseQuotient(repeats_), execution);
   }
 
  private:
@@ -58,6 +61,7 @@ class Measurements {
   Index noise_;
   Index discrepancy_;
   Index length_;
+  Index size_;
   Index end_;
 };
 

@@ -6,6 +6,7 @@
 
 #include "rows/periods.hpp"
 #include "statistics/output_covariance.hpp"
+#include "support/order.hpp"
 #include "support/parallel.hpp"
 
 namespace bayeschaos {
@@ -14,6 +15,11 @@ namespace {
 // This is asked for a hundred thousand times, and a few members give the covariance well.
 constexpr Index member_count = 8;
 constexpr Index most_rank = 32;
+
+Posterior latent_of(const Posterior& posterior) {
+  const Model& model = posterior.model();
+  return model.mixing() != nullptr ? Posterior(model.shared_latent()) : posterior;
+}
 
 Function median_of(const Model& model, const std::vector<Index>& outputs) {
   if (model.mixing() == nullptr) return model.mean_function();
@@ -37,6 +43,16 @@ LowRank low_rank(Vector diagonal, const std::function<Vector(Index)>& column, do
   return {root.leftCols(rank), diagonal.cwiseMax(0)};
 }
 
+ErrorSamples::ErrorSamples(const Posterior& posterior, Seed seed, const Execution& execution)
+    : draws(posterior.draw(256, seed, execution)) {
+  const Posterior latent = latent_of(posterior);
+  const LeaveOneOut left = latent.leave_one_out(execution);
+  scores = left.residuals.array() / left.variances.array().sqrt();
+  for (const Doubt& doubt : latent.model().doubts()) scores(doubt.rows, doubt.outputs).setZero();
+  // A small shape that one run alone has is a surprise without limit.
+  scores = scores.array().isFinite().select(scores.cwiseMax(-5).cwiseMin(5), 0);
+}
+
 SurrogateError::SurrogateError(Posterior posterior, std::vector<Index> outputs, Vector measured)
     : posterior_(std::move(posterior)),
       outputs_(std::move(outputs)),
@@ -44,8 +60,8 @@ SurrogateError::SurrogateError(Posterior posterior, std::vector<Index> outputs, 
       pooled_{Matrix(measured_.size(), 0), Vector::Zero(measured_.size())},
       median_(median_of(posterior_.model(), outputs_)) {}
 
-bool SurrogateError::is_few() const {
-  return posterior_.model().mixing() == nullptr && measured_.size() <= Problem::few_outputs;
+bool SurrogateError::is_few(const Posterior& posterior, Index measured) {
+  return posterior.model().mixing() == nullptr && measured <= Problem::few_outputs;
 }
 
 Points SurrogateError::wrapped(Points differences) const {
@@ -58,8 +74,9 @@ Points SurrogateError::wrapped(Points differences) const {
   return differences;
 }
 
-void SurrogateError::pool(const std::vector<Function>& draws, const Points& x,
-                          const Vector& variances, const Execution& execution) {
+void SurrogateError::pool(const ErrorSamples& samples, const Points& x, const Vector& variances,
+                          const Execution& execution) {
+  const std::vector<Function>& draws = samples.draws;
   const auto count = static_cast<Index>(draws.size());
   const Points points =
       x(Eigen::ArrayX<Index>::NullaryExpr(count, [&](Index k) { return k % x.rows(); }),
@@ -69,9 +86,21 @@ void SurrogateError::pool(const std::vector<Function>& draws, const Points& x,
     errors.row(k) =
         Matrix(draws[k](points.row(k), {1}) - posterior_(points.row(k), {1}))(0, outputs_);
   });
+  if (const Index runs = samples.scores.rows(); runs > 0) {
+    const Estimate latent = latent_of(posterior_).predict(points, execution);
+    const Matrix values = latent.value().reshaped<Eigen::RowMajor>(count, Eigen::AutoSize);
+    Matrix moved = latent.std().reshaped<Eigen::RowMajor>(count, Eigen::AutoSize);
+    for (Index k = 0; k < count; ++k)
+      moved.row(k).array() *= samples.scores.row(k * runs / count).array();
+    const Mixing* mixing = posterior_.model().mixing();
+    const Mixing own = mixing != nullptr
+                           ? mixing->only(outputs_)
+                           : Mixing{natural_order(measured_.size()), outputs_, {}, {}, 0};
+    errors = dense::stacked<Points>(errors, own(values + moved) - own(values));
+  }
   const Matrix columns =
       wrapped(errors) *
-      (static_cast<double>(count) * variances).cwiseSqrt().cwiseInverse().asDiagonal();
+      (static_cast<double>(errors.rows()) * variances).cwiseSqrt().cwiseInverse().asDiagonal();
   pooled_ = low_rank(
       columns.colwise().squaredNorm(),
       [&](Index k) -> Vector { return columns.transpose() * columns.col(k); }, 0.02);

@@ -2,7 +2,8 @@
 //
 // For a few outputs that covariance is found at each point. For many, it is one matrix of low rank:
 // the mean over the points that the measurements allow. Its determinant would otherwise draw a
-// calibration towards the nearest run, once for each output.
+// calibration towards the nearest run, once for each output. The fit takes its latent functions'
+// errors as independent, so half of that mean is from the errors of runs left out, which are not.
 #pragma once
 
 #include <vector>
@@ -22,17 +23,26 @@ struct LowRank {
 LowRank low_rank(Vector diagonal, const std::function<Vector(Index)>& column,
                  double negligible = 0);
 
+/// What a pooled error is found from.
+struct ErrorSamples {
+  ErrorSamples(const Posterior& posterior, Seed seed, const Execution& execution);
+
+  std::vector<Function> draws;
+  /// (runs, latent functions) The residuals of runs left out, in standard deviations.
+  Matrix scores;
+};
+
 class SurrogateError {
  public:
   /// `measured` has a value for each of these outputs. At first there is no error.
   SurrogateError(Posterior posterior, std::vector<Index> outputs, Vector measured);
 
   /// Whether the outputs are few, and the error can be `local`.
-  bool is_few() const;
+  static bool is_few(const Posterior& posterior, Index measured);
   void make_local() { local_ = true; }
-  /// Takes the error as its mean over these points, from these draws of the posterior. What is
-  /// negligible beside the measurements' own `variances` is kept only in its diagonal.
-  void pool(const std::vector<Function>& draws, const Points& x, const Vector& variances,
+  /// Takes the error as its mean over these points. What is negligible beside the measurements' own
+  /// `variances` is kept only in its diagonal.
+  void pool(const ErrorSamples& samples, const Points& x, const Vector& variances,
             const Execution& execution);
 
   struct Misses {

@@ -32,13 +32,15 @@ Vector StartLaw::log_ratio(const Matrix& z) const {
   if (others == 0) return Vector::Zero(z.rows());
   Eigen::ArrayXd levels = -widths_.array().log().rowwise().sum() - std::log(2.0);
   levels.tail(others) -= std::log(others);
-  return Vector::NullaryExpr(z.rows(), [&](Index row) {
-    const Eigen::ArrayXd logs =
-        levels -
-        dense::row_squares((centres_.rowwise() - z.row(row)).cwiseQuotient(widths_)).array() / 2;
-    return logs.maxCoeff() + std::log((logs - logs.maxCoeff()).exp().sum()) +
-           z.row(row).squaredNorm() / 2;
-  });
+  Eigen::ArrayXXd logs = levels.transpose().replicate(z.rows(), 1);
+  for (Index part = 0; part <= others; ++part) {
+    for (Index k = 0; k < z.cols(); ++k)
+      logs.col(part) -=
+          (z.col(k).array() - centres_(part, k)).square() * (0.5 / std::pow(widths_(part, k), 2));
+  }
+  const Eigen::ArrayXd top = logs.rowwise().maxCoeff();
+  return top + (logs.colwise() - top).max(-50.0).exp().rowwise().sum().log() +
+         dense::row_squares(z).array() / 2;
 }
 
 }  // namespace bayeschaos

@@ -21,7 +21,9 @@ PartialVariances sampled_shares(const Model& model, const Decomposition& decompo
   };
   const bool skewed =
       model.warped() || std::any_of(model.mean_parts().begin(), model.mean_parts().end(), grows);
-  const auto fine = design_of(points, skewed);
+  // A field has fewer points, but each input's index needs some.
+  const Index least = std::min({260 * inputs.size(), Index{8191}, 2'000'000 / model.outputs()});
+  const auto fine = design_of(std::max(points, least), skewed);
   const auto coarse = design_of(points / (model.mixing() != nullptr ? 8 : 16), skewed);
   const StatisticDraws sampled =
       sample_statistic(model,

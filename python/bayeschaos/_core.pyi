@@ -132,6 +132,7 @@ class Report:
     limited: bool
     latents: int
     timings: int
+    too_short: list[int]
     failed: list[int]
     distinct_runs: int
     gradients: int

@@ -70,6 +70,7 @@ class Fit:
             tuple(_break(found, self.inputs.names) for found in report.breaks),
             report.latents,
             report.timings,
+            tuple(report.too_short),
         )
 
     def output(self, name: str | int | None = None) -> Output:

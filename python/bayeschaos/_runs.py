@@ -29,6 +29,13 @@ class Column:
         return self.values
 
 
+def _is_ragged(y: Sequence[Any]) -> bool:
+    rows = [row for row in y if isinstance(row, list | tuple | np.ndarray) and np.iterable(row)]
+    return len(set(map(len, rows))) > 1 or any(
+        np.iterable(x) and not isinstance(x, str) for row in rows for x in row[:1]
+    )
+
+
 def outputs_of(y: Any, expected: Sequence[str] = ()) -> tuple[Array, tuple[str, ...], bool]:
     """y as (runs, outputs), the outputs' names, and whether it had no axis for them."""
     if isinstance(y, Mapping) or hasattr(y, "columns"):
@@ -39,12 +46,16 @@ def outputs_of(y: Any, expected: Sequence[str] = ()) -> tuple[Array, tuple[str, 
             raise ValueError("y has no outputs")
         if len(set(names)) < len(names):
             raise ValueError("two outputs have the same name")
-        named = any(isinstance(heading, str) for heading in headings)
+        named = any(isinstance(heading, str) for heading in headings) or set(names) == set(wanted)
         order = match_columns(wanted, names).values() if named else range(len(names))
         columns = [floats(y[headings[k]], f"output {names[k]!r}") for k in order]
         if len({column.shape for column in columns}) > 1 or columns[0].ndim > 1:
             raise ValueError("each output must be a list of one value a run")
         return np.column_stack(columns), wanted, False
+    if isinstance(y, list | tuple) and _is_ragged(y):
+        raise ValueError(
+            "y must have as many values for each run; curves on their own grids go in Curves"
+        )
     values = floats(y, "y")
     if values.ndim > 2:
         raise ValueError(f"y has the shape {values.shape}; it must be (runs,) or (runs, outputs)")

@@ -61,7 +61,7 @@ def from_blocks(
     series = []
     for key, entry in y.items():
         name, own = str(key), positions.get(key) if by_name else positions
-        if isinstance(entry, Curves) and by_name and own is not None:
+        if isinstance(entry, Curves) and own is not None:
             values = entry.at(own)
         elif isinstance(entry, Curves):
             values, own = entry.values, entry.positions
@@ -92,6 +92,12 @@ def as_fitted(y: Any, layout: Layout) -> Any:
         name: each.positions if each.positions.shape[1] else np.arange(len(each.positions))
         for name, each in series.items()
     }
+    for name, grid in grids.items():
+        if isinstance(y[name], Curves) and not y[name]._within(grid):
+            raise ValueError(
+                f"the new curves of {name!r} reach past the fit's positions. Fit all the runs "
+                "together, or cut the new ones short with `at`"
+            )
     entries = {
         name: np.atleast_2d(y[name]) if name in series and not _is_block(y[name]) else y[name]
         for name in wanted

@@ -184,10 +184,10 @@ def calibrate(
         raise ValueError(f"calibrate takes the result of fit, not {posterior!r}")
     fitted, layout = posterior._core, posterior._layout
     if isinstance(measured, Curves):  # the fit is read where they were measured
-        fitted = _core.at_positions(fitted, measured.positions[:, None])
-        series = Series(layout.only_series().name, 0, measured.positions[:, None])
+        name, (places, measured) = layout.only_series().name, measured._readings()
+        fitted = _core.at_positions(fitted, places[:, None])
+        series = Series(name, 0, places[:, None])
         layout = replace(layout, outputs=tuple(fitted.labels.outputs), series=(series,))
-        measured = measured.values
     values = _by_output(measured, layout, "measured")
     if (
         positions is None
@@ -237,6 +237,11 @@ def _by_output(given: Any, layout: Layout, what: str) -> Array:
 
 def _block(given: Any, span: slice | int, what: str) -> Array:
     """(repeats) of one output, or (repeats, positions) of a curve."""
+    if isinstance(given, Curves):
+        raise ValueError(
+            f"{what} must be at the fit's positions. For others, "
+            "calibrate post[name] with the Curves alone"
+        )
     values = floats(given, what)
     if isinstance(span, int):
         return values.ravel()

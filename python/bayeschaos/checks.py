@@ -91,3 +91,5 @@ class Diagnostics:
     """For an output of a curve or a field, the latent functions that it shares with the others."""
     timings: int = 0
     """How many of those align the curves: 1 for a shift, 2 with a stretch, and more for a pace."""
+    too_short: tuple[int, ...] = ()
+    """The rows of runs that lack so much of the curve that they only serve as a check."""

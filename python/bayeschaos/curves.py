@@ -33,6 +33,26 @@ class Curves:
         wanted = flat(positions, "positions")
         return np.array([_resampled(*run, wanted) for run in self._runs])
 
+    def _readings(self) -> tuple[Array, Array]:
+        """Every position that any has, and (repeats, positions) the values as they were given."""
+        positions, values = map(np.concatenate, zip(*self._runs, strict=True))
+        positions, values = positions[~np.isnan(values)], values[~np.isnan(values)]
+        order = np.argsort(positions, kind="stable")
+        distinct, firsts, places = np.unique(
+            positions[order], return_index=True, return_inverse=True
+        )
+        repeats = np.arange(len(order)) - firsts[places]
+        table = np.full((repeats.max(initial=0) + 1, len(distinct)), np.nan)
+        table[repeats, places] = values[order]
+        return distinct, table
+
+    def _within(self, positions: Array) -> bool:
+        rounding = _rounding(self.positions)
+        return bool(
+            positions.min() - rounding <= self.positions[0]
+            and self.positions[-1] <= positions.max() + rounding
+        )
+
     def __len__(self) -> int:
         return len(self._runs)
 
@@ -41,7 +61,7 @@ class Curves:
 
 
 def _checked(run: Any, number: int) -> tuple[Array, Array]:
-    """In rising order. Of two values at one position, as at an event, the later is kept."""
+    """In rising order."""
     if run is None:
         return np.empty(0), np.empty(0)
     if not hasattr(run, "__len__") or len(run) != 2:
@@ -52,13 +72,15 @@ def _checked(run: Any, number: int) -> tuple[Array, Array]:
             f"curve {number} has {len(values)} values, and needs a finite position for each"
         )
     if np.isinf(values).any():
-        raise ValueError(f"curve {number} is infinite; mark a gap with NaN, or the run with None")
+        raise ValueError(
+            f"curve {number} has an infinite value; if the run failed there, write NaN"
+        )
     steps = np.diff(positions)
     if (steps < 0).any() and (steps > 0).any():
         turn = positions[1:][steps * steps[steps != 0][0] < 0][0]
         raise ValueError(f"the positions of curve {number} turn back at {turn:g}; sort them")
-    distinct, last = np.unique(positions[::-1], return_index=True)
-    return distinct, values[::-1][last]
+    order = slice(None, None, -1 if (steps < 0).any() else 1)
+    return positions[order].copy(), values[order].copy()
 
 
 def _rounding(positions: Array) -> float:
@@ -68,7 +90,7 @@ def _rounding(positions: Array) -> float:
 def _common_grid(grids: list[Array]) -> Array:
     """All the runs' positions if they share them; or else as dense as those are together."""
     pooled = np.sort(np.concatenate(grids))
-    longest = max(grids, key=len)
+    longest = np.unique(max(grids, key=len))
     distinct = pooled[np.diff(pooled, prepend=-np.inf) > _rounding(longest)]
     if len(distinct) <= 1.5 * len(longest):
         return distinct
@@ -83,4 +105,13 @@ def _resampled(positions: Array, values: Array, wanted: Array) -> Array:
     rounding = _rounding(positions)
     inside = (wanted >= positions[0] - rounding) & (wanted <= positions[-1] + rounding)
     inside &= np.interp(wanted, positions, known.astype(float)) > 1 - 1e-6
-    return np.where(inside, _core.resample(positions[known], values[known], wanted), np.nan)
+    # Two values at one position are a jump, as at an event, which no piece may span.
+    positions, values, found = positions[known], values[known], np.empty(len(wanted))
+    starts = np.flatnonzero(np.diff(positions, prepend=positions[0]) == 0)
+    parts = np.maximum(np.searchsorted(positions[starts], wanted + rounding) - 1, 0)
+    if not rounding:
+        parts[:] = len(starts) - 1
+    for part in np.unique(parts):
+        own = slice(starts[part], starts[part + 1] if part + 1 < len(starts) else None)
+        found[parts == part] = _core.resample(positions[own], values[own], wanted[parts == part])
+    return np.where(inside, found, np.nan)

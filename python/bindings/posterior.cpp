@@ -64,6 +64,7 @@ void bind_results(py::module_& module) {
       .def_readonly("breaks", &Report::breaks)
       .def_readonly("latents", &Report::latents)
       .def_readonly("timings", &Report::timings)
+      .def_readonly("too_short", &Report::too_short)
       .def_readonly("limited", &Report::limited)
       .def_readonly("constant", &Report::constant)
       .def_readonly("repeats_disagree", &Report::repeats_disagree)

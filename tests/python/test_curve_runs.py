@@ -43,7 +43,7 @@ def test_curves_with_positions_beside_a_number_and_a_failure(tmp_path, capsys):
     def simulator(x):
         if x[0, 0] > 0.67:
             raise ValueError("it diverged")
-        return {"T": bc.Curves([(5 * TIMES, pulse(x)[0])]), "top": x[0, 1]}
+        return {"T": (5 * TIMES, pulse(x)[0]), "top": x[0, 1]}
 
     path = tmp_path / "s.sqlite"
     done = in_threads(simulator, 16, initial=14, outputs=["T", "top"], output="T", path=path)
@@ -108,8 +108,11 @@ def test_every_layout_gives_the_same_runs(files, tables, capsys):
     assert json.loads(capsys.readouterr().out)["outputs"]["T[79]"]["position"] == [1]
 
 
-def test_a_run_without_its_file_has_failed(files, capsys):
+@pytest.mark.parametrize("left", [None, "", "time,T\n"])
+def test_a_run_without_its_curve_has_failed(files, left, capsys):
     (files / "out_013.csv").unlink()
+    if left is not None:
+        (files / "out_013.csv").write_text(left)
     assert not command("analyze", "runs.csv --curves out_{run:03}.csv")
     out, err = capsys.readouterr()
     assert "no curve: out_013.csv" in err

@@ -148,6 +148,79 @@ def test_a_row_of_nan_is_a_failed_run_and_runs_may_end_early():
     assert_array_equal(np.isnan(post.leave_one_out().residuals), np.isnan(y))
 
 
+@pytest.mark.parametrize("length", [1, 12])
+def test_a_run_that_ends_before_its_feature_does_no_harm(length):
+    y = pulse(X)
+    y[3, length:] = np.nan
+    post = bc.fit(INPUTS, X, y)
+    assert (post.diagnostics(0).too_short, post.diagnostics(0).failed) == ((3,), ())
+    assert error(post, pulse) < 0.01
+    assert "Too little of the curve is known in row 3" in str(post)
+
+
+def cooling(x, t=TIMES):
+    return 20 + 80 * x[:, 1:] * np.exp(-12 * x[:, :1] * t)
+
+
+@pytest.mark.parametrize("gaps", ["one long run", "an event", "a position"])
+def test_what_few_runs_show_is_uncertain(gaps):
+    y = cooling(X)
+    if gaps == "one long run":
+        y[1:, 50:] = np.nan
+    elif gaps == "an event":
+        y[y < 25] = np.nan
+    else:
+        y[:, 9] = np.nan
+    post = bc.fit(INPUTS, X, y, positions=TIMES)
+    assert not post.diagnostics(0).doubted
+    assert holds(post.predict(POINTS), cooling(POINTS)).mean() > 0.9
+    assert holds(post.mean(), exact(cooling)[0], 0.99)[[9, 55, 62]].all()
+
+
+def test_gaps_that_are_easily_filled_widen_little_in_any_order():
+    y = cooling(X)
+    y[12:, 60:] = np.nan
+    assert bc.fit(INPUTS, X, y).predict(POINTS).std.max() < 0.3
+
+
+def test_a_run_of_zeros_among_pulses_is_in_doubt():
+    y = pulse(X)
+    y[4] = 0
+    post = bc.fit(INPUTS, X, y)
+    assert post.diagnostics(0).doubted == (4,)
+    assert error(post, pulse) < 0.01
+
+
+def test_a_position_that_is_written_twice():
+    times = np.insert(TIMES, 40, TIMES[40])
+    assert error(bc.fit(INPUTS, X, pulse(X, times), positions=times), pulse, times) < 0.01
+    step = bc.Curves([([0, 0.5, 0.5, 1], [0, 0, 1, 1])])
+    assert_array_equal(step.at([0.25, 0.49, 0.5, 0.7]), [[0, 0, 1, 1]])
+
+
+def test_the_error_of_interpolating_is_in_the_interval():
+    def wave(x, at):
+        return x[:, 1:] * np.sin(5 * at[:, 0] + x[:, :1]) + at[:, -1] ** 2
+
+    mesh = np.reshape(np.meshgrid(np.linspace(0, 1, 10), np.linspace(0, 1, 90)), (2, -1)).T
+    for places in np.linspace(0, 1, 12)[:, None], mesh:
+        others = np.random.default_rng(0).random((40, places.shape[1]))
+        found = bc.fit(INPUTS, X, wave(X, places), positions=places).at(others).predict(POINTS)
+        assert holds(found, wave(POINTS, others)).mean() > 0.85
+        assert found.std.mean() < 0.03
+
+
+def test_new_curves_may_not_reach_past_the_fit(post):
+    with pytest.raises(ValueError, match="reach past"):
+        post.update(X[:1], bc.Curves([(2 * TIMES, pulse(X[:1])[0])]))
+
+
+def test_measured_curves_count_each_reading_once(post):
+    readings = [([0.4, 0.5, 0.5], [0.1, 0.9, 1.1]), ([0.45, 0.6], [0.5, 0.1])]
+    found = bc.calibrate(post, bc.Curves(readings), noise=0.1, samples=400)
+    assert "5 measurements" in str(found)
+
+
 def test_each_run_on_its_own_grid():
     grids = [np.linspace(0, 1, 70 + 3 * k) ** (1 + k / 50) for k in range(len(X))]
     runs = [(t, pulse(x[None], t)[0]) for t, x in zip(grids, X, strict=True)]
@@ -156,7 +229,7 @@ def test_each_run_on_its_own_grid():
 
 
 def test_curves_that_share_their_positions_keep_them():
-    curves = bc.Curves([([0, 1, 2], [5, 6, 7]), None, ([1, 1, 0], [9, 3, 2])])
+    curves = bc.Curves([([0, 1, 2], [5, 6, 7]), None, ([1, 0], [3, 2])])
     assert_array_equal(curves.positions, [0, 1, 2])
     assert_array_equal(curves.values, [[5, 6, 7], [np.nan] * 3, [2, 3, np.nan]])
 

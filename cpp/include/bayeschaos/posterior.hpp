@@ -56,6 +56,8 @@ struct Report {
   /// The rest of this report is then about the first of them.
   Index latents = 0;
   Index timings = 0;
+  /// The rows of runs that lack so much of the field that it is better learned without them.
+  std::vector<Index> too_short = {};
 };
 
 /// What is known of an output beforehand.

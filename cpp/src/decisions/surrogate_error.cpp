@@ -61,7 +61,9 @@ SurrogateError::SurrogateError(Posterior posterior, std::vector<Index> outputs, 
       median_(median_of(posterior_.model(), outputs_)) {}
 
 bool SurrogateError::is_few(const Posterior& posterior, Index measured) {
-  return posterior.model().mixing() == nullptr && measured <= Problem::few_outputs;
+  // Under the user's prior a local error is exact, and cheap.
+  const Model& model = posterior.model();
+  return model.mixing() == nullptr && measured <= (model.problem().options.prior ? most_rank : 4);
 }
 
 Points SurrogateError::wrapped(Points differences) const {

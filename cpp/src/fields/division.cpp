@@ -125,10 +125,18 @@ Segment segment_of(const Series& series) {
   if (series.positions.cols() != 1) return segment;
   const std::vector<Index> order = falling_order(-series.positions);
   for (Index k = 0; k < size; ++k) segment.outputs[k] = series.first + order[k];
-  // A solver may write one time twice, before and after an event. They are then only counted.
+  // A solver may write one time twice, before and after an event. The earlier is then fitted alone;
+  // or if that is common, positions are only counted.
   const Vector sorted = series.positions(order, 0);
-  if ((sorted.tail(size - 1).array() > sorted.head(size - 1).array()).all())
-    segment.positions = sorted;
+  std::vector<Index> last;
+  for (Index k = 0; k < size; ++k) {
+    if (k + 1 == size || sorted[k + 1] > sorted[k]) last.push_back(k);
+  }
+  if (size - static_cast<Index>(last.size()) > std::min(Problem::few_outputs, size / 4))
+    return segment;
+  segment.positions = sorted(last);
+  for (Index& k : last) k = segment.outputs[k];
+  segment.outputs = last;
   return segment;
 }
 

@@ -52,6 +52,11 @@ Resampled::Resampled(const FieldRuns& runs, const std::optional<Alignment>& alig
   cells.setZero(nodes.size());
   for (Index run = 0; run < runs.size(); ++run) {
     const std::vector<Index> columns = runs.known(run);
+    if (columns.empty()) {
+      values.row(run).setZero();
+      known.row(run).setConstant(false);
+      continue;
+    }
     const Spline own(runs.positions(columns));
     const Vector& given = own.nodes();
     const Vector y = runs.y(run, columns);

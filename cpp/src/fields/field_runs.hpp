@@ -21,6 +21,13 @@ struct FieldRuns {
     }
     return columns;
   }
+  /// (runs) The root mean square of each one's differences from these, over its cells.
+  Vector errors(const Matrix& predicted) const {
+    const Eigen::ArrayXXd misses = (y - predicted) * units.cwiseInverse().asDiagonal();
+    return (y.array().isNaN().select(0, misses).square().rowwise().sum() /
+            (!y.array().isNaN()).cast<double>().rowwise().sum())
+        .sqrt();
+  }
   FieldRuns part(const std::vector<Index>& runs, const std::vector<Index>& outputs) const {
     return {t(runs, Eigen::indexing::all), y(runs, outputs),
             ordered() ? Vector(positions(outputs)) : Vector(), units(outputs)};

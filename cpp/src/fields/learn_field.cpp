@@ -27,14 +27,6 @@ Field bare_form(const FieldRuns& runs, const std::optional<Alignment>& alignment
   return form;
 }
 
-// (runs) As a root mean square over its cells.
-Vector run_errors(const FieldRuns& runs, const Matrix& predicted) {
-  const Eigen::ArrayXXd misses = (runs.y - predicted) * runs.units.cwiseInverse().asDiagonal();
-  return (runs.y.array().isNaN().select(0, misses).square().rowwise().sum() /
-          (!runs.y.array().isNaN()).cast<double>().rowwise().sum())
-      .sqrt();
-}
-
 // Few enough for many forms to be tried, and with no repeats, which would predict each other.
 FieldRuns screened_part(const FieldRuns& runs) {
   std::set<std::vector<double>> seen;
@@ -62,7 +54,7 @@ struct Trial {
       : registration(std::move(aligned)), logarithm(logs) {
     Encoding encoding = encode(runs, registration ? registration->timings : Matrix(runs.size(), 0));
     variances = encoding.add_components(runs.size(), 0);
-    errors = run_errors(runs, encoding.field(screen.left_out(encoding.latent)));
+    errors = runs.errors(encoding.field(screen.left_out(encoding.latent)));
   }
 
   Encoding encode(const FieldRuns& runs, const Matrix& timings) const {
@@ -85,7 +77,7 @@ struct Trial {
 bool has_logarithm(const FieldRuns& runs) {
   const Eigen::ArrayXXd sizes = runs.y * runs.units.cwiseInverse().asDiagonal();
   return sizes.minCoeff<Eigen::PropagateNumbers>() >
-         1e-8 * std::abs(sizes.maxCoeff<Eigen::PropagateNumbers>());
+         1e-16 * std::abs(sizes.maxCoeff<Eigen::PropagateNumbers>());
 }
 
 // As it is, or with a logarithm.
@@ -195,7 +187,7 @@ LearnedField learn_field(const FieldRuns& runs, bool transform, const Execution&
                  some.size() == runs.size() ? registration->timings
                                             : timings_on(registration->alignment, along));
     // The nodes may be too few for detail that the screen did not see.
-    const double lost = run_errors(along, learned.field(learned.latent)).mean();
+    const double lost = along.errors(learned.field(learned.latent)).mean();
     if (std::hypot(lost, best.error()) < plain.error()) return learned;
   }
   return finished(runs, plain, Matrix(runs.size(), 0));

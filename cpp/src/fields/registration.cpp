@@ -2,6 +2,7 @@
 
 #include <Eigen/Cholesky>
 #include <numeric>
+#include <utility>
 
 #include "fields/encoding.hpp"
 #include "support/dense.hpp"

@@ -17,13 +17,16 @@ Matrix screen_covariance(const Matrix& t, double length) {
 
 Screen::Screen(const Matrix& t, const Matrix& telling) {
   const Matrix centred = t.rowwise() - t.colwise().mean();
-  Vector relevance = dense::row_squares(dense::product(centred.transpose(), telling)).cwiseSqrt();
+  Vector relevance =
+      dense::row_squares(dense::product(centred.topRows(telling.rows()).transpose(), telling))
+          .cwiseSqrt();
   relevance = relevance.array() + 0.15 * relevance.maxCoeff() + 1e-100;
   for (const Vector& scales : {Vector(Vector::Ones(t.cols())), relevance}) {
     for (const double length : {0.6, 1.2, 2.5, 5.0}) {
       for (const double noise : {1e-8, 1e-5, 1e-3, 0.1, 100.0}) {
         Matrix covariance = screen_covariance(centred * scales.normalized().asDiagonal(), length);
         covariance.diagonal().array() += noise;
+        covariance.diagonal().tail(t.rows() - telling.rows()).array() += 1e12;
         Matrix root;
         Matrix precision;
         dense::inverse_root(dense::cholesky_of(covariance), root);
@@ -36,16 +39,19 @@ Screen::Screen(const Matrix& t, const Matrix& telling) {
 }
 
 Matrix Screen::left_out(const Matrix& latent) const {
-  if (latent.cols() == 0) return latent;
-  const Matrix centred = latent.rowwise() - latent.colwise().mean();
+  const Index known = latent.rows();
+  Matrix centred = Matrix::Zero(misses_[0].rows(), latent.cols());
+  if (latent.cols() == 0) return centred;
+  centred.topRows(known) = latent.rowwise() - latent.colwise().mean();
   Matrix best = 1e50 * centred;
   for (const Matrix& misses : misses_) {
     const Matrix own = dense::product(misses, centred);
     for (Index k = 0; k < own.cols(); ++k) {
-      if (own.col(k).squaredNorm() < best.col(k).squaredNorm()) best.col(k) = own.col(k);
+      if (own.col(k).head(known).squaredNorm() < best.col(k).head(known).squaredNorm())
+        best.col(k) = own.col(k);
     }
   }
-  return latent - best;
+  return (centred - best).rowwise() + latent.colwise().mean();
 }
 
 }  // namespace bayeschaos

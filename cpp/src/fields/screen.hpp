@@ -12,10 +12,11 @@ namespace bayeschaos {
 
 class Screen {
  public:
-  /// `t` has the runs' inputs. `telling` has functions of them that show which inputs matter.
+  /// `t` has the runs' inputs. `telling` has functions of them that show which inputs matter, for
+  /// the first runs. Any later ones are only predicted.
   Screen(const Matrix& t, const Matrix& telling);
 
-  /// (runs, latents) Each run's values, as the other runs predict them.
+  /// (runs, latents) Each run's values as the others predict them, from those of the first runs.
   Matrix left_out(const Matrix& latent) const;
 
  private:

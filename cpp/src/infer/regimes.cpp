@@ -7,6 +7,7 @@
 #include "kernels/gated.hpp"
 #include "kernels/terms.hpp"
 #include "support/message.hpp"
+#include "support/order.hpp"
 
 namespace bayeschaos {
 namespace {

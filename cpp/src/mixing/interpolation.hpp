@@ -15,10 +15,14 @@ class Interpolation {
 
   /// (to, columns) From (from, columns).
   Matrix operator()(const Matrix& values) const;
-  /// Of a field whose outputs lie at the first positions. The new ones are counted from 0.
+  /// Of a field whose outputs lie at the first positions. The new ones are counted from 0, and
+  /// their rest has the error of interpolating.
   Field operator()(const Field& field) const;
 
  private:
+  // About that error, from a coarser interpolation that also meets the nearest position.
+  Matrix errors(const Matrix& values) const;
+
   Matrix to_;
   // Along an axis, the distinct positions in rising order.
   std::vector<Index> order_;
@@ -26,6 +30,7 @@ class Interpolation {
   // In space, each one's neighbours and their weights.
   std::vector<std::vector<Index>> neighbours_;
   std::vector<Vector> weights_;
+  std::vector<Vector> coarse_weights_;
 };
 
 }  // namespace bayeschaos

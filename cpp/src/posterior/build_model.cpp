@@ -2,7 +2,7 @@
 // model, together with the outputs that are in no field.
 #include <algorithm>
 
-#include "fields/learn_field.hpp"
+#include "fields/choose_runs.hpp"
 #include "posterior/cheaper_fields.hpp"
 #include "posterior/field_doubts.hpp"
 #include "posterior/latent_problem.hpp"
@@ -61,8 +61,13 @@ class Composition {
 
   void learn(const Segment& segment) {
     const std::vector<Index> doubted = diverged_rows(problem_, segment, execution_);
-    add(segment, doubted, {},
-        [&](const FieldRuns& runs) { return learn_field(runs, problem_.may_warp(), execution_); });
+    add(segment, doubted, {}, [&](const FieldRuns& runs) {
+      require(runs.size() >= 3,
+              "the fit of a curve or a field needs at least 3 distinct runs that did not fail, and "
+              "has ",
+              runs.size());
+      return choose_runs(runs, problem_.may_warp(), execution_);
+    });
   }
 
   // With the form of a field of `model`, which is an earlier fit or a cheaper simulator's.
@@ -72,8 +77,12 @@ class Composition {
     const auto names = model.latent().problem().options.labels.outputs.begin() + base.first;
     add(segment, cheaper ? diverged_rows(problem_, segment, execution_) : base.doubted,
         {names, names + kept}, [&](const FieldRuns& runs) {
-          const Index most = !cheaper ? most_scores : runs.size() >= 3 ? most_added : 0;
-          return field_like(base, kept, most, runs);
+          const std::vector<Index> used = runs_that_show(runs, 0.6);
+          const Index most = !cheaper ? most_scores : used.size() >= 3 ? most_added : 0;
+          return ChosenRuns{
+              used,
+              {},
+              field_like(base, kept, most, runs.part(used, natural_order(runs.y.cols())))};
         });
   }
 
@@ -87,11 +96,17 @@ class Composition {
   }
 
  private:
-  void add(const Segment& segment, const std::vector<Index>& doubted,
-           std::vector<std::string> names,
-           const std::function<LearnedField(const FieldRuns&)>& encode) {
+  void add(const Segment& segment, std::vector<Index> doubted, std::vector<std::string> names,
+           const std::function<ChosenRuns(const FieldRuns&)>& encode) {
     const std::vector<Index> rows = rows_with_values(problem_, segment.outputs, doubted);
-    auto [field, latent] = encode(runs_of(problem_, segment, rows));
+    // Only along a curve can the other outputs speak for one that no run has.
+    if (rows.empty() || segment.positions.size() == 0 || problem_.options.cheaper)
+      problem_.check_has_values(segment.outputs);
+    ChosenRuns chosen = encode(runs_of(problem_, segment, rows));
+    auto& [field, latent] = chosen.learned;
+    for (Index& run : chosen.used) run = rows[run];
+    for (const Index run : chosen.doubted) doubted.push_back(rows[run]);
+    std::sort(doubted.begin(), doubted.end());
     // A field that does not vary still needs a function, to say so.
     if (latent.cols() == 0) {
       latent.setZero(latent.rows(), 1);
@@ -106,7 +121,7 @@ class Composition {
     }
     values_.conservativeResizeLike(
         Matrix::Constant(values_.rows(), field.first + latent.cols(), std::nan("")));
-    values_(rows, Eigen::seqN(field.first, latent.cols())) = latent;
+    values_(chosen.used, Eigen::seqN(field.first, latent.cols())) = latent;
     // The level keeps a new name apart from those of a cheaper simulator.
     const std::optional<Cheaper>& cheaper = problem_.options.cheaper;
     const Index level = cheaper ? cheaper->posterior.model().levels() : 0;

@@ -29,6 +29,7 @@ std::vector<std::vector<Index>> partition(const Problem& problem) {
           Problem::max_apart,
           " outputs; for a field, give runs alone, learn the noise and use the default prior");
   std::vector<std::vector<Index>> groups;
+  groups.reserve(problem.y.cols());
   for (Index output = 0; output < own; ++output) groups.push_back({output});
   groups.insert(groups.end(), problem.latent_groups.begin(), problem.latent_groups.end());
   return groups;
@@ -125,6 +126,7 @@ std::vector<Group> condition_groups(const Problem& problem, std::vector<GroupSta
 
 std::shared_ptr<const Model> build_plain_model(Problem problem, const Model* before,
                                                const Execution& execution) {
+  problem.check_has_values(natural_order(problem.y.cols()));
   const std::vector<std::vector<Index>> sets = partition(problem);
   // The groups that can be held come first. The last of a field's may have grown.
   const auto earlier = [&](std::size_t k) {

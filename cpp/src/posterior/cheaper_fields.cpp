@@ -49,6 +49,7 @@ std::optional<Mixing> matched(const Problem& problem, const Problem& cheaper,
     if (other == nullptr) continue;
     std::optional<Field> field = field_at(theirs, *other, series);
     if (!field) return std::nullopt;
+    if (field->size() < series.positions.rows()) return std::nullopt;
     std::fill_n(taken.begin() + series.first, series.positions.rows(), true);
     moved.push_back(std::move(*field));
   }

@@ -97,7 +97,8 @@ Posterior at_positions(const Posterior& posterior, const Matrix& positions) {
   const std::vector<Series>& all = posterior.series();
   require(all.size() == 1 && all[0].positions.rows() == posterior.outputs() &&
               all[0].positions.cols() > 0,
-          "positions are of one curve or field, which was fitted with its own");
+          "it can be read at other positions only if it is one curve or field, and was fitted with "
+          "positions");
   const Matrix& own = all[0].positions;
   require(positions.cols() == own.cols() && positions.rows() > 0, "each position needs ",
           own.cols(), " coordinates");

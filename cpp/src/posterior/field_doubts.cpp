@@ -1,7 +1,7 @@
 #include "posterior/field_doubts.hpp"
 
+#include "fields/choose_runs.hpp"
 #include "fields/encoding.hpp"
-#include "fields/learn_field.hpp"
 #include "infer/learn.hpp"
 #include "mixing/output_map.hpp"
 #include "posterior/inherit.hpp"
@@ -33,9 +33,24 @@ std::vector<Index> doubted_in(const Problem& problem, const std::vector<Index>& 
 
 std::vector<Index> diverged_rows(const Problem& problem, const Segment& segment,
                                  const Execution& execution) {
-  const std::vector<Index> rows = rows_with_values(problem, segment.outputs);
+  std::vector<Index> rows = rows_with_values(problem, segment.outputs);
   if (rows.size() < 8) return {};
-  const FieldRuns runs = runs_of(problem, segment, rows);
+  FieldRuns runs = runs_of(problem, segment, rows);
+  // A first guess at a long gap would stand out from the few runs that have its cells.
+  std::vector<Index> common;
+  for (Index k = 0; k < runs.y.cols(); ++k) {
+    if (4 * runs.y.col(k).array().isNaN().count() <= runs.size()) common.push_back(k);
+  }
+  if (common.size() < 2) return {};
+  if (static_cast<Index>(common.size()) < runs.y.cols())
+    runs = runs.part(natural_order(runs.size()), common);
+  const std::vector<Index> shown = runs_that_show(runs, 0.8);
+  if (shown.size() < 8) return {};
+  if (shown.size() < rows.size()) {
+    runs = runs.part(shown, natural_order(runs.y.cols()));
+    for (std::size_t k = 0; k < shown.size(); ++k) rows[k] = rows[shown[k]];
+    rows.resize(shown.size());
+  }
   const Matrix y = Resampled(runs, std::nullopt, {}).values;
   Vector distances = Vector::Zero(y.rows());
   Vector farthest(y.cols());

@@ -5,6 +5,7 @@
 
 #include "rows/periods.hpp"
 #include "support/message.hpp"
+#include "support/order.hpp"
 
 namespace bayeschaos {
 namespace {

@@ -1,5 +1,6 @@
 // How the fit of one output went.
 #include <algorithm>
+#include <utility>
 
 #include "kernels/chaos.hpp"
 #include "posterior/breaks.hpp"
@@ -71,7 +72,16 @@ Report mixed_report(const Model& model, Index output, const Field* field, Report
   };
   report.failed.erase(std::remove_if(report.failed.begin(), report.failed.end(), is_doubted),
                       report.failed.end());
-  report.distinct_runs += field != nullptr ? static_cast<Index>(field->doubted.size()) : 0;
+  if (field == nullptr) return report;
+  report.too_short = std::exchange(report.failed, {});
+  const auto has_value = [&](Index row) {
+    return !model.problem().y(row, field->outputs).array().isNaN().all();
+  };
+  const auto end =
+      std::stable_partition(report.too_short.begin(), report.too_short.end(), has_value);
+  report.failed.assign(end, report.too_short.end());
+  report.too_short.erase(end, report.too_short.end());
+  report.distinct_runs += static_cast<Index>(field->doubted.size() + report.too_short.size());
   return report;
 }
 

@@ -8,6 +8,7 @@
 #include "rows/periods.hpp"
 #include "support/dense.hpp"
 #include "support/message.hpp"
+#include "support/order.hpp"
 
 namespace bayeschaos {
 namespace {
@@ -97,13 +98,9 @@ Problem::Problem(Inputs inputs, Points x, Matrix y, FitOptions options)
   require(!given.prior || !given.sparse, "a fit has one prior: Gaussian or sparse");
   name_outputs(this->options.labels, this->y.cols());
   check_series(given.series, this->y.cols());
-  for (Index k = 0; k < this->y.cols(); ++k) {
-    const auto of_it = [k](const Observation& observation) { return observation.output == k; };
-    require(!this->y.col(k).array().isNaN().all() ||
-                std::any_of(given.observations.begin(), given.observations.end(), of_it),
-            "output '", given.labels.outputs[k], "' has no value: ", runs, " of ", runs,
-            " failed (NaN)");
-  }
+  // A curve may have a gap in every run.
+  if (given.series.empty()) check_has_values(natural_order(this->y.cols()));
+
   check_knowledge(*this);
   check_outputs(*this);
   unwrap_periods(*this);
@@ -149,6 +146,16 @@ Problem Problem::extended(const PointsRef& more_x, const Matrix& more_y,
                           extras.observations.end());
   return {inputs, dense::stacked(x, Points(more_x)), dense::stacked(given_y(), more_y),
           std::move(all)};
+}
+
+void Problem::check_has_values(const std::vector<Index>& outputs) const {
+  for (const Index k : outputs) {
+    const auto of_it = [k](const Observation& observation) { return observation.output == k; };
+    require(!y.col(k).array().isNaN().all() ||
+                std::any_of(options.observations.begin(), options.observations.end(), of_it),
+            "output '", options.labels.outputs[k], "' has no value: ", y.rows(), " of ", y.rows(),
+            " failed (NaN)");
+  }
 }
 
 const Output& Problem::output(Index k) const {

@@ -22,6 +22,9 @@ struct Problem {
   /// With more runs. Errors count rows from the first new one.
   Problem extended(const PointsRef& more_x, const Matrix& more_y, const Extras& extras) const;
 
+  /// Throws std::invalid_argument unless each of these outputs has a run or an observation.
+  void check_has_values(const std::vector<Index>& outputs) const;
+
   const Output& output(Index k) const;
   bool is_latent(Index k) const { return !latent_groups.empty() && k >= latent_groups[0][0]; }
   const Matrix& given_y() const { return wrapped.size() > 0 ? wrapped : y; }

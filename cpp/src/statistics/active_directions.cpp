@@ -63,6 +63,7 @@ ActiveDirections active_directions(const Posterior& posterior, Index count, Inde
   const auto draws = static_cast<Index>(moments.size());
   Matrix expected = Matrix::Zero(size, size);
   for (const Matrix& own : moments) expected += own / own.trace();
+  require(expected.allFinite(), "an output that is level between its steps has no directions");
   Matrix centre = dense::eigenpairs(expected).vectors.leftCols(count);
   for (auto direction : centre.colwise()) {
     if (direction.maxCoeff() < -direction.minCoeff()) direction *= -1;

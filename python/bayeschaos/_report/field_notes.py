@@ -1,11 +1,12 @@
 """What the fit made of a curve or a field, whose outputs are checked together."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from bayeschaos._arrays import Array
+from bayeschaos._names import listed
 from bayeschaos.checks import Diagnostics, LeaveOneOut
 from bayeschaos.outputs import Output
 
@@ -37,14 +38,22 @@ def field_check(y: Array, left_out: LeaveOneOut, diagnostics: Diagnostics) -> Fi
     )
 
 
-def field_notes(diagnostics: Diagnostics, declared: Output, check: FieldCheck) -> Iterator[str]:
+def field_notes(
+    diagnostics: Diagnostics, declared: Output, check: FieldCheck, rows: Sequence[int]
+) -> Iterator[str]:
+    too_short = [rows[row] for row in diagnostics.too_short]
     if timings := diagnostics.timings:
         how = _ALIGNMENTS[timings] if timings < 3 else "a shift and changes of pace"
         yield f"The curves have features that move, so they are aligned by {how}."
     if check.gaps:
         yield (
             f"{check.gaps} of {check.cells} cells {'is a gap' if check.gaps == 1 else 'are gaps'}. "
-            "Their runs are used, and the gaps are filled from the runs that are like them."
+            "They are filled from similar runs, as if each run had gone on."
+        )
+    if too_short:
+        yield (
+            f"Too little of the curve is known in {'row' if len(too_short) == 1 else 'rows'} "
+            f"{listed(too_short, 20)}, and the fit is better without. The check includes them."
         )
     ends = zip(
         diagnostics.bounds, (declared.lower, declared.upper), ("below", "above"), strict=True

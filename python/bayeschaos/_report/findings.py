@@ -68,7 +68,8 @@ class Output:
     def label(self) -> str:
         name = self.name
         if self.position and self.position[1]:
-            name = f"{self.position[0]} at {', '.join(f'{x:.6g}' for x in self.position[1])}"
+            places = (f"{x:.{6 if abs(x) < 1e4 else 13}g}" for x in self.position[1])
+            name = f"{self.position[0]} at {', '.join(places)}"
         return f"{name} [{self.unit}]" if self.unit else name
 
     @property
@@ -126,10 +127,10 @@ def findings(
         cheaper = _help(posterior.cheaper(k))
         gradient_error = gradient_errors[k] if diagnostics.gradients else None
         notes = [*_run_notes(diagnostics, failed, runs), *about_observations]
-        notes += field_notes(diagnostics, declared, field) if field else ()
+        notes += field_notes(diagnostics, declared, field, rows) if field else ()
         notes += shape_notes(diagnostics, declared, math.isinf(variance[k].value))
         notes += _fusion_notes(cheaper, gradient_error)
-        if not used and mean[k].std > 0.1 * std[k].value:
+        if not (used or field) and mean[k].std > 0.1 * std[k].value:
             notes.append("The observations leave the output largely open, so the prior decides it.")
         # Other sources may well show what the runs do not.
         if not (cheaper or diagnostics.gradients or diagnostics.observations):
@@ -195,7 +196,7 @@ def _field_checks(
         series = _position(posterior, k)
         return reports[k].latents, reports[k].timings, reports[k].r_hat, series and series[0]
 
-    checks = {}
+    checks: dict[int, FieldCheck] = {}
     for (latents, *_), found in groupby(reports, field_of):
         if latents and (own := list(found)):
             span = slice(own[0], own[-1] + 1)

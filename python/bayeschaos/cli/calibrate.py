@@ -60,7 +60,8 @@ def run(options: argparse.Namespace) -> None:
     say_skipped(table, options.measured)
     measured: Any = table.values
     if options.positions:
-        measured = curves_of([table.values], ["y"], [str(options.measured)])["y"]
+        rows = table.values[table.values[:, 0].argsort(kind="stable")]
+        measured = curves_of([rows], ["y"], [str(options.measured)], numbers=False)["y"]
     with progress_bar("calibrating") as progress:
         found = calibrate(
             posterior,

@@ -20,9 +20,14 @@ _NUMBER = re.compile(r"\{run(?::0?(\d{1,2})d?)?\}")
 
 
 def curves_of(
-    parts: Sequence[Array | None], names: Sequence[str], places: Sequence[str]
+    parts: Sequence[Array | None], names: Sequence[str], places: Sequence[str], numbers: bool = True
 ) -> dict[str, Any]:
-    """From each run's (rows, 1 + names), with the positions first. `places` are for messages."""
+    """From each run's (rows, 1 + names), with the positions first. `places` are for messages.
+
+    numbers: whether an output that is one value throughout each run is a number.
+    """
+    parts = [None if part is None else part[~np.isnan(part).all(axis=1)] for part in parts]
+    parts = [part if part is not None and len(part) else None for part in parts]
     for part, place in zip(parts, places, strict=True):
         try:
             if part is not None:
@@ -31,14 +36,26 @@ def curves_of(
             raise ValueError(
                 f"{place}: {re.sub('curve [0-9]+', 'the curve', str(error))}"
             ) from None
-    return {
-        name: Curves(None if part is None else (part[:, 0], part[:, k]) for part in parts)
-        for k, name in enumerate(names, 1)
-    }
+    y: dict[str, Any] = {}
+    for k, name in enumerate(names, 1):
+        seen = [[] if part is None else np.unique(part[~np.isnan(part[:, k]), k]) for part in parts]
+        if numbers and max(map(len, seen)) == 1:
+            y[name] = np.array([each[0] if len(each) else math.nan for each in seen])
+        else:
+            y[name] = Curves(None if part is None else (part[:, 0], part[:, k]) for part in parts)
+    return y
 
 
 def _numbered(name: str, number: float) -> str:
     return _NUMBER.sub(lambda found: f"{number:0{found[1] or 1}.0f}", name)
+
+
+def _read_curve(path: Path, names: Sequence[str], decimal: str | None) -> Array | None:
+    """None if the run wrote no row."""
+    if not path.exists() or not path.read_bytes().strip():
+        return None
+    values = read_table(path, names, decimal=decimal, may_be_empty=True).values
+    return values if len(values) else None
 
 
 def _in_order(part: Array) -> Array:
@@ -57,23 +74,21 @@ def _refuse_doubles(parts: Sequence[Array | None], places: Sequence[str]) -> Non
 def from_long_table(table: Table, inputs: int, path: Path) -> tuple[Table, dict[str, Any]]:
     """The table has the inputs, the run, the positions and the outputs.
 
-    Gives a row for each run. An output that is one value throughout each run is a number.
+    Gives a row for each run, and the outputs.
     """
     keys = np.nan_to_num(table.values[:, : inputs + 1], nan=np.inf)
     _, firsts, owners = np.unique(keys, axis=0, return_index=True, return_inverse=True)
     numbers = table.values[firsts, inputs]
-    if len(np.unique(numbers[~np.isnan(numbers)])) < np.count_nonzero(~np.isnan(numbers)):
-        raise ValueError(f"{path}: the inputs of a run differ from row to row, or are left out")
+    distinct, counts = np.unique(numbers[~np.isnan(numbers)], return_counts=True)
+    if (counts > 1).any():
+        number = distinct[counts > 1][0]
+        raise ValueError(f"{path}: {RUN} {number:g} must have the same inputs in each of its rows")
     order = np.argsort(firsts)
     parts = [_in_order(table.values[owners.ravel() == k, inputs + 1 :]) for k in order]
     rows = [table.rows[k] for k in firsts[order]]
     places = [f"{path}: the run from row {row}" for row in rows]
     _refuse_doubles(parts, places)
     y = curves_of(parts, table.names[inputs + 2 :], places)
-    for k, name in enumerate(table.names[inputs + 2 :], 1):
-        seen = [np.unique(part[~np.isnan(part[:, k]), k]) for part in parts]
-        if max(map(len, seen)) == 1:
-            y[name] = np.array([each[0] if len(each) else math.nan for each in seen])
     return replace(table, values=table.values[firsts[order]], rows=rows), y
 
 
@@ -94,12 +109,8 @@ def from_files(
     parts: list[Array | None]
     if _NUMBER.search(source):
         places = [_numbered(source, number) for number in numbers]
-        parts = [
-            read_table(Path(place), wanted, decimal=options.decimal).values
-            if Path(place).exists()
-            else None
-            for place in places
-        ]
+        parts = [_read_curve(Path(place), wanted, options.decimal) for place in places]
+
     else:
         values = read_table(Path(source), [RUN, *wanted], decimal=options.decimal).values
         if stray := sorted(set(values[:, 0].tolist()) - set(numbers.tolist())):

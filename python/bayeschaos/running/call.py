@@ -88,13 +88,25 @@ def evaluate(simulator: Any, point: list[float], run: int) -> bytes:
         result = function(np.array([point], float))
     if hasattr(result, "keys") and all(isinstance(key, str) for key in list(result.keys())):
         return json.dumps({key: _entry(result[key]) for key in list(result.keys())}).encode()
+    if _is_pair(result):  # which may be two outputs, or more, or a curve with its positions
+        return json.dumps(list(map(_reals, result))).encode()
     return json.dumps([_entry(result)] if isinstance(result, Curves) else _reals(result)).encode()
+
+
+def _is_pair(result: Any) -> bool:
+    return (
+        isinstance(result, list | tuple)
+        and len(result) == 2
+        and min(len(_reals(each)) for each in result) > 1
+    )
 
 
 def _entry(result: Any) -> Any:
     """One output: a number, or a curve."""
     if isinstance(result, Curves):
         return {"positions": result.positions.tolist(), "values": result.values.ravel().tolist()}
+    if _is_pair(result):
+        return {"positions": _reals(result[0]), "values": _reals(result[1])}
     values = _reals(result)
     return values[0] if len(values) == 1 else values
 

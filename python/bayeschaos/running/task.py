@@ -145,6 +145,10 @@ def _usable(value: Value | str) -> Value:
 
 def _in_order(given: Mapping[str, Any] | list[Any], outputs: Sequence[str]) -> list[Any]:
     if isinstance(given, list):
+        if given and isinstance(given[0], list) and len(outputs) != 2:
+            if len(outputs) == 1:
+                return [{"positions": given[0], "values": given[1]}]
+            given = given[0] + given[1]
         # A few values are more likely outputs that were not named.
         if len(outputs) == 1 and len(given) >= _SHORTEST_CURVE:
             return [given]

@@ -21,7 +21,7 @@ INSTANTIATE_TEST_SUITE_P(Saved, Storage,
                          ::testing::Values("v1-plain", "v1-field", "v2-laws", "v2-plain",
                                            "v2-sparse", "v2-field", "v2-levels", "v2-joint",
                                            "v2-ridge", "v2-forms", "v3-levels", "v3-joint",
-                                           "v3-forms"));
+                                           "v3-forms", "v3-curves"));
 
 TEST_P(Storage, WritesBackWhatItRead) {
   const std::string newest = to_bytes(posterior_from_bytes(bytes));

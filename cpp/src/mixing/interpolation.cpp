@@ -1,7 +1,6 @@
 #include "mixing/interpolation.hpp"
 
 #include <Eigen/Cholesky>
-#include <array>
 
 #include "support/dense.hpp"
 #include "support/order.hpp"
@@ -9,16 +8,26 @@
 namespace bayeschaos {
 namespace {
 
-// (neighbours) They give a weighted plane's value at the origin of these offsets.
-Vector plane_weights(const Matrix& offsets, double power) {
-  const Eigen::ArrayXd squares = dense::row_squares(offsets);
-  const double reach = squares.maxCoeff() + 1e-300;
-  Vector weights = (squares / reach + 1e-14).pow(-power);
+// (neighbours, terms) The offsets, and then their products.
+Matrix quadratic_terms(const Matrix& offsets) {
+  const Index size = offsets.cols();
+  Matrix terms(offsets.rows(), size * (size + 3) / 2);
+  terms.leftCols(size) = offsets;
+  for (Index i = 0, next = size; i < size; ++i) {
+    for (Index j = 0; j <= i; ++j) terms.col(next++) = offsets.col(i).cwiseProduct(offsets.col(j));
+  }
+  return terms;
+}
+
+// (neighbours) They give the value at the origin of a weighted fit of a constant and these terms.
+Vector fit_weights(const Matrix& terms, const Eigen::ArrayXd& squared_distances) {
+  Vector weights =
+      (squared_distances / (squared_distances.maxCoeff() + 1e-300) + 1e-14).inverse().square();
   weights /= weights.sum();
-  const Vector centre = offsets.transpose() * weights;
-  const Matrix centred = offsets.rowwise() - centre.transpose();
+  const Vector centre = terms.transpose() * weights;
+  const Matrix centred = terms.rowwise() - centre.transpose();
   Matrix gram = dense::product(centred.transpose(), Matrix(weights.asDiagonal() * centred));
-  gram.diagonal().array() += 1e-9 * gram.trace() + 1e-300;
+  gram.diagonal() = gram.diagonal().array() * (1 + 1e-10) + 1e-20 * gram.trace() + 1e-300;
   return weights - weights.cwiseProduct(centred * Vector(gram.ldlt().solve(centre)));
 }
 
@@ -41,21 +50,21 @@ Interpolation::Interpolation(const Matrix& from, const Matrix& to) : to_(to) {
     const auto nearer = [&](Index a, Index b) {
       return std::pair(squares[a], a) < std::pair(squares[b], b);
     };
-    // On a stretched mesh the nearest may all lie on one line, which gives no plane.
-    Vector weights;
-    for (Index count = 6 * from.cols();; count *= 2) {
+    // On a stretched mesh the nearest may all lie on one or two lines, which gives no quadratic.
+    for (Index count = 8 * from.cols();; count *= 2) {
       const auto end = near.begin() + std::min(count, from.rows());
       std::partial_sort(near.begin(), end, near.end(), nearer);
-      const Matrix own = offsets(std::vector<Index>(near.begin(), end), Eigen::indexing::all);
-      weights = plane_weights(own, 2);
-      if (end != near.end() &&
-          !(Vector(own.transpose() * weights).norm() < 1e-4 * own.row(0).norm() + 1e-14))
-        continue;
-      neighbours_.emplace_back(near.begin(), end);
-      coarse_weights_.push_back(plane_weights(own, 0.5));
+      const std::vector<Index> own(near.begin(), end);
+      const Matrix terms = quadratic_terms(offsets(own, Eigen::indexing::all));
+      const Vector weights = fit_weights(terms, squares(own));
+      const bool exact =
+          Vector(terms.transpose() * weights).norm() < 1e-3 * squares[own[0]] + 1e-14;
+      if (!exact && end != near.end() && count < 2000) continue;
+      neighbours_.push_back(own);
+      plane_weights_.push_back(fit_weights(terms.leftCols(from.cols()), squares(own)));
+      weights_.push_back(exact ? weights : plane_weights_.back());
       break;
     }
-    weights_.push_back(weights);
   }
 }
 
@@ -73,29 +82,24 @@ Matrix Interpolation::operator()(const Matrix& values) const {
 }
 
 Matrix Interpolation::errors(const Matrix& values) const {
-  Matrix coarse(to_.rows(), values.cols());
-  if (order_.empty()) {
-    for (Index k = 0; k < coarse.rows(); ++k)
-      coarse.row(k) =
-          coarse_weights_[k].transpose().lazyProduct(values(neighbours_[k], Eigen::indexing::all));
-    return coarse - (*this)(values);
-  }
-  // Twice the spacing has at least four times the error.
-  std::array<Matrix, 2> halves;
-  for (Index parity = 0; parity < 2; ++parity) {
-    std::vector<Index> kept;
-    for (Index k = 0; k < nodes_.size(); ++k) {
-      if (k % 2 == parity || k == 0 || k + 1 == nodes_.size()) kept.push_back(k);
+  Matrix other = Matrix::Zero(to_.rows(), values.cols());
+  const Index count = std::min<Index>(nodes_.size(), 6);
+  for (Index k = 0, piece = 0; k < other.rows(); ++k) {
+    if (order_.empty()) {
+      other.row(k) =
+          plane_weights_[k].transpose().lazyProduct(values(neighbours_[k], Eigen::indexing::all));
+      continue;
     }
-    halves[parity] = Interpolation(nodes_(kept), to_)(
-        Matrix(Matrix(values(order_, Eigen::indexing::all))(kept, Eigen::indexing::all)));
+    piece = piece_of(nodes_, to_(k, 0), piece);
+    const Index first = std::clamp<Index>(piece - 2, 0, nodes_.size() - count);
+    for (Index i = first; i < first + count; ++i) {
+      double lagrange = 1;
+      for (Index j = first; j < first + count; ++j)
+        lagrange *= j == i ? 1 : (to_(k, 0) - nodes_[j]) / (nodes_[i] - nodes_[j]);
+      other.row(k) += lagrange * values.row(order_[i]);
+    }
   }
-  for (Index k = 0, i = 0; k < coarse.rows(); ++k) {
-    i = piece_of(nodes_, to_(k, 0), i);
-    const bool later = i + 1 < nodes_.size() && nodes_[i + 1] - to_(k, 0) < to_(k, 0) - nodes_[i];
-    coarse.row(k) = halves[(i + (later ? 1 : 0)) % 2].row(k);
-  }
-  return (coarse - (*this)(values)) / 3;
+  return other - (*this)(values);
 }
 
 // An aligned curve is read at the new positions themselves, so a front stays as sharp between them.

@@ -1,6 +1,6 @@
 // From values at some positions to those at others.
 //
-// Along one axis it is by a spline. In space it is by a plane that is fitted to the nearest
+// Along one axis it is by a spline. In space it is by a quadratic that is fitted to the nearest
 // positions, with weights that make it meet each of them.
 #pragma once
 
@@ -20,7 +20,7 @@ class Interpolation {
   Field operator()(const Field& field) const;
 
  private:
-  // About that error, from a coarser interpolation that also meets the nearest position.
+  // About that error, as the difference from polynomials of degree five, or in space, from planes.
   Matrix errors(const Matrix& values) const;
 
   Matrix to_;
@@ -30,7 +30,7 @@ class Interpolation {
   // In space, each one's neighbours and their weights.
   std::vector<std::vector<Index>> neighbours_;
   std::vector<Vector> weights_;
-  std::vector<Vector> coarse_weights_;
+  std::vector<Vector> plane_weights_;
 };
 
 }  // namespace bayeschaos

@@ -88,7 +88,7 @@ void write_problem(Writer& out, const Problem& problem) {
       own.text(series.name);
       own.integer(series.first);
       own.integer(series.positions.rows());
-      own.matrix(series.positions);
+      own.matrix(series.positions.size() > 0 ? series.positions : Matrix());
     });
   }
   for (const Observation& observation : options.observations)

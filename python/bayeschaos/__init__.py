@@ -30,6 +30,7 @@ from bayeschaos.laws import (
     Truncated,
     Uniform,
 )
+from bayeschaos.limits import Failure, Limit
 from bayeschaos.named_laws import Beta, Exponential, Gamma, Gumbel, Triangular, Weibull
 from bayeschaos.optimum import Front, Optimum, Pareto, expected_improvement
 from bayeschaos.outputs import Output
@@ -86,6 +87,7 @@ __all__ = [
     "Exceedance",
     "Exponential",
     "FailedRunsWarning",
+    "Failure",
     "Fixed",
     "Front",
     "Function",
@@ -96,6 +98,7 @@ __all__ = [
     "Inputs",
     "Law",
     "LeaveOneOut",
+    "Limit",
     "LogNormal",
     "LogUniform",
     "Matern",

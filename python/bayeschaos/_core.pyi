@@ -319,14 +319,32 @@ def load(path: Path, threads: int, /) -> Posterior: ...
 def to_bytes(posterior: Posterior, /) -> bytes: ...
 def from_bytes(data: bytes, threads: int, /) -> Posterior: ...
 
+class Limit:
+    def __init__(self, output: int, lower: float, upper: float, /) -> None: ...
+
+class Failure:
+    probability: Estimate
+    beta: Estimate
+    design_points: _Array
+    importance: Estimate
+
+def failure(
+    posterior: Posterior, limits: Sequence[Limit], all: bool, threads: int, /
+) -> Failure: ...
+def crash_chance(posterior: Posterior, x: _Array, /) -> _Array: ...
+def crash_probability(posterior: Posterior, /) -> Estimate: ...
+
 class Target:
-    def __init__(self, negated: bool, averaged: Sequence[int], /) -> None: ...
+    def __init__(
+        self, negated: bool, averaged: Sequence[int], limits: Sequence[Limit], /
+    ) -> None: ...
 
 class Optimum:
     x: _Array
     value: float
     location: Estimate
     extreme: Estimate
+    feasible: bool
 
 class Front:
     x: _Array
@@ -341,6 +359,7 @@ class Goal:
         points: _Array,
         weights: _Array,
         target: Target,
+        limits: Sequence[Limit],
         /,
     ) -> None: ...
 

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from bayeschaos._arrays import Array
 from bayeschaos.distribution import Distribution
 from bayeschaos.goals import Goal, Maximum, Minimum, suggestions
+from bayeschaos.limits import Limits
 from bayeschaos.optimum import Optimum, Pareto, optimum_of, pareto_of
 
 
@@ -30,7 +31,8 @@ class Decisions(Distribution):
         """(count, inputs) The runs to do next, best first.
 
         goal: "surrogate", "information", "mean", "variance", "sobol", "minimum", "maximum" or
-            "pareto"; an Exceedance, a Minimum or a Maximum; or the result of `calibrate`.
+            "pareto"; an Exceedance, a Minimum or a Maximum; a list of limits, for the chance of
+            breaking any; or the result of `calibrate`.
         output: by default all of them.
         pending: runs that are under way.
         candidates: the only points that may be chosen.
@@ -81,16 +83,24 @@ class Decisions(Distribution):
         return x, np.array(levels, dtype=np.intp)
 
     def minimum(
-        self, *, average_over: str | Sequence[str] = (), output: str | int | None = None
+        self,
+        *,
+        average_over: str | Sequence[str] = (),
+        output: str | int | None = None,
+        limits: Limits = (),
     ) -> Optimum[Self]:
-        """The best point so far, and the posterior of the true one."""
-        return optimum_of(self, Minimum(average_over=average_over), output)
+        """The best point so far that keeps the limits, and the posterior of the true one."""
+        return optimum_of(self, Minimum(average_over=average_over, limits=limits), output)
 
     def maximum(
-        self, *, average_over: str | Sequence[str] = (), output: str | int | None = None
+        self,
+        *,
+        average_over: str | Sequence[str] = (),
+        output: str | int | None = None,
+        limits: Limits = (),
     ) -> Optimum[Self]:
-        return optimum_of(self, Maximum(average_over=average_over), output)
+        return optimum_of(self, Maximum(average_over=average_over, limits=limits), output)
 
-    def pareto(self) -> Pareto[Self]:
-        """The runs that no other beats in every output; it can draw the true front too."""
-        return pareto_of(self)
+    def pareto(self, *, limits: Limits = ()) -> Pareto[Self]:
+        """The runs that keep the limits, and that no other such run beats in every other output."""
+        return pareto_of(self, limits)

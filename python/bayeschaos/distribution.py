@@ -13,6 +13,7 @@ from bayeschaos._fit import Fit
 from bayeschaos._labels import check_alignment
 from bayeschaos.estimate import Estimate
 from bayeschaos.functions import Draw, Draws
+from bayeschaos.limits import Failure, Limits, failure_of
 
 _CURVE_POINTS = 101
 
@@ -49,7 +50,7 @@ class Distribution(Fit):
         return Estimate._shaped(_core.Estimate(values.reshape(len(values), -1)), values.shape[1:])
 
     def quantile(self, probability: ArrayLike) -> Estimate:
-        """For one or more probabilities from 0.0001 to 0.9999."""
+        """For one or more probabilities from 1e-12 to 1 - 1e-12."""
         levels = floats(probability, "probability")
         return self._at(
             _core.quantile(self._core, levels.ravel(), self._layout.threads), levels.shape
@@ -71,6 +72,14 @@ class Distribution(Fit):
         )
         core = _core.probability(self._core, low.ravel(), high.ravel(), self._layout.threads)
         return self._at(core, low.shape)
+
+    def failure(self, limits: Limits, *, all: bool = False) -> Failure:
+        """The chance of breaking any of the limits, or `all` at once, and how that would happen."""
+        return failure_of(self._core, self._layout, limits, all)
+
+    def crash_probability(self) -> Estimate:
+        """The chance that a run fails, over the inputs' law, as the runs so far show it."""
+        return Estimate._shaped(_core.crash_probability(self._core), ())
 
     def cdf(self, values: ArrayLike | None = None) -> Curve:
         """The distribution function; by default over the range of the output."""

@@ -13,6 +13,7 @@ from bayeschaos._labels import check_alignment
 from bayeschaos._layout import Layout
 from bayeschaos._names import listed
 from bayeschaos.calibration import Calibration
+from bayeschaos.limits import Limit, Limits, core_limits, limits_of, objectives_of
 
 
 class _Kind(IntEnum):
@@ -43,15 +44,22 @@ class Minimum:
 
     average_over: inputs that are not chosen; the objective is the output's mean over their laws.
     method: "improvement" or "knowledge". By default the first, unless inputs are averaged over.
+    limits: on other outputs, which the optimum must keep.
     """
 
     _: KW_ONLY
     average_over: str | Sequence[str] = ()
     method: Literal["improvement", "knowledge"] | None = None
+    limits: Limits = ()
 
     def _target(self, layout: Layout) -> _core.Target:
         names = [self.average_over] if isinstance(self.average_over, str) else self.average_over
-        return _core.Target(isinstance(self, Maximum), [layout.inputs._position(n) for n in names])
+        averaged = [layout.inputs._position(name) for name in names]
+        return _core.Target(isinstance(self, Maximum), averaged, core_limits(self.limits, layout))
+
+    def _is_front(self, layout: Layout, output: str | int | None) -> bool:
+        """Whether its limits leave several objectives."""
+        return bool(self.limits) and output is None and len(objectives_of(self.limits, layout)) > 1
 
     @property
     def _kind(self) -> _Kind:
@@ -65,7 +73,7 @@ class Maximum(Minimum):
     """Where the output is greatest."""
 
 
-Goal = str | Exceedance | Minimum | Calibration
+Goal = str | Exceedance | Minimum | Calibration | Limits
 
 NAMED: dict[str, _Kind | Minimum] = {
     "surrogate": _Kind.SURROGATE,
@@ -79,25 +87,33 @@ NAMED: dict[str, _Kind | Minimum] = {
 }
 
 
-def resolved(goal: object) -> _Kind | Exceedance | Minimum | Calibration:
+def resolved(goal: object) -> _Kind | Exceedance | Minimum | Calibration | tuple[Limit, ...]:
+    if isinstance(goal, Limit | list | tuple) and goal:
+        return limits_of(goal)
     if isinstance(goal, Exceedance | Minimum | Calibration):
         return goal
     if isinstance(goal, str) and goal in NAMED:
         return NAMED[goal]
     raise ValueError(
-        f"the goal is one of {listed(map(repr, NAMED))}, an Exceedance(), a Minimum() or a "
-        f"calibration, not {goal!r}"
+        f"the goal is one of {listed(map(repr, NAMED))}, an Exceedance(), a Minimum(), "
+        f"limits or a calibration, not {goal!r}"
     )
 
 
 def _core_goal(goal: Goal, output: str | int | None, layout: Layout) -> _core.Goal:
     found = resolved(goal)
     threshold, points, weights = 0.0, np.empty((0, 0)), np.empty(0)
-    target = _core.Target(False, [])
+    target, limits = _core.Target(False, [], []), []
     if isinstance(found, Exceedance):
         kind, threshold = _Kind.EXCEEDANCE, number(found.threshold, "the threshold")
     elif isinstance(found, Minimum):
         kind, target = found._kind, found._target(layout)
+        if found._is_front(layout, output):
+            if kind != _Kind.IMPROVEMENT or isinstance(found, Maximum):
+                raise ValueError("several outputs have no limit; name the one to optimise")
+            kind = _Kind.PARETO
+    elif isinstance(found, tuple):
+        kind, limits = _Kind.EXCEEDANCE, core_limits(found, layout)
     elif isinstance(found, Calibration):
         kind, points, weights = _Kind.REGION, found.samples, found._weights
         if found._layout.series and found._layout.outputs != layout.outputs:
@@ -105,7 +121,7 @@ def _core_goal(goal: Goal, output: str | int | None, layout: Layout) -> _core.Go
     else:
         kind = found
     position = None if output is None else layout.position(output)
-    return _core.Goal(kind, position, threshold, points, weights, target)
+    return _core.Goal(kind, position, threshold, points, weights, target, limits)
 
 
 def suggestions(

@@ -15,6 +15,7 @@ from bayeschaos._text import Quantity, estimates_table, notes_section, quantitie
 from bayeschaos.estimate import Estimate
 from bayeschaos.goals import Maximum, Minimum
 from bayeschaos.laws import Law
+from bayeschaos.limits import Limits, kept_by, limits_of, objectives_of
 
 F = TypeVar("F", bound=Fit)
 
@@ -33,6 +34,11 @@ class Optimum(Tabular, Generic[F]):
     posterior: F = field(repr=False)
     output: str
     maximised: bool
+    limits: Limits = ()
+    feasible: bool = True
+    """False if no run keeps the limits. Then `x` is the run that is nearest to keeping them."""
+    crash_value: float | None = None
+    """A repeated extreme value that was taken to mark a crash."""
 
     def to_frame(self) -> Frame:
         """A row for each input and for the output: the best so far, and the true optimum."""
@@ -53,6 +59,14 @@ class Optimum(Tabular, Generic[F]):
         x, places = dict(zip(self.posterior.inputs, self.x, strict=True)), self._locations()
         inputs = self.posterior.inputs
         best = ", ".join(f"{name} = {x[name]:.6g} {inputs[name].unit}".strip() for name in places)
+        if not self.feasible:
+            wanted = "; ".join(
+                each._words(self.posterior._layout) for each in limits_of(self.limits)
+            )
+            return (
+                f"No run keeps the limits ({wanted}). The nearest is at {best}.\n"
+                "Do more runs, relax a limit, or widen the inputs' ranges."
+            )
         rows = {inputs._label(name): place for name, place in places.items()}
         rows |= {"its value": quantities(self.extreme)[0]}
         lines = [f"Best so far: {self.value:.8g} at {best}", "", "The true optimum"]
@@ -62,7 +76,11 @@ class Optimum(Tabular, Generic[F]):
         checks, inputs, notes = self.posterior.diagnostics(self.output), self.posterior.inputs, []
         if failed := len(checks.failed):
             notes.append(
-                f"{failed} runs failed. Points nearer to them than to any other run are left out."
+                f"{failed} runs failed. Points where a run is likely to fail are left out."
+            )
+        if self.crash_value is not None:
+            notes.append(
+                f"Several runs gave exactly {self.crash_value:g}, which was taken for a crash."
             )
         if checks.doubted:
             notes.append(
@@ -95,18 +113,21 @@ class Front:
 
 @dataclass(frozen=True, eq=False)
 class Pareto(Front, Tabular, Generic[F]):
-    """The front of the runs, with every output minimised."""
+    """The front of the runs that keep the limits, with every other output minimised."""
 
     posterior: F = field(repr=False)
+    objectives: tuple[str, ...]
 
     def to_frame(self) -> Frame:
         import pandas as pd  # slow to import
 
-        names = [*self.posterior.inputs, *self.posterior.outputs]
+        names = [*self.posterior.inputs, *self.objectives]
         return pd.DataFrame(np.hstack([self.x, self.value]), columns=names)
 
     def draw(self, count: int = 50, seed: int = 0) -> list[Front]:
         """Fronts that the simulator could have."""
+        if self.objectives != self.posterior.outputs:
+            raise ValueError("possible fronts are drawn only where there are no limits")
         core, threads = self.posterior._core, self.posterior._layout.threads
         fronts = _core.pareto_draws(core, whole(count, "count", 1), seed_of(seed), threads)
         return [Front(front.x, front.values) for front in fronts]
@@ -114,21 +135,34 @@ class Pareto(Front, Tabular, Generic[F]):
 
 def optimum_of(posterior: F, goal: Minimum, output: str | int | None) -> Optimum[F]:
     layout = posterior._layout
+    if output is None and goal.limits and len(free := objectives_of(goal.limits, layout)) == 1:
+        output = free[0]
     core = _core.optimum(
         posterior._core, goal._target(layout), layout.position(output), layout.threads
     )
     location = Estimate._shaped(core.location, (len(layout.inputs),), (layout.inputs.names,))
     extreme, name = Estimate._shaped(core.extreme, ()), layout.outputs[layout.position(output)]
     return Optimum(
-        core.x, core.value, location, extreme, posterior, name, isinstance(goal, Maximum)
+        core.x,
+        core.value,
+        location,
+        extreme,
+        posterior,
+        name,
+        isinstance(goal, Maximum),
+        goal.limits,
+        core.feasible,
     )
 
 
-def pareto_of(posterior: F) -> Pareto[F]:
-    if len(posterior.outputs) < 2:
-        raise ValueError("a Pareto front needs two or more outputs")
-    front = _core.pareto_front(posterior.X, posterior.y)
-    return Pareto(front.x, front.values, posterior)
+def pareto_of(posterior: F, limits: Limits) -> Pareto[F]:
+    free = objectives_of(limits, posterior._layout)
+    if len(free) < 2:
+        raise ValueError("a Pareto front needs two or more outputs that have no limit")
+    front = _core.pareto_front(
+        posterior.X, kept_by(posterior.y, limits, posterior._layout)[:, free]
+    )
+    return Pareto(front.x, front.values, posterior, tuple(posterior.outputs[k] for k in free))
 
 
 def expected_improvement(

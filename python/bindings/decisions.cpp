@@ -8,11 +8,24 @@ namespace bayeschaos::python {
 namespace {
 
 void bind_optimum(py::module_& module) {
-  py::class_<Target>(module, "Target").def(py::init<bool, std::vector<Index>>());
+  py::class_<Limit>(module, "Limit").def(py::init([](Index output, double lower, double upper) {
+    return Limit{output, {lower, upper}};
+  }));
+  py::class_<Failure>(module, "Failure")
+      .def_readonly("probability", &Failure::probability)
+      .def_readonly("beta", &Failure::beta)
+      .def_readonly("design_points", &Failure::design_points)
+      .def_readonly("importance", &Failure::importance);
+  module.def("failure", of_posterior<std::vector<Limit>, bool>(&failure));
+  module.def("crash_chance", &crash_chance, Unlocked());
+  module.def("crash_probability", &crash_probability, Unlocked());
+  py::class_<Target>(module, "Target")
+      .def(py::init<bool, std::vector<Index>, std::vector<Limit>>());
   py::class_<Optimum>(module, "Optimum")
       .def_readonly("x", &Optimum::x)
       .def_readonly("value", &Optimum::value)
       .def_readonly("location", &Optimum::location)
+      .def_readonly("feasible", &Optimum::feasible)
       .def_readonly("extreme", &Optimum::extreme);
   py::class_<Front>(module, "Front")
       .def_readonly("x", &Front::x)
@@ -26,8 +39,10 @@ void bind_optimum(py::module_& module) {
 void bind_suggest(py::module_& module) {
   py::class_<Goal>(module, "Goal")
       .def(py::init([](int kind, std::optional<Index> output, double threshold,
-                       const Points& points, const Vector& weights, const Target& target) {
-        return Goal{static_cast<Goal::Kind>(kind), output, threshold, points, weights, target};
+                       const Points& points, const Vector& weights, const Target& target,
+                       const std::vector<Limit>& limits) {
+        return Goal{
+            static_cast<Goal::Kind>(kind), output, threshold, points, weights, target, limits};
       }));
   py::class_<SuggestOptions>(module, "SuggestOptions")
       .def(py::init<Goal, Points, Points, std::function<Vector(const Points&)>, Vector, Seed>());

@@ -15,16 +15,22 @@ Posterior two_outputs() {
 }
 
 class Goals : public ::testing::TestWithParam<int> {};
-INSTANTIATE_TEST_SUITE_P(Each, Goals, ::testing::Range(0, 10));
+INSTANTIATE_TEST_SUITE_P(Each, Goals, ::testing::Range(0, 12));
 
 TEST_P(Goals, GradientMatchesFiniteDifferences) {
   SuggestOptions options;
   Goal& goal = options.goal;
-  goal.kind = static_cast<Goal::Kind>(GetParam());
+  goal.kind = static_cast<Goal::Kind>(GetParam() % 10);
+  if (GetParam() == 10) {
+    goal.kind = Goal::Kind::exceedance;
+    goal.limits = {{0, {-6, 5}}, {1, {-HUGE_VAL, 4}}};
+  } else if (GetParam() == 11) {
+    goal.kind = Goal::Kind::improvement;
+    goal.target.limits = {{0, {-0.5, 2}}};
+  }
   if (goal.kind != Goal::Kind::pareto && goal.kind != Goal::Kind::surrogate) goal.output = 1;
   if (goal.kind == Goal::Kind::region) goal.points = mixed_inputs().sample(9, 4);
-  const Region region(mixed_inputs());
-  Planner planner(two_outputs(), options, region, 1, {1});
+  Planner planner(two_outputs(), options, 1, {1});
   const Points x = mixed_inputs().sample(3, 5);
   std::vector<Moments> others = planner.moments(x);
   planner.plan(x.row(2), 1, others);
@@ -39,6 +45,16 @@ TEST_P(Goals, GradientMatchesFiniteDifferences) {
                                  x.row(row)),
               1e-5));
   }
+}
+
+TEST(Failure, OfAPlaneIsThatOfItsDistance) {
+  const Inputs inputs({{"a", Law::normal(0, 1)}, {"b", Law::normal(0, 1)}});
+  const Points x = inputs.sample(12);
+  const Failure found =
+      failure(fit(inputs, x, Matrix(x * Vector{{0.6, 0.8}})), {{0, {-HUGE_VAL, 6}}});
+  EXPECT_NEAR(found.beta.value()[0], 6, 0.01);
+  EXPECT_NEAR(found.design_points(0, 1), 4.8, 0.02);
+  EXPECT_NEAR(found.importance.value()[0], 0.36, 0.02);
 }
 
 TEST(Region, GoesThereAndBack) {

@@ -140,7 +140,7 @@ def test_noise_that_depends_on_an_input_is_learned():
 @pytest.mark.parametrize(
     ("ask", "cause"),
     [
-        (lambda post: post.quantile(99), "from 0.0001 to 0.9999"),
+        (lambda post: post.quantile(99), "from 1e-12 to 1 - 1e-12"),
         (lambda post: post.probability(), "above=, below= or both"),
         (lambda post: post.probability(above=2, below=1), "no smaller"),
         (lambda post: post.main_effect("z"), "no input 'z'"),

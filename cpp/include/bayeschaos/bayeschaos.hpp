@@ -6,6 +6,7 @@
 #include "bayeschaos/distribution.hpp"
 #include "bayeschaos/fit.hpp"
 #include "bayeschaos/insights.hpp"
+#include "bayeschaos/limits.hpp"
 #include "bayeschaos/quadrature.hpp"
 #include "bayeschaos/storage.hpp"
 #include "bayeschaos/suggest.hpp"

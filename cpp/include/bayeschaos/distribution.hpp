@@ -11,9 +11,10 @@
 
 namespace bayeschaos {
 
-/// Probabilities may be from 0.0001 to 0.9999.
+/// Probabilities may be from 1e-12 to 1 - 1e-12.
 Estimate quantile(const Posterior& posterior, const Vector& probabilities,
                   const Execution& execution = {});
+/// Its value is the posterior median, and may be as small as 1e-12.
 /// That the output is above each `above` and at most the matching `below`; either may be infinite.
 Estimate probability(const Posterior& posterior, const Vector& above, const Vector& below,
                      const Execution& execution = {});

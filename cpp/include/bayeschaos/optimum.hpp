@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "bayeschaos/posterior.hpp"
+#include "bayeschaos/limits.hpp"
 
 namespace bayeschaos {
 
@@ -12,6 +12,8 @@ struct Target {
   bool negated = false;  ///< To find a maximum.
   /// The output is averaged over the laws of these inputs, and the rest are design variables.
   std::vector<Index> averaged = {};
+  /// On other outputs, which the optimum must keep. With these, no input is averaged over.
+  std::vector<Limit> limits = {};
 };
 
 struct Optimum {
@@ -21,6 +23,8 @@ struct Optimum {
   double value;       ///< There.
   Estimate location;  ///< (inputs) Of the true optimum.
   Estimate extreme;   ///< Its value.
+  /// If false, no run keeps the limits, and x is the one that is nearest to doing so.
+  bool feasible = true;
 };
 
 Optimum optimum(const Posterior& posterior, const Target& target = {}, Index output = 0,

@@ -20,11 +20,12 @@ struct Goal {
     mean,
     variance,
     sobol,
-    exceedance,   ///< Of `threshold`.
+    exceedance,   ///< Of `threshold`; or of breaking `limits`, if there are any.
     region,       ///< Predictions at `points`, such as the samples of a calibration.
     improvement,  ///< The expected improvement of `target`.
     knowledge,    ///< Its knowledge gradient.
-    pareto,       ///< The expected gain of hypervolume, with every output minimised.
+    pareto,  ///< The expected gain of hypervolume, with every output minimised that no limit of the
+             ///< target names.
   };
 
   Kind kind = Kind::surrogate;
@@ -36,6 +37,8 @@ struct Goal {
   Vector weights = {};
   /// Its output is the one above.
   Target target = {};
+  std::vector<Limit> limits = {};
+  bool all = false;  ///< As in `failure`.
 };
 
 struct SuggestOptions {

@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "bayeschaos/suggest.hpp"
-#include "decisions/process.hpp"
-#include "decisions/region.hpp"
+#include "decisions/sides.hpp"
+#include "statistics/tail_proposal.hpp"
 
 namespace bayeschaos {
 
@@ -37,6 +37,22 @@ std::unique_ptr<Criterion> knowledge_gradient(const Process& process, const Targ
                                               const Points& choices, const Execution& execution);
 std::unique_ptr<Criterion> hypervolume_improvement(const std::vector<Process>& processes,
                                                    const Points& runs);
+
+/// `inner` is for the first processes, and null if no run has kept the limits.
+std::unique_ptr<Criterion> constrained(std::unique_ptr<Criterion> inner, std::size_t objectives,
+                                       const std::vector<Process>& processes,
+                                       std::vector<Side> sides, Points hints);
+
+/// The error of the chance of failure, as rows on the weights of each process; and where it arises.
+struct FailureRows {
+  std::vector<Matrix> rows;
+  Points hints;
+};
+FailureRows failure_rows(const std::vector<Process>& processes, const std::vector<Side>& sides,
+                         bool all, const TailProposal& proposal, Random& random,
+                         const Execution& execution);
+std::unique_ptr<Criterion> failure_reduction(const std::vector<Process>& processes,
+                                             const FailureRows& rows, const Execution& execution);
 
 /// In the region's box: points all over it, and more around those of least mean.
 Points likely_optima(const Process& process, const Region& region, const Points& runs,

@@ -2,8 +2,10 @@
 #include <cmath>
 #include <utility>
 
+#include "decisions/crashes.hpp"
 #include "decisions/planner.hpp"
 #include "decisions/taken.hpp"
+#include "statistics/tails.hpp"
 #include "support/order.hpp"
 #include "support/parallel.hpp"
 
@@ -32,25 +34,76 @@ Mode least_of(const Process& process, const Vector& weights, const Region& regio
   return {mode.point, centre + unit * mode.energy};
 }
 
-// The simulator is taken to work wherever the nearest run did.
-class Workable {
- public:
-  Workable(const Posterior& posterior, Index output, const std::vector<Index>& finished)
-      : finished_(posterior.inputs()), failed_(posterior.inputs()) {
-    const std::vector<Index> failed = posterior.report(output).failed;
-    if (failed.empty()) return;
-    failed_.add(posterior.x()(failed, Eigen::indexing::all), 0);
-    finished_.add(posterior.x()(finished, Eigen::indexing::all), 0);
-  }
+// Each draw of the objective and of the limited outputs has an optimum of its own.
+Optimum optimum_within(const Posterior& posterior, const Target& target, Index output,
+                       const Execution& execution) {
+  constexpr Index count = 48;
+  check_limits(posterior, target.limits);
+  require(target.averaged.empty(),
+          "limits are kept at one point, so no input can be averaged over");
+  const std::vector<Index> outputs = with_limited({output}, target.limits);
+  std::vector<Process> processes;
+  processes.reserve(outputs.size());
+  for (const Index each : outputs)
+    processes.emplace_back(posterior, each, each == output ? target : Target(),
+                           ErrorSize{draw_count, 3000, 1e-7}, posterior.seed(), execution);
+  const std::vector<Side> sides = sides_of(target.limits, outputs, processes);
+  const double sign = target.negated ? -1 : 1;
+  const Matrix runs = without_noise(posterior, outputs, processes);
+  Vector outside = violations(posterior, runs, target.limits);
+  const Vector y = runs.col(output);
+  outside = y.array().isNaN().select(HUGE_VAL, outside);
+  outside(posterior.report(output).doubted).setConstant(HUGE_VAL);
+  Index best = 0;
+  const bool feasible = outside.minCoeff(&best) == 0;
+  require(outside[best] < HUGE_VAL,
+          "an optimum under limits needs a run that has all their outputs");
+  if (feasible) (outside.array() == 0).select(sign * y, HUGE_VAL).minCoeff(&best);
 
-  Eigen::ArrayX<bool> at(const Points& x) const {
-    return finished_.nearest(x).array() <= failed_.nearest(x).array();
-  }
-
- private:
-  Taken finished_;
-  Taken failed_;
-};
+  const Region region(posterior.inputs());
+  const CrashModel crashes(posterior, posterior.failed());
+  Matrix x = posterior.x().row(best).replicate(count, 1);
+  Matrix values = Matrix::Constant(count, 1, y[best]);
+  const bool is_exact = std::all_of(processes.begin(), processes.end(),
+                                    [](const Process& process) { return process.noise == 0; });
+  parallel_for(count, execution, [&](Index k) {
+    Random random(posterior.seed(), Stream::points, k);
+    std::vector<Vector> weights;
+    weights.reserve(processes.size());
+    for (const Process& process : processes)
+      weights.emplace_back(random.normals(process.rank(), 1));
+    const Points home = region.box(posterior.x().row(best));
+    const double riskiest =
+        0.02 + 0.96 * random.uniform();  // Where crashes begin is uncertain too.
+    double least = feasible && is_exact ? sign * y[best] : HUGE_VAL;
+    for (const Points& start : {home, region.spread(1, random)}) {
+      const Mode mode = least_within(processes, weights, sides, 0, region, start.transpose(),
+                                     posterior.model().problem().options.minimiser);
+      if (mode.energy == HUGE_VAL) continue;
+      // If the simulator would crash there, the best point on the way to it serves.
+      const Points way = region.place(
+          (Vector::LinSpaced(64, 1, 0) * (mode.point.transpose() - home)).rowwise() + home.row(0));
+      const auto drawn = [&](std::size_t p) -> Eigen::ArrayXd {
+        const Moments at = processes[p].at(way, {1});
+        return at.mean + at.features * weights[p];
+      };
+      Eigen::ArrayX<bool> allowed = crashes.chance(way).array() <= riskiest;
+      Index place = 0;
+      double energy = mode.energy;
+      if (!allowed[0]) {
+        for (const Side& side : sides)
+          allowed = allowed && side.sign * (drawn(side.process) - side.bound) <= 0;
+        energy = allowed.select(drawn(0), HUGE_VAL).minCoeff(&place);
+      }
+      const double value = processes[0].warp.physical(sign * energy);
+      if (!allowed[place] || !(sign * value < least)) continue;
+      least = sign * value;
+      x.row(k) = way.row(place);
+      values(k, 0) = value;
+    }
+  });
+  return {posterior.x().row(best), y[best], Estimate(x), Estimate(values), feasible};
+}
 
 }  // namespace
 
@@ -68,6 +121,7 @@ Points likely_optima(const Process& process, const Region& region, const Points&
 
 Optimum optimum(const Posterior& posterior, const Target& target, Index output,
                 const Execution& execution) {
+  if (!target.limits.empty()) return optimum_within(posterior, target, output, execution);
   const Minimiser& minimiser = posterior.model().problem().options.minimiser;
   const Process process =
       Process(posterior, output, target, {draw_count, 3000, 1e-7}, posterior.seed(), execution)
@@ -79,8 +133,10 @@ Optimum optimum(const Posterior& posterior, const Target& target, Index output,
   const Points box =
       likely_optima(process, region, posterior.x()(rows, Eigen::indexing::all), random);
   const Moments at = process.at(region.place(box), execution);
-  const Workable workable(posterior, output, rows);
-  const Eigen::ArrayX<bool> allowed = workable.at(region.place(box));
+  const CrashModel crashes(posterior, posterior.report(output).failed);
+  const Vector chances = crashes.chance(region.place(box));
+  const double most = std::max(0.5, chances.minCoeff());
+  const Eigen::ArrayX<bool> allowed = chances.array() <= most;
   // The last one is the mean itself.
   Points places(draw_count + 1, box.cols());
   Vector values(draw_count + 1);
@@ -92,7 +148,8 @@ Optimum optimum(const Posterior& posterior, const Target& target, Index output,
     const Vector draw = at.mean + at.features * weights;
     allowed.select(draw, HUGE_VAL).minCoeff(&start);
     Mode mode = least_of(process, weights, region, box.row(start), minimiser);
-    if (!workable.at(region.place(mode.point.transpose()))[0]) mode = {box.row(start), draw[start]};
+    if (crashes.chance(region.place(mode.point.transpose()))[0] > most)
+      mode = {box.row(start), draw[start]};
     places.row(k) = mode.point;
     values[k] = mode.energy;
   });

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "statistics/tails.hpp"
 #include "support/message.hpp"
 #include "support/order.hpp"
 
@@ -44,11 +45,16 @@ std::vector<Index> leading_outputs(const Posterior& posterior, const Goal& goal,
 
 std::vector<Index> outputs_of(const Posterior& posterior, const Goal& goal,
                               const Execution& execution) {
+  std::vector<Index> free = natural_order(posterior.outputs());
+  for (const Limit& limit : goal.target.limits)
+    free.erase(std::remove(free.begin(), free.end(), limit.output), free.end());
   if (goal.kind == Kind::pareto) {
-    require(posterior.outputs() >= 2 && posterior.outputs() <= 4 && !goal.output,
-            "a Pareto front is of all the outputs, from 2 to 4 of them");
-    return natural_order(posterior.outputs());
+    require(free.size() >= 2 && free.size() <= 4 && !goal.output,
+            "a Pareto front is of all the outputs that have no limit, from 2 to 4 of them");
+    return free;
   }
+  if (!goal.limits.empty()) return with_limited({}, goal.limits);
+  if (!goal.output && seeks_optimum(goal) && free.size() == 1) return free;
   if (goal.output) posterior.model().locate(*goal.output);
   if (goal.output || posterior.outputs() == 1) return {goal.output.value_or(0)};
   require(goal.kind != Kind::exceedance && !seeks_optimum(goal),
@@ -65,6 +71,22 @@ void check(const Posterior& posterior, const Goal& goal) {
           "each output needs one weight, finite and not negative");
   require(goal.target.averaged.empty() || goal.kind == Kind::knowledge,
           "an average over inputs is optimised by the knowledge gradient");
+  check_limits(posterior, goal.limits);
+  check_limits(posterior, goal.target.limits);
+  require(goal.limits.empty() || goal.kind == Kind::exceedance,
+          "only a chance of failure is of limits");
+  require(goal.target.limits.empty() || goal.kind == Kind::improvement || goal.kind == Kind::pareto,
+          "limits are kept by expected improvement, which averages over no input");
+}
+
+// A threshold is a limit that the output usually keeps.
+std::vector<Limit> limits_of(const Posterior& posterior, const Goal& goal, Index output) {
+  if (goal.kind != Kind::exceedance || !goal.limits.empty() || posterior.output(output).period > 0)
+    return goal.limits;
+  const Vector usual = posterior(posterior.inputs().sample(101), {1}).col(output);
+  return {{output, order_statistic(usual, 0.5) <= goal.threshold
+                       ? Range{-HUGE_VAL, goal.threshold}
+                       : Range{goal.threshold, HUGE_VAL}}};
 }
 
 }  // namespace
@@ -77,31 +99,38 @@ std::vector<Index> finished_rows(const Posterior& posterior, const std::vector<I
   return rows;
 }
 
-Planner::Planner(const Posterior& posterior, const SuggestOptions& options, const Region& region,
-                 Index runs, const Execution& execution)
-    : posterior_(posterior) {
+Planner::Planner(const Posterior& posterior, const SuggestOptions& options, Index runs,
+                 const Execution& execution)
+    : posterior_(posterior), region_(posterior.inputs()) {
   const Goal& goal = options.goal;
   check(posterior_, goal);
   outputs_ = outputs_of(posterior_, goal, execution);
+  const std::size_t objectives = outputs_.size();
+  outputs_ = with_limited(std::move(outputs_), goal.target.limits);
   // Near an optimum the errors are tiny, and only the sum of all the terms shows that.
   const ErrorSize size = seeks_optimum(goal) ? ErrorSize{192 + 4 * runs, 3000, 1e-7}
                                              : ErrorSize{624 + 3 * runs, 1200, 3e-3};
   for (const Index output : outputs_)
-    processes_.push_back(
-        seeks_optimum(goal)
-            ? Process(posterior_, output, goal.target, size, options.seed, execution)
-            : Process(posterior_, output, size, options.seed, execution));
+    processes_.push_back(seeks_optimum(goal)
+                             ? Process(posterior_, output,
+                                       processes_.size() < objectives ? goal.target : Target(),
+                                       size, options.seed, execution)
+                             : Process(posterior_, output, size, options.seed, execution));
   Random random(options.seed, Stream::statistics);
   const Points done = posterior_.x()(finished_rows(posterior_, outputs_), Eigen::indexing::all);
-  if (goal.kind == Kind::information) {
+  if (const std::vector<Limit> limits = limits_of(posterior_, goal, outputs_[0]); !limits.empty()) {
+    aim_at_failure(goal, limits, random, execution);
+  } else if (!goal.target.limits.empty()) {
+    aim_within_limits(goal, objectives, random);
+  } else if (goal.kind == Kind::information) {
     criterion_ = information_gain(processes_);
   } else if (goal.kind == Kind::improvement) {
     criterion_ = expected_improvement(processes_[0], done);
   } else if (goal.kind == Kind::knowledge) {
     const Points choices = options.candidates.rows() > 0
                                ? options.candidates
-                               : region.place(likely_optima(processes_[0].averaged(goal.target),
-                                                            region, done, random));
+                               : region_.place(likely_optima(processes_[0].averaged(goal.target),
+                                                             region_, done, random));
     criterion_ = knowledge_gradient(processes_[0], goal.target, choices, execution);
   } else if (goal.kind == Kind::pareto) {
     criterion_ = hypervolume_improvement(processes_, done);
@@ -110,6 +139,46 @@ Planner::Planner(const Posterior& posterior, const SuggestOptions& options, cons
         processes_, goal.weights.size() > 0 ? Vector(goal.weights(outputs_)) : Vector(), goal,
         random, execution);
   }
+}
+
+void Planner::aim_at_failure(const Goal& goal, const std::vector<Limit>& limits, Random& random,
+                             const Execution& execution) {
+  const Tail tail = tail_beyond(posterior_, limits, goal.all, execution);
+  region_ = Region(posterior_.inputs(), std::clamp(tail.proposal().reach() + 1, 4.5, 8.0));
+  criterion_ = failure_reduction(processes_,
+                                 failure_rows(processes_, sides_of(limits, outputs_, processes_),
+                                              goal.all, tail.proposal(), random, execution),
+                                 execution);
+}
+
+// Near an optimum on a limit the gain is a thin ridge, so the optima of the mean are offered.
+void Planner::aim_within_limits(const Goal& goal, std::size_t objectives, Random& random) {
+  const Vector outside =
+      violations(posterior_, without_noise(posterior_, outputs_, processes_), goal.target.limits);
+  std::vector<Index> kept = finished_rows(posterior_, outputs_);
+  const std::vector<Index> nearest = falling_order(-outside);
+  kept.erase(std::remove_if(kept.begin(), kept.end(), [&](Index row) { return outside[row] > 0; }),
+             kept.end());
+  const Points runs = posterior_.x()(kept, Eigen::indexing::all);
+  const std::vector<Process> own(processes_.begin(),
+                                 processes_.begin() + static_cast<Index>(objectives));
+  std::unique_ptr<Criterion> inner;
+  if (!kept.empty())
+    inner = objectives > 1 ? hypervolume_improvement(own, runs)
+                           : expected_improvement(processes_[0], runs);
+  std::vector<Side> sides = sides_of(goal.target.limits, outputs_, processes_);
+  Points hints = inner ? inner->hints() : Points(posterior_.x().row(nearest[0]));
+  const Points starts = dense::stacked(region_.box(hints.topRows(1)), region_.spread(4, random));
+  for (Index k = 0; k < starts.rows() && objectives == 1; ++k) {
+    Vector point = starts.row(k);
+    for (const double caution : {0.5, 2.0}) {
+      point = least_within(processes_, {}, sides, caution, region_, point,
+                           posterior_.model().problem().options.minimiser)
+                  .point;
+      hints = dense::stacked(hints, region_.place(point.transpose()));
+    }
+  }
+  criterion_ = constrained(std::move(inner), objectives, processes_, std::move(sides), hints);
 }
 
 std::vector<Moments> Planner::moments(const PointsRef& x, const Execution& execution) const {

@@ -11,13 +11,15 @@ namespace bayeschaos {
 class Planner {
  public:
   /// `runs` is about how many will be planned.
-  Planner(const Posterior& posterior, const SuggestOptions& options, const Region& region,
-          Index runs, const Execution& execution);
+  Planner(const Posterior& posterior, const SuggestOptions& options, Index runs,
+          const Execution& execution);
   Planner(const Planner&) = delete;
   Planner& operator=(const Planner&) = delete;
 
   /// The fit that is planned for, and its output that matters most.
   const Posterior& posterior() const { return posterior_; }
+  /// Where runs may be. For a chance of failure it reaches as far as the limits lie.
+  const Region& region() const { return region_; }
   Index output() const { return outputs_[0]; }
   bool noisy() const { return processes_[0].noise > 0; }
   Points hints() const { return criterion_->hints(); }
@@ -40,7 +42,12 @@ class Planner {
   void plan(const Points& x, double share, std::vector<Moments>& others);
 
  private:
+  void aim_at_failure(const Goal& goal, const std::vector<Limit>& limits, Random& random,
+                      const Execution& execution);
+  void aim_within_limits(const Goal& goal, std::size_t objectives, Random& random);
+
   Posterior posterior_;
+  Region region_;
   std::vector<Index> outputs_;
   std::vector<Process> processes_;
   std::unique_ptr<Criterion> criterion_;

@@ -3,6 +3,7 @@
 #include <tuple>
 #include <utility>
 
+#include "decisions/crashes.hpp"
 #include "decisions/descent.hpp"
 #include "decisions/latent_goal.hpp"
 #include "decisions/levels.hpp"
@@ -61,8 +62,11 @@ class Batch {
         const Execution& execution)
       : options_(options),
         execution_(execution),
-        region_(posterior.inputs(), options.goal.kind == Goal::Kind::exceedance ? 4.5 : 3.1),
-        planner_(posterior, options, region_, count + options.pending.rows(), execution),
+        planner_(posterior, options, count + options.pending.rows(), execution),
+        region_(planner_.region()),
+        crashes_(posterior, options.goal.output ? posterior.report(*options.goal.output).failed
+                                                : posterior.failed()),
+
         taken_(posterior.inputs()),
         // The remainder is shared by runs this close, so the second sees nothing new of it.
         radius_(seeks_optimum(options.goal) ? 1e-4 : 0.12),
@@ -76,14 +80,16 @@ class Batch {
                  radius_);
     // A failed run will teach nothing, so the gain that drew it there must go too.
     const Points failed = failed_runs(posterior, options.goal);
-    // The simulator may well fail all the way from it to the nearest run that finished.
+    // The simulator may well fail all the way from it to the nearest run that finished. But
+    // an optimum may lie right next to it.
     Taken finished(posterior.inputs());
     if (failed.rows() > 0)
       finished.add(
           posterior.x()(finished_rows(posterior, {planner_.output()}), Eigen::indexing::all), 0);
     const Vector gaps = (finished.nearest(failed) / static_cast<double>(failed.cols())).cwiseSqrt();
     for (Index row = 0; row < failed.rows(); ++row)
-      taken_.add(failed.row(row), std::clamp(gaps[row], 0.3, 1.0));
+      taken_.add(failed.row(row),
+                 seeks_optimum(options.goal) ? 0.03 : std::clamp(gaps[row], 0.3, 1.0));
     for (const Index row : thin(failed.rows(), seeks_optimum(options.goal) ? 0 : 100))
       planner_.plan(failed.row(row), 1, at_);
     for (const auto& point : options.pending.rowwise()) plan(point);
@@ -150,7 +156,9 @@ class Batch {
     box_ = region_.spread(1000 + 2 * count, random);
     if (const Points hints = planner_.hints(); hints.rows() > 0)
       box_ = dense::stacked(box_, region_.around(region_.box(hints), 400, random));
-    if (options_.goal.kind == Goal::Kind::improvement) {
+    const bool limited = !options_.goal.target.limits.empty();
+    if (limited) box_ = dense::stacked(box_, region_.box(planner_.hints()));
+    if (options_.goal.kind == Goal::Kind::improvement && !limited) {
       const Points runs = planner_.posterior().x()(
           finished_rows(planner_.posterior(), {planner_.output()}), Eigen::indexing::all);
       descent_ = {region_.box(runs), planner_.means(runs)};
@@ -159,12 +167,15 @@ class Batch {
     x_ = region_.place(box_);
   }
 
+  // A crash teaches the fit nothing, so a gain would go on drawing runs to where it is likely.
   Vector log_costs(const Points& x) const {
-    if (!options_.cost) return Vector::Zero(x.rows());
+    const Eigen::ArrayXd chances = crashes_.chance(x);
+    Vector risks = 200 * (chances - 0.35).max(0.0).square() - (1 + 1e-9 - chances).log();
+    if (!options_.cost) return risks;
     const Vector costs = options_.cost(x);
     require(costs.size() == x.rows() && costs.allFinite() && costs.minCoeff() > 0,
             "the cost must be one positive number for each of the ", x.rows(), " points");
-    return costs.array().log();
+    return risks.array() + costs.array().log();
   }
 
   void plan(const Points& x) {
@@ -212,8 +223,9 @@ class Batch {
 
   const SuggestOptions& options_;
   Execution execution_;
-  Region region_;
   Planner planner_;
+  const Region& region_;
+  CrashModel crashes_;
   Taken taken_;
   double radius_;
   std::vector<CheaperLevel> levels_;

@@ -77,39 +77,16 @@ Matrix index_rows(const Process& process, Random& random) {
   return rows + a.rows(process, on_a) + b.rows(process, on_b);
 }
 
-// The points of many that are nearest the threshold, each weighted by its density there.
-Matrix exceedance_rows(const Process& process, double threshold, Random& random, Points& hints,
-                       const Execution& execution) {
+// For an angle: the points of many that are nearest the threshold, on any turn.
+Matrix crossing_rows(const Process& process, double threshold, Random& random, Points& hints) {
   const Inputs& inputs = process.mean.basis.inputs();
-  // Wider than the law, to reach a rare event; the weights undo that.
-  const double widening = 1 + 1 / std::sqrt(inputs.size());
-  const Matrix normals =
-      widening *
-      random.normals(std::clamp<Index>(200'000 / inputs.size(), 4000, 30'000), inputs.size());
-  const Points all = points_of(inputs, normals.cwiseMax(-6).cwiseMin(6));
-  Vector gaps = process.mean(all, execution).array() - process.warp.fitted(threshold);
-  if (const Range turn = process.warp.bounds; process.warp.periodic) {
-    for (double& gap : gaps) gap = nearest_turn(gap, 0, turn.highest - turn.lowest);
-  }
-  std::vector<Index> nearest = falling_order(-gaps.cwiseAbs());
-  nearest.resize(1500);
-  const Points x = all(nearest, Eigen::indexing::all);
-  Matrix features = process.at(x, execution).features;
-  // An error bar that few points lie within would leave the choice to those few.
-  const Eigen::ArrayXd variances = (dense::row_squares(features).array() + process.errors.remainder)
-                                       .max(std::pow(gaps[nearest[300]], 2) + least_gain);
-  const Eigen::ArrayXd logs =
-      -gaps(nearest).array().square() / variances / 2 - variances.log() / 2 -
-      (1 - 1 / (widening * widening)) / 2 *
-          dense::row_squares(normals(nearest, Eigen::indexing::all)).array();
-  Vector weights = (logs - logs.maxCoeff()).exp();
-  weights /= weights.sum();
-  std::vector<Index> heaviest = falling_order(weights);
-  heaviest.resize(200);
-  hints = x(heaviest, Eigen::indexing::all);
-  // The probability itself, and a little of the boundary, since its weights are only a guess.
-  const Matrix whole = weights.transpose() * features;
-  return dense::stacked<Matrix>(whole, (0.1 * weights).cwiseSqrt().asDiagonal() * features);
+  const Points all = points_of(inputs, Lattice(8191, inputs.size()).normals(random));
+  const double period = process.warp.bounds.highest - process.warp.bounds.lowest;
+  std::vector<Index> nearest = falling_order(process.mean(all, {1}).unaryExpr(
+      [&](double angle) { return -std::abs(nearest_turn(angle - threshold, 0, period)); }));
+  nearest.resize(300);
+  hints = all(nearest, Eigen::indexing::all);
+  return process.at(hints).features;
 }
 
 class VarianceReduction final : public Criterion {
@@ -133,6 +110,12 @@ class VarianceReduction final : public Criterion {
       const double weight = weights.size() > 0 ? weights[static_cast<Index>(p)] : 1 / variance;
       grams_.emplace_back(gram * (squared ? weight / variance : weight));
     }
+  }
+
+  VarianceReduction(const std::vector<Process>& processes, const FailureRows& failure,
+                    const Execution& execution)
+      : processes_(processes), hints_(failure.hints) {
+    for (const Matrix& rows : failure.rows) grams_.push_back(gram_of(rows, execution));
   }
 
   Vector log_gain(const std::vector<Moments>& at, std::vector<Moments>* by) const override {
@@ -170,7 +153,7 @@ class VarianceReduction final : public Criterion {
                   const Execution& execution) {
     const Inputs& inputs = process.mean.basis.inputs();
     if (goal.kind == Kind::exceedance)
-      return exceedance_rows(process, goal.threshold, random, hints_, execution);
+      return crossing_rows(process, goal.threshold, random, hints_);
     if (goal.kind == Kind::region)
       return pointwise(process,
                        {process, goal.points(thin(goal.points.rows(), 1000), Eigen::indexing::all)},
@@ -225,6 +208,11 @@ std::unique_ptr<Criterion> variance_reduction(const std::vector<Process>& proces
                                               const Vector& weights, const Goal& goal,
                                               Random& random, const Execution& execution) {
   return std::make_unique<VarianceReduction>(processes, weights, goal, random, execution);
+}
+
+std::unique_ptr<Criterion> failure_reduction(const std::vector<Process>& processes,
+                                             const FailureRows& rows, const Execution& execution) {
+  return std::make_unique<VarianceReduction>(processes, rows, execution);
 }
 
 std::unique_ptr<Criterion> information_gain(const std::vector<Process>& processes) {

@@ -8,12 +8,6 @@
 namespace bayeschaos {
 namespace {
 
-// A plain model's passes every output.
-Mixing mixing_of(const Model& model) {
-  if (model.mixing() != nullptr) return *model.mixing();
-  return {natural_order(model.outputs()), natural_order(model.outputs()), {}, {}, 0};
-}
-
 // The values of a function at the runs that did not fail, with their gaps filled by the fit.
 Matrix at_runs(const Posterior& posterior, const std::function<Matrix(const Matrix&)>& function,
                Index count) {
@@ -63,7 +57,7 @@ Posterior derive(const Posterior& posterior, const std::function<Matrix(const Ma
   };
   FitOptions options;
   options.labels = std::move(labels);
-  return view_of(posterior, mixing_of(posterior.model()).then(checked, count),
+  return view_of(posterior, posterior.model().whole_mixing().then(checked, count),
                  at_runs(posterior, checked, count), std::move(options));
 }
 
@@ -83,7 +77,7 @@ Posterior select_outputs(const Posterior& posterior, Index first, Index count) {
       options.series.push_back(std::move(series));
   }
   options.labels.flat = options.series.empty();
-  return view_of(posterior, mixing_of(posterior.model()).only(wanted),
+  return view_of(posterior, posterior.model().whole_mixing().only(wanted),
                  posterior.y().middleCols(first, count), std::move(options));
 }
 
@@ -122,7 +116,7 @@ Posterior at_positions(const Posterior& posterior, const Matrix& positions) {
   const auto read = [between = Interpolation(own, positions)](const Matrix& y) -> Matrix {
     return between(Matrix(y.transpose())).transpose();
   };
-  Mixing mixing = mixing_of(posterior.model());
+  Mixing mixing = posterior.model().whole_mixing();
   if (mixing.derivation || mixing.fields.size() != 1 || !mixing.passed.empty()) {
     mixing = mixing.then(read, positions.rows());
   } else {

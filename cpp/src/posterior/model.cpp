@@ -151,6 +151,20 @@ Vector Model::run_values(Index output) const {
   return values.head(end - values.begin());
 }
 
+double Model::typical_spread(Index output) const {
+  const auto [group, place] = locate(output);
+  if (!is_mixed(output)) return group.state.scale.safe_unit()[place] * typical_slope(output);
+  const Vector values = run_values(output);
+  const double spread =
+      values.size() > 1 ? dense::length(values.array() - values.mean()) / std::sqrt(values.size())
+                        : 0;
+  return spread > 0 ? spread : 1;
+}
+
+Mixing Model::whole_mixing() const {
+  return mixing_ ? *mixing_ : Mixing{natural_order(outputs()), natural_order(outputs()), {}, {}, 0};
+}
+
 Index Model::levels() const {
   const std::optional<Cheaper>& cheaper = problem_.options.cheaper;
   return 1 + (cheaper ? cheaper->posterior.model().levels() : 0);

@@ -36,6 +36,8 @@ class Model {
   Index outputs() const { return problem_.y.cols(); }
   /// Null for a plain model.
   const Mixing* mixing() const { return mixing_.get(); }
+  /// For a plain model, one that passes every output.
+  Mixing whole_mixing() const;
   const Model& latent() const { return latent_ ? *latent_ : *this; }
   const std::shared_ptr<const Model>& shared_latent() const { return latent_; }
   bool is_view() const { return view_; }
@@ -80,6 +82,8 @@ class Model {
     return fitted_warp(output).slope(
         locate(output).first.state.scale.offset[locate(output).second]);
   }
+  /// About the standard deviation of an output's runs; never 0.
+  double typical_spread(Index output) const;
   /// A warp of this output. If it is periodic, its values are then those within half a period of
   /// their circular mean.
   Warp about_mean(Index output, Warp warp) const;

@@ -8,6 +8,7 @@
 
 #include "laws/shape.hpp"
 #include "quadrature/lattice.hpp"
+#include "statistics/rare_events.hpp"
 #include "statistics/sampled_statistic.hpp"
 #include "statistics/spikes.hpp"
 #include "support/message.hpp"
@@ -113,8 +114,8 @@ class Ties {
 Estimate quantile(const Posterior& posterior, const Vector& probabilities,
                   const Execution& execution) {
   for (const double p : probabilities) {
-    require(p >= 1e-4 && p <= 0.9999,
-            "a quantile's probability must be from 0.0001 to 0.9999, not ", p);
+    require(p >= 1e-12 && p <= 1 - 1e-12,
+            "a quantile's probability must be from 1e-12 to 1 - 1e-12, not ", p);
   }
   const auto select = [&](Vector values,
                           Index) -> Vector {  // NOLINT(performance-unnecessary-value-param)
@@ -125,17 +126,21 @@ Estimate quantile(const Posterior& posterior, const Vector& probabilities,
       return *place;
     });
   };
-  return estimate_of(
-      posterior.model(),
-      within_bounds(posterior.model(),
-                    of_sample(posterior, probabilities.size(), select, execution).draws));
+  const RareDraws far = rare_quantiles(posterior, probabilities, execution);
+  const auto plain = [&] {
+    return of_sample(posterior, probabilities.size(), select, execution).draws;
+  };
+  const Estimate found = estimate_of(
+      posterior.model(), within_bounds(posterior.model(), with_plain_draws(far, plain)));
+  const auto is_far = [](const Vector& draws) { return draws.size() > 0; };
+  return std::any_of(far.begin(), far.end(), is_far) ? with_medians(found) : found;
 }
 
-Estimate probability(const Posterior& posterior, const Vector& above, const Vector& below,
-                     const Execution& execution) {
-  require(above.size() == below.size() && (above.array() <= below.array()).all(),
-          "each `above` needs a `below` that is no smaller, and neither may be NaN");
-  const Ties ties(posterior, execution);
+namespace {
+
+// (draws, arguments * outputs) As shares of points from the inputs' law.
+Matrix shares_of_points(const Posterior& posterior, const Vector& above, const Vector& below,
+                        const Ties& ties, const Execution& execution) {
   // How far to move a tied threshold is uncertain, so each draw lies between a short and a long
   // move.
   const auto share = [&](const Vector& values, Index output) -> Vector {
@@ -186,7 +191,25 @@ Estimate probability(const Posterior& posterior, const Vector& above, const Vect
         event.highest >= bounds.highest)
       p.col(k) = 1;
   }
-  return Estimate(p.matrix(), Range{0, 1});
+  return p;
+}
+
+}  // namespace
+
+Estimate probability(const Posterior& posterior, const Vector& above, const Vector& below,
+                     const Execution& execution) {
+  require(above.size() == below.size() && (above.array() <= below.array()).all(),
+          "each `above` needs a `below` that is no smaller, and neither may be NaN");
+  const Ties ties(posterior, execution);
+  const auto moved = [&](const Vector& ends) -> Matrix {
+    return Matrix::NullaryExpr(ends.size(), posterior.outputs(), [&](Index k, Index output) {
+      return ties.moved(ends[k], output, 2, posterior.model().typical_spread(output));
+    });
+  };
+  const auto plain = [&] { return shares_of_points(posterior, above, below, ties, execution); };
+  return with_medians(Estimate(
+      with_plain_draws(rare_probabilities(posterior, moved(above), moved(below), execution), plain),
+      {0, 1}));
 }
 
 Estimate density(const Posterior& posterior, const Vector& values, double bandwidth,

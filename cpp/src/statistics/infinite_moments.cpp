@@ -26,14 +26,6 @@ std::set<Index> unbent_inputs(const Model& model) {
   return inputs;
 }
 
-double typical_spread(const Model& model, Index output) {
-  const auto [group, place] = model.locate(output);
-  if (!model.is_mixed(output))
-    return group.state.scale.safe_unit()[place] * model.typical_slope(output);
-  const Vector values = model.run_values(output);
-  return dense::length(values.array() - values.mean()) / std::sqrt(values.size()) + 1e-300;
-}
-
 }  // namespace
 
 // The predictor is tried far out in each such tail, at some values of the other inputs.
@@ -55,7 +47,7 @@ Estimate with_infinities(const Model& model, const Estimate& drawn, int order) {
           std::abs(x(0, i) - law.from_score(5 * side)) / (law.from_score(2) - law.from_score(-2));
       const Matrix slopes = (model.mean_function()(x, {1}) - near) / spreads;
       for (Index output = 0; output < value.size(); ++output) {
-        const double unit = typical_spread(model, output);
+        const double unit = model.typical_spread(output);
         for (const double slope : slopes.col(output)) {
           if (!(std::abs(slope) > least_slope * unit)) continue;
           value[output] += order == 1 ? std::copysign(HUGE_VAL, slope) : HUGE_VAL;

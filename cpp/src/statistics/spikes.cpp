@@ -45,6 +45,13 @@ void add_spikes(const Doubt& doubt, const Matrix& misses, Index draw, Random& ra
     values(random.below(values.rows()), doubt.outputs) += misses.row(random.below(misses.rows()));
 }
 
+Estimate with_medians(const Estimate& drawn) {
+  return drawn.with_moments(
+      Vector::NullaryExpr(drawn.size(),
+                          [&](Index k) { return order_statistic(drawn.draws().col(k), 0.5); }),
+      drawn.std());
+}
+
 Estimate estimate_of(const Model& model, Matrix draws, Range range, Index each) {
   const Estimate drawn(std::move(draws), range);
   Vector values = drawn.value();

@@ -19,5 +19,7 @@ void add_spikes(const Doubt& doubt, const Matrix& misses, Index draw, Random& ra
 /// are of all at once. Spikes, or the tails of a warp in a few draws, would swamp a mean over the
 /// draws. So where a run is in doubt or the output has a warp, the value is their median.
 Estimate estimate_of(const Model& model, Matrix draws, Range range = {}, Index each = 1);
+/// With the median of its draws as each value.
+Estimate with_medians(const Estimate& drawn);
 
 }  // namespace bayeschaos

@@ -11,6 +11,7 @@ import numpy as np
 from bayeschaos import _core
 from bayeschaos._arrays import Array
 from bayeschaos._names import listed
+from bayeschaos._report.crashes import crash_lines
 from bayeschaos._report.design_notes import design_notes
 from bayeschaos._report.field_notes import FieldCheck, field_check, field_notes
 from bayeschaos._report.shape_notes import shape_notes
@@ -86,6 +87,8 @@ class Findings:
     inputs: int
     size: int
     """How many outputs there are; `outputs` may be only some of them."""
+    crashes: list[str]
+    """Sentences on how likely a crash is, and where."""
 
 
 def findings(
@@ -167,7 +170,9 @@ def findings(
             )
         )
     aggregated = _influences(posterior.sobol().aggregated, inputs.names, [0])[0]
-    return Findings(outputs, aggregated, inputs.dependent, len(inputs), size)
+    return Findings(
+        outputs, aggregated, inputs.dependent, len(inputs), size, crash_lines(posterior)
+    )
 
 
 def _places(posterior: Posterior, most: int) -> list[int]:

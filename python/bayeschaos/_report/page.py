@@ -47,6 +47,7 @@ def write_report(
         ),
         tag("h2", "The answer"),
         *([_estimates(answers)] if answers else []),
+        *(tag("p", line) for line in found.crashes),
         *([bullets(list(notes))] if notes else []),
         *(
             [p for each in outputs for p in _answer(posterior, each)]

@@ -22,6 +22,11 @@ MOST_OUTPUTS = 6
 
 
 def render(findings: Findings) -> str:
+    lead = [*findings.crashes, ""] if findings.crashes else []
+    return "\n".join([*lead, _all_outputs(findings)])
+
+
+def _all_outputs(findings: Findings) -> str:
     if len(findings.outputs) <= MOST_OUTPUTS:
         return "\n\n".join(_one_output(output, findings.dependent) for output in findings.outputs)
     # A few numbers beside curves are shown in full.

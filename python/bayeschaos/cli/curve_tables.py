@@ -38,7 +38,10 @@ def curves_of(
             ) from None
     y: dict[str, Any] = {}
     for k, name in enumerate(names, 1):
-        seen = [[] if part is None else np.unique(part[~np.isnan(part[:, k]), k]) for part in parts]
+        seen = [
+            np.empty(0) if part is None else np.unique(part[~np.isnan(part[:, k]), k])
+            for part in parts
+        ]
         if numbers and max(map(len, seen)) == 1:
             y[name] = np.array([each[0] if len(each) else math.nan for each in seen])
         else:

@@ -13,6 +13,7 @@ def to_json(findings: Findings, more: dict[str, Any] | None = None) -> str:
         "outputs": {output.name: _output(asdict(output)) for output in findings.outputs},
         "aggregated": asdict(findings.aggregated),
         "dependent_inputs": findings.dependent,
+        "crash_notes": findings.crashes,
     }
     return json.dumps(_with_nulls(document | (more or {})), indent=2, allow_nan=False)
 

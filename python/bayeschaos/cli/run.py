@@ -9,12 +9,10 @@ from typing import Any
 from bayeschaos._report.findings import findings
 from bayeschaos._report.page import write_report
 from bayeschaos._report.summary import render
-from bayeschaos._text import Quantity, estimates_table, quantities
+from bayeschaos.cli.answers import answer_to
 from bayeschaos.cli.outfiles import refuse_existing, write_table
 from bayeschaos.cli.report_json import to_json
-from bayeschaos.cli.study_file import Finished, run_file
-from bayeschaos.goals import Exceedance, Minimum
-from bayeschaos.optimum import optimum_of
+from bayeschaos.cli.study_file import run_file
 
 
 def add_to(commands: Any) -> None:
@@ -67,44 +65,12 @@ def run(options: argparse.Namespace) -> None:
     if options.table:
         write_table(done.study.to_frame(), options.table)
     found = findings(posterior, [each.id for each in runs], None if options.json else 1000)
-    rows, text, document = _answer(done)
+    answer = answer_to(done.goal, posterior, done.output)
     story = progress.describe(len(runs))
     if options.report:
-        notes = [story, *document.get("optimum", {}).get("notes", ())]
-        write_report(posterior, options.report, found, rows, done.goal, done.output, notes)
+        notes = [story, *answer.notes]
+        write_report(posterior, options.report, found, answer.rows, done.goal, done.output, notes)
     if options.json:
-        print(to_json(found, document | {"study": asdict(progress)}))
+        print(to_json(found, answer.document | {"study": asdict(progress)}))
     else:
-        print(*filter(None, [render(found), text, story]), sep="\n\n")
-
-
-def _answer(done: Finished) -> tuple[dict[str, Quantity], str, dict[str, Any]]:
-    """To the study's own goal: as rows of a table, as text and for JSON."""
-    posterior, goal = done.study.posterior, done.goal
-    if isinstance(goal, Minimum):
-        best = optimum_of(posterior, goal, done.output)
-        extreme, x = (
-            quantities(best.extreme)[0],
-            dict(zip(posterior.inputs, best.x.tolist(), strict=True)),
-        )
-        rows = {f"{'greatest' if best.maximised else 'least'} {best.output}": extreme}
-        label = posterior.inputs._label
-        rows |= {f"{label(name)} there": spread for name, spread in best._locations().items()}
-        return (
-            rows,
-            str(best),
-            {
-                "optimum": {
-                    "x": x,
-                    "value": best.value,
-                    "extreme": asdict(extreme),
-                    "notes": best._notes(),
-                }
-            },
-        )
-    if isinstance(goal, Exceedance):
-        chances = quantities(posterior.probability(above=goal.threshold))
-        chance = chances[posterior._layout.position(done.output)]
-        rows = {f"probability above {goal.threshold:g}": chance}
-        return rows, "\n".join(estimates_table(rows)), {"exceedance": asdict(chance)}
-    return {}, "", {}
+        print(answer.after(render(found)), story, sep="\n\n")

@@ -14,7 +14,7 @@ from bayeschaos import Command, DakotaDriver, Inputs, Study, UMBridge, read_inpu
 from bayeschaos._io.files import read_text
 from bayeschaos._io.inputs_file import inputs_of
 from bayeschaos._names import listed
-from bayeschaos.cli.goal_names import goal_of
+from bayeschaos.cli.goal_names import goal_of, limits_in
 from bayeschaos.goals import Goal
 from bayeschaos.running.fingerprint import Part, parts_of_file
 
@@ -27,6 +27,7 @@ _KEYS: dict[str, dict[str, type | tuple[type, ...]]] = {
         "average_over": (str, list),
         "output": str,
         "width": _NUMBER,
+        "relative_width": _NUMBER,
         "initial": int,
         "workers": int,
         "scheduler": str,
@@ -165,13 +166,17 @@ def run_file(path: Path, goal_name: str | None, written: list[Path], **options: 
         document = tomllib.loads(text)
         given = _section(document, "study", "budget")
         about = _section(document, "simulator", "outputs")
+        limits = limits_in(document.pop("limits", {}))
         inputs = _inputs(given.pop("inputs", None), document, folder)
-        own_name, threshold = given.pop("goal", "surrogate"), given.pop("threshold", None)
+        own_name, threshold = given.pop("goal", None), given.pop("threshold", None)
         goal = goal_of(
-            goal_name or own_name, None if goal_name else threshold, given.pop("average_over", ())
+            goal_name or own_name,
+            None if goal_name else threshold,
+            given.pop("average_over", ()),
+            limits,
         )
         if goal_name and own_name != goal_name:
-            given.pop("width", None)  # it is of another quantity
+            given |= {"width": None, "relative_width": None}  # they are of another quantity
         store = _store(path, given)
         if store.resolve() in {each.resolve() for each in written}:
             raise ValueError(f"{store} holds the runs; write the results to another file")

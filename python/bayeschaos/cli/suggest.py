@@ -8,7 +8,7 @@ import numpy as np
 
 from bayeschaos import Inputs, RowError
 from bayeschaos.cli import from_tables
-from bayeschaos.cli.goal_names import GOALS, goal_of
+from bayeschaos.cli.goal_names import GOALS, add_limits, goal_of
 from bayeschaos.cli.outfiles import refuse_existing, write_table
 from bayeschaos.cli.progress import progress_bar
 
@@ -23,7 +23,8 @@ def add_to(commands: Any) -> None:
     from_tables.add_arguments(parser)
     add = parser.add_argument
     add("-n", "--count", type=int, default=1, help="how many runs (default: 1)")
-    add("--goal", choices=GOALS, default="surrogate")
+    add("--goal", choices=GOALS, help="default: surrogate, or failure if there are limits")
+    add_limits(parser)
     add("--threshold", type=float, help="of the goal exceedance")
     add("--average-over", action="append", default=[], metavar="INPUT", help="for an optimum")
     add("--pending", type=Path, metavar="TABLE", help="runs that are under way")
@@ -59,7 +60,7 @@ def run(options: argparse.Namespace) -> None:
     refuse_existing([options.out], options.force, [*options.runs, options.inputs])
     if options.cost_column and not options.candidates:
         raise ValueError("--cost-column is a column of --candidates")
-    goal = goal_of(options.goal, options.threshold, options.average_over)
+    goal = goal_of(options.goal, options.threshold, options.average_over, options.limit)
     posterior, _ = from_tables.fitted(options)
     inputs = posterior.inputs
     extra = [options.cost_column] if options.cost_column else []

@@ -3,7 +3,7 @@
 from bayeschaos.plot.answers import density, field, main_effect, sobol
 from bayeschaos.plot.checks import coverage, interval_width, leave_one_out
 from bayeschaos.plot.curves import bands, sobol_along
-from bayeschaos.plot.decisions import corner, optimum, pareto
+from bayeschaos.plot.decisions import corner, failure, optimum, pareto
 from bayeschaos.plot.slices import levels, surface
 
 __all__ = [
@@ -11,6 +11,7 @@ __all__ = [
     "corner",
     "coverage",
     "density",
+    "failure",
     "field",
     "interval_width",
     "leave_one_out",

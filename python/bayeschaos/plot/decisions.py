@@ -1,4 +1,4 @@
-"""Pictures of calibrations and optima."""
+"""Pictures of calibrations, failures and optima."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from bayeschaos.calibration import Calibration
+from bayeschaos.limits import Failure, kept_by
 from bayeschaos.optimum import Optimum, Pareto
 from bayeschaos.plot._style import (
     BLUE,
@@ -14,6 +15,7 @@ from bayeschaos.plot._style import (
     Axes,
     axes,
     legend,
+    literal,
     name_of,
     of_output,
     subplots,
@@ -62,13 +64,31 @@ def corner(calibration: Calibration, names: Sequence[str] | None = None, *, ax: 
     return grid
 
 
+def failure(found: Failure, *, ax: "Axes | None" = None) -> Axes:
+    """Each input's share in causing failures, with its 95% interval, under their probability."""
+    shares, (low, high) = found.importance.value, found.importance.interval()
+    order, names = np.argsort(shares)[-2 * _MOST_INPUTS :], found._layout.inputs.names
+    ax = axes(ax, "importance", "")
+    ax.barh(range(len(order)), shares[order], color=BLUE)
+    ax.hlines(range(len(order)), low[order], high[order], color=GREY)
+    ax.set_yticks(range(len(order)), [literal(names[k]) for k in order])
+    least, most = found.probability.interval()
+    ax.set_title(
+        f"probability of failure {found.probability.value:.2g} ({least:.2g} to {most:.2g})"
+    )
+    return ax
+
+
 def optimum(found: Optimum[Posterior], *, ax: "Axes | None" = None) -> Axes:
     """The runs in order, the best so far, and the interval of the true optimum."""
     y = of_output(found.posterior.y, found.posterior, found.output)
     order = np.arange(1, len(y) + 1)
     ax = axes(ax, "run", name_of(found.posterior, found.output))
     ax.plot(order, y, "o", color=GREY, markersize=3.5, label="runs")
-    best = (np.fmax if found.maximised else np.fmin).accumulate(y)
+    kept = kept_by(found.posterior.y, found.limits, found.posterior._layout)
+    best = (np.fmax if found.maximised else np.fmin).accumulate(
+        kept[:, found.posterior.outputs.index(found.output)]
+    )
     ax.step(order, best, where="post", color=BLUE, label="best so far")
     ax.axhline(
         found.extreme.value,
@@ -84,12 +104,13 @@ def optimum(found: Optimum[Posterior], *, ax: "Axes | None" = None) -> Axes:
 def pareto(front: Pareto[Posterior], *, ax: "Axes | None" = None) -> Axes:
     """The runs, their front, and fronts that the simulator could have; for two objectives."""
     posterior = front.posterior
-    if len(posterior.outputs) != 2:
-        raise ValueError(f"a front is drawn for 2 objectives, not {len(posterior.outputs)}")
-    ax = axes(ax, posterior._label(0), posterior._label(1))
-    for k, draw in enumerate(front.draw(30)):
+    if len(front.objectives) != 2:
+        raise ValueError(f"a front is drawn for 2 objectives, not {len(front.objectives)}")
+    columns = [posterior.outputs.index(name) for name in front.objectives]
+    ax = axes(ax, *map(posterior._label, columns))
+    for k, draw in enumerate(front.draw(30) if len(posterior.outputs) == 2 else ()):
         label = None if k else "possible true fronts"
         ax.step(*draw.value.T, where="post", color=ORANGE, alpha=0.3, linewidth=0.7, label=label)
-    ax.plot(*posterior.y.T, "o", color=GREY, markersize=3.5, label="runs")
+    ax.plot(*posterior.y[:, columns].T, "o", color=GREY, markersize=3.5, label="runs")
     ax.plot(*front.value.T, "o", color=BLUE, label="runs that no other beats")
     return legend(ax)

@@ -111,7 +111,7 @@ class Loop:
         varies = bool((np.nanmax(y, axis=0) > np.nanmin(y, axis=0)).any())
         if self.progress.width_asked is None or not varies:
             return False
-        width = self.strategy.width(posterior)
+        width = self.strategy.width(posterior, self.progress.relative)
         self.note(width=width if math.isfinite(width) else None)
         return width <= self.progress.width_asked
 

@@ -1,16 +1,18 @@
 """Optimising a Python function within a budget of runs."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any, Literal
 
 import numpy as np
 
 from bayeschaos._arrays import Array, seed_of, whole
+from bayeschaos._layout import Layout
 from bayeschaos._runs import outputs_of
 from bayeschaos.goals import Minimum
 from bayeschaos.inputs import as_inputs
-from bayeschaos.optimum import Optimum, Pareto, optimum_of
-from bayeschaos.posterior import Posterior
+from bayeschaos.limits import Limits, limits_of, objectives_of
+from bayeschaos.optimum import optimum_of
 from bayeschaos.running.strategy import LEAST_RUNS, Strategy, default_initial
 
 
@@ -19,6 +21,7 @@ def minimize(
     inputs: Mapping[str, Any],
     budget: int,
     *,
+    limits: Limits = (),
     initial: int | None = None,
     batch: int = 1,
     average_over: str | Sequence[str] = (),
@@ -33,6 +36,7 @@ def minimize(
     f: from (points, inputs) to (points,), which gives an Optimum; or to 2 to 4 objectives, which
         gives a Pareto front. NaN marks a failed run. For long runs that must survive a crash, use
         `study` with a Minimum as its goal.
+    limits: on outputs of f. The outputs that no limit names are the objectives.
     budget: how many runs in all. initial: how many of them fill the space first.
     batch: how many runs f is then given at a time.
     average_over, method: see Minimum. noise, threads: see `fit`.
@@ -40,18 +44,24 @@ def minimize(
     inputs, budget = as_inputs(inputs), whole(budget, "the budget", LEAST_RUNS)
     initial = default_initial(inputs, budget) if initial is None else whole(initial, "initial", 1)
     batch, goal = whole(batch, "batch", 1), Minimum(average_over=average_over, method=method)
+    if (limits := limits_of(limits)) and (average_over or method == "knowledge"):
+        raise ValueError("limits are kept by expected improvement, which averages over no input")
     options = {"noise": noise, "threads": threads}
     strategy = Strategy(inputs, goal, None, min(initial, budget), seed_of(seed), options)
     strategy.rehearse(("y",))
     x = strategy.first_points(np.empty((0, len(inputs))), strategy.initial)
     y, names = _evaluate(f, x, ())
-    if len(names) > 1:
-        if average_over or method:
-            raise ValueError("average_over and method are for one objective")
-        strategy = Strategy(inputs, "pareto", None, strategy.initial, strategy.seed, options)
+    free = objectives_of(limits, Layout(inputs, names or ("y",), False, 1))
+    if len(free) > 1 and (average_over or method):
+        raise ValueError("average_over and method are for one objective")
+    goal = replace(goal, limits=limits)
+    strategy = replace(strategy, goal="pareto" if len(free) > 1 and not limits else goal)
 
     def outputs() -> Any:
-        return y[:, 0] if len(names) == 1 else dict(zip(names, y.T, strict=True))
+        values = y.copy()
+        for k in free:
+            values[y[:, k] == _crash_value(x, y[:, k])] = np.nan
+        return values[:, 0] if len(names) == 1 else dict(zip(names, values.T, strict=True))
 
     while len(x) < budget:
         if progress:
@@ -65,10 +75,18 @@ def minimize(
             break
         x, y = np.vstack([x, more]), np.vstack([y, _evaluate(f, more, names)[0]])
     posterior = strategy.fitted(x, outputs())
-    found: Optimum[Posterior] | Pareto[Posterior] = (
-        posterior.pareto() if len(names) > 1 else optimum_of(posterior, goal, None)
-    )
-    return found
+    if len(free) > 1:
+        return posterior.pareto(limits=limits)
+    return replace(optimum_of(posterior, goal, None), crash_value=_crash_value(x, y[:, free[0]]))
+
+
+def _crash_value(x: Array, y: Array) -> float | None:
+    """The worst value, if several points gave it, and it is far beyond the range of all others."""
+    worst = np.fmax.reduce(y)
+    others = np.unique(y[y < worst])
+    if len(others) < LEAST_RUNS or len(np.unique(x[y == worst], axis=0)) < 2:
+        return None
+    return float(worst) if worst - others[-1] > 10 * np.ptp(others) else None
 
 
 def _real(result: Any) -> Any:

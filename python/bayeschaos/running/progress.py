@@ -38,6 +38,8 @@ class Progress:
     reason: str | None = None
     """Why it stopped; None while it runs."""
     error: str | None = None
+    relative: bool = False
+    """Whether both widths are shares of the estimate."""
 
     @classmethod
     def at_start(cls, goal: Goal, subject: str, budget: int, width: float | None) -> "Progress":
@@ -45,16 +47,21 @@ class Progress:
         if isinstance(found, Exceedance):
             aim = f"the probability that {subject} is above {found.threshold:g}"
             return cls("exceedance", aim, budget, width)
+        if isinstance(found, tuple):
+            return cls("failure", "the probability of breaking the limits", budget, width)
         name = goal if isinstance(goal, str) else "calibration"
         if isinstance(found, Minimum):
             name, over = "maximum" if isinstance(found, Maximum) else "minimum", found.average_over
+            if found.limits:
+                subject = "the outputs that have no limit, within the limits on the others"
             if over:
                 subject += f", averaged over {over if isinstance(over, str) else ', '.join(over)}"
         return cls(name, _AIMS[name].format(subject), budget, width)
 
     def describe(self, ended: int) -> str:
         """In sentences, given how many runs have ended."""
-        wanted = f", to a 95% interval of width {self.width_asked:g}" if self.width_asked else ""
+        kind = "relative width" if self.relative else "width"
+        wanted = f", to a 95% interval of {kind} {self.width_asked:g}" if self.width_asked else ""
         lines = [f"The study's goal {'was' if self.reason else 'is'} {self.aim}{wanted}."]
         runs = f"{ended} of at most {self.budget} runs"
         if self.reason:
@@ -63,5 +70,5 @@ class Progress:
         else:
             lines.append(f"It is running, and has ended {runs}.")
         if self.width is not None and not self.error:
-            lines[-1] += f" The interval's width is {self.width:.3g}."
+            lines[-1] += f" The interval's {kind} is {self.width:.3g}."
         return "\n".join(lines)

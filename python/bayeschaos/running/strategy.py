@@ -11,6 +11,7 @@ import numpy as np
 
 from bayeschaos._arrays import Array
 from bayeschaos._errors import FailedRunsWarning, RowError
+from bayeschaos._layout import Layout
 from bayeschaos.estimate import Estimate
 from bayeschaos.fitting import fit
 from bayeschaos.goals import Exceedance, Goal, Minimum, resolved
@@ -108,12 +109,20 @@ class Strategy:
         if len(np.unique(x, axis=0)) >= LEAST_RUNS and len(outputs) <= 16:
             with suppress(RowError):  # a chosen prior need not suit made-up values
                 self.next_points(self.fitted(x, y), 1)
-        if with_width and not (isinstance(goal, Exceedance | Minimum) or self.goal in _ANSWERS):
+        if (
+            with_width
+            and isinstance(goal, Minimum)
+            and goal._is_front(Layout(self.inputs, tuple(outputs), False, 1), self.output)
+        ):
+            raise ValueError("a Pareto front has no interval whose width could be asked for")
+        if with_width and not (
+            isinstance(goal, Exceedance | Minimum | tuple) or self.goal in _ANSWERS
+        ):
             raise ValueError(
                 f"the goal {self.goal!r} has no interval whose width could be asked for"
             )
 
-    def width(self, posterior: Posterior) -> float:
+    def width(self, posterior: Posterior, relative: bool = False) -> float:
         """Of the 95% interval that the goal is about: the widest, if there are several."""
         goal = resolved(self.goal)
         posterior, output = subject_of(posterior, self.output)
@@ -121,13 +130,18 @@ class Strategy:
             found = optimum_of(posterior, goal, output).extreme
         elif isinstance(goal, Exceedance):
             found = posterior.probability(above=goal.threshold)
+        elif isinstance(goal, tuple):
+            found = posterior.failure(goal).probability
         else:
             found = _ANSWERS[str(self.goal)](posterior)
         low, high = found.interval()
         widths = np.asarray(high - low)
+        sizes = np.abs(found.value) if relative else np.ones_like(widths)
         if self.goal == "surrogate":
-            widths = np.sqrt(np.mean(widths**2, axis=0))
-        if output is not None and posterior._layout.shape and not isinstance(goal, Minimum):
+            widths, sizes = (np.sqrt(np.mean(each**2, axis=0)) for each in (widths, sizes))
+        with np.errstate(divide="ignore", invalid="ignore"):
+            widths = widths / sizes
+        if output is not None and posterior._layout.shape and not isinstance(goal, Minimum | tuple):
             widths = widths[posterior._layout.position(output)]
         return float(np.max(np.nan_to_num(widths, nan=np.inf)))
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from os import PathLike
 from pathlib import Path
@@ -71,6 +71,7 @@ def study(
     *,
     goal: Goal = "surrogate",
     width: float | None = None,
+    relative_width: float | None = None,
     outputs: str | Sequence[str] | Mapping[str, Output] | None = None,
     output: str | None = None,
     path: str | PathLike[str] | None = None,
@@ -92,6 +93,7 @@ def study(
         An output may be a curve: a list of values, or `Curves` of one run.
     budget: how many runs in all, failed ones too. initial: how many of them fill the space first.
     goal, output: see `Posterior.suggest`. width: stop once the goal's 95% interval is this narrow.
+    relative_width: or once its width is this share of the estimate, as suits a small probability.
     outputs: the output's name, a list of names, or an `Output` by name. By default a Command's
         own names, or "y".
     path: an SQLite file for the runs. The same call with it resumes. Without it nothing is kept.
@@ -111,6 +113,9 @@ def study(
     distinct = all(isinstance(name, str) for name in names) and {*names, *inputs}
     if not distinct or len(distinct) < len(names) + len(inputs):
         raise ValueError("each output needs a name that no other output or input has")
+    if (relative := relative_width is not None) and width is not None:
+        raise ValueError("give width or relative_width, not both")
+    width = relative_width if relative else width
     width, timeout = _positive(width, "the width"), _positive(timeout, "the timeout")
     file = None if path is None else Path(path).resolve()
     in_threads = isinstance(executor, ThreadPoolExecutor) and timeout is None
@@ -121,6 +126,7 @@ def study(
     strategy = Strategy(inputs, goal, output, min(initial, budget), seed_of(seed), options, as_read)
     strategy.rehearse(names, width is not None)
     plan = Progress.at_start(goal, str(output or listed(names, 4)), budget, width)
+    plan = replace(plan, relative=relative)
     with _place(file) as place, Store(place, inputs, names) as store:
 
         def task_of(run: Run) -> Task:

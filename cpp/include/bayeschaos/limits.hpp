@@ -1,0 +1,33 @@
+// Limits on outputs, the chance of breaking them, and the chance that the simulator crashes.
+#pragma once
+
+#include "bayeschaos/posterior.hpp"
+
+namespace bayeschaos {
+
+/// It is kept while the output lies within the range, its ends included.
+struct Limit {
+  Index output;
+  Range range;
+};
+
+struct Failure {
+  Estimate probability;  ///< Its value is the posterior median.
+  Estimate beta;         ///< The reliability index: the normal score of 1 - probability.
+  /// (regions, inputs) The most likely point of each separate region of failure, likeliest first.
+  Points design_points;
+  /// (inputs) Shares that sum to 1: how much further out each input's normal score lies in failures
+  /// than usual, as a mean square. For a plane these are its squared direction cosines.
+  Estimate importance;
+};
+
+/// Of breaking any of the limits, or `all` of them at once, down to about 1e-12.
+Failure failure(const Posterior& posterior, const std::vector<Limit>& limits, bool all = false,
+                const Execution& execution = {});
+
+/// (points) The chance that a run there fails, as the runs that failed and finished show it.
+Vector crash_chance(const Posterior& posterior, const PointsRef& x);
+/// The same over the inputs' law.
+Estimate crash_probability(const Posterior& posterior);
+
+}  // namespace bayeschaos

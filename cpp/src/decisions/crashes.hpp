@@ -1,0 +1,41 @@
+// Where the simulator works: a Gaussian process that is above 0 at the runs that failed, and below
+// it at those that finished. Its covariance is the likeliest of a few, from one input alone to a
+// curved boundary in all, each with and without failures that come at random.
+#pragma once
+
+#include "bayeschaos/posterior.hpp"
+
+namespace bayeschaos {
+
+class CrashModel {
+ public:
+  /// `failed` are the posterior's rows that count as crashes.
+  CrashModel(const Posterior& posterior, const std::vector<Index>& failed);
+
+  /// (points)
+  Vector chance(const PointsRef& x) const;
+  /// (draws) Of its mean over these points.
+  Vector mean_draws(const PointsRef& x, Index count, Seed seed) const;
+
+ private:
+  struct Covariance {
+    Matrix operator()(const Matrix& a, const Matrix& b) const;
+    double variance(const Eigen::RowVectorXd& t) const;
+
+    Vector scales;  // (inputs) Of the standard variables.
+    double length;  // Of its curved part; 0 for none.
+    double noise;
+  };
+  // (points, runs) On standard weights. `rest` gets the variance that those leave, with the noise.
+  Matrix features(const PointsRef& x, Vector& rest) const;
+
+  Inputs inputs_;
+  Matrix t_;  // Empty if no run failed.
+  Covariance covariance_{};
+  Matrix factor_;
+  // Of the weights.
+  Vector mean_;
+  Matrix spread_;
+};
+
+}  // namespace bayeschaos

@@ -1,0 +1,148 @@
+#include "statistics/tails.hpp"
+
+#include "noise/heavy_tail.hpp"
+#include "statistics/sampled_statistic.hpp"
+#include "support/message.hpp"
+
+namespace bayeschaos {
+namespace {
+
+// A model of the function alone, to draw from.
+std::shared_ptr<const Model> quantity_of(const Posterior& posterior,
+                                         const std::vector<Index>& outputs,
+                                         const std::function<Vector(const Matrix&)>& function) {
+  const Model& model = posterior.model();
+  FitOptions options;
+  options.seed = posterior.seed();
+  Matrix y = Matrix::Zero(std::max<Index>(posterior.x().rows(), 1), 1);
+  const Points x = posterior.x().rows() > 0 ? posterior.x() : posterior.inputs().sample(1);
+  for (Index row = 0; row < posterior.x().rows(); ++row) {
+    const Matrix own = posterior.y()(Eigen::seqN(row, 1), outputs);
+    if (own.hasNaN())
+      y(row, 0) = std::nan("");
+    else
+      y(row, 0) = std::clamp(function(own)[0], -1e100, 1e100);
+  }
+  if (y.cwiseAbs().maxCoeff<Eigen::PropagateNumbers>() < 1e-100) y.array() *= 0;
+  require(!y.array().isNaN().all(), "a system of limits needs a run that has all of their outputs");
+  return std::make_shared<const Model>(
+      Problem(posterior.inputs(), x, std::move(y), std::move(options)),
+      model.mixing() != nullptr ? model.shared_latent() : posterior.shared_model(),
+      model.whole_mixing().only(outputs).then(
+          [function](const Matrix& values) -> Matrix { return function(values); }, 1),
+      true);
+}
+
+std::vector<Rising> functions_of(const std::shared_ptr<const Model>& model,
+                                 const Execution& execution) {
+  std::vector<Function> all = Posterior(model).draw(6, model->problem().options.seed, execution);
+  all.insert(all.begin(), model->mean_function());
+  std::vector<Rising> functions;
+  functions.reserve(all.size());
+  for (const Function& function : all)
+    functions.emplace_back([function](const Points& x) -> Vector { return function(x, {1}); });
+  return functions;
+}
+
+// How far an output is outside its limit, in units of its runs' spread.
+Eigen::ArrayXd excess_of(const Eigen::ArrayXd& y, Range range, double spread) {
+  return (y - range.highest).max(range.lowest - y) / spread;
+}
+
+}  // namespace
+
+Tail::Tail(const Posterior& posterior, const std::vector<Index>& outputs,
+           const std::function<Vector(const Matrix&)>& function,
+           const std::vector<TailStart>& starts, const Execution& execution)
+    : model_(quantity_of(posterior, outputs, function)),
+      proposal_(posterior.inputs(), functions_of(model_, execution), starts, posterior.seed(),
+                execution) {}
+
+Matrix Tail::draws(Index size, const Sums& sums, bool is_share, const Execution& execution) const {
+  const auto sets_of = [&](Index points) {
+    return [this, &sums, lattice = Lattice(points, model_->problem().inputs.size() + 1)](
+               Random& random) -> PointSet {
+      auto sample = std::make_shared<const TailProposal::Sample>(proposal_.sample(lattice, random));
+      return {sample->x,
+              [sample, sums](const Vector& values, Index) { return sums(*sample, values); }};
+    };
+  };
+  const auto white = [](Index points, Random& random) -> Vector {
+    return random.normals(points, 1);
+  };
+  return sample_statistic(
+             *model_, {size, sets_of(4093), white, false, sets_of(8191), false, false, is_share},
+             execution)
+      .draws;
+}
+
+// A spike is a doubted run's miss, added at any point: see spikes.hpp.
+Matrix Tail::above(const Vector& levels, const Execution& execution) const {
+  const auto sums = [&](const TailProposal::Sample& sample, const Vector& values) -> Vector {
+    return levels.unaryExpr(
+        [&](double level) { return (values.array() > level).select(sample.weights, 0).sum(); });
+  };
+  Matrix p = draws(levels.size(), sums, true, execution);
+  Random random(model_->problem().options.seed, Stream::remainder);
+  for (const Doubt& doubt : model_->doubts()) {
+    const Eigen::ArrayXd usual = median(model_->problem().inputs.sample(1000));
+    const Vector misses = model_->misses_of(doubt.rows, doubt.outputs);
+    Eigen::RowVectorXd shares = Eigen::RowVectorXd::Zero(levels.size());
+    for (const double miss : misses)
+      shares += levels.unaryExpr(
+          [&](double level) { return (usual + miss > level).cast<double>().mean(); });
+    for (Index draw = 0; draw < p.rows(); ++draw)
+      p.row(draw) += spike_rate(draw, random) / static_cast<double>(doubt.runs) * shares;
+  }
+  // What no point met may still happen, though more rarely than any climb goes.
+  for (auto draw : p.rowwise()) draw = draw.cwiseMax(1e-16 * random.uniform()).cwiseMin(1);
+  return p;
+}
+
+Matrix Tail::levels(const Vector& probabilities, const Execution& execution) const {
+  const auto sums = [&](const TailProposal::Sample& sample, const Vector& values) -> Vector {
+    const std::vector<Index> order = falling_order(values);
+    return probabilities.unaryExpr([&](double left) {
+      auto next = order.begin();
+      while (next + 1 != order.end() && left > sample.weights[*next])
+        left -= sample.weights[*next++];
+      return values[*next];
+    });
+  };
+  return draws(probabilities.size(), sums, false, execution);
+}
+
+void check_limits(const Posterior& posterior, const std::vector<Limit>& limits) {
+  for (const auto& [output, range] : limits) {
+    require(posterior.output(output).period == 0, "'", posterior.labels().outputs[output],
+            "' has a period, and so no limit; derive its distance from an aim, and limit that");
+    require(range.bounded() && range.lowest < range.highest, "the limit on '",
+            posterior.labels().outputs[output],
+            "' needs a lower end, an upper end, or a lower end below an upper one");
+  }
+}
+
+Tail tail_beyond(const Posterior& posterior, const std::vector<Limit>& limits, bool all,
+                 const Execution& execution) {
+  require(!limits.empty(), "there are no limits");
+  check_limits(posterior, limits);
+  std::vector<Index> outputs;
+  std::vector<std::pair<Index, double>> columns;  // Of each limit, with its output's spread.
+  for (const Limit& limit : limits) {
+    const Index place = std::find(outputs.begin(), outputs.end(), limit.output) - outputs.begin();
+    if (place == static_cast<Index>(outputs.size())) outputs.push_back(limit.output);
+    columns.emplace_back(place, posterior.model().typical_spread(limit.output));
+  }
+  const auto excess = [limits, columns, all](const Matrix& y) -> Vector {
+    Eigen::ArrayXd most = Eigen::ArrayXd::Constant(y.rows(), all ? HUGE_VAL : -HUGE_VAL);
+    for (std::size_t k = 0; k < limits.size(); ++k) {
+      const Eigen::ArrayXd own =
+          excess_of(y.col(columns[k].first), limits[k].range, columns[k].second);
+      most = all ? most.min(own).eval() : most.max(own).eval();
+    }
+    return most;
+  };
+  return {posterior, outputs, excess, {{0, 0}}, execution};
+}
+
+}  // namespace bayeschaos

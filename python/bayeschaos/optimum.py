@@ -116,7 +116,12 @@ class Pareto(Front, Tabular, Generic[F]):
     """The front of the runs that keep the limits, with every other output minimised."""
 
     posterior: F = field(repr=False)
-    objectives: tuple[str, ...]
+    limits: Limits = ()
+
+    @property
+    def objectives(self) -> tuple[str, ...]:
+        names = self.posterior.outputs
+        return tuple(names[k] for k in objectives_of(self.limits, self.posterior._layout))
 
     def to_frame(self) -> Frame:
         import pandas as pd  # slow to import
@@ -126,7 +131,7 @@ class Pareto(Front, Tabular, Generic[F]):
 
     def draw(self, count: int = 50, seed: int = 0) -> list[Front]:
         """Fronts that the simulator could have."""
-        if self.objectives != self.posterior.outputs:
+        if self.limits:
             raise ValueError("possible fronts are drawn only where there are no limits")
         core, threads = self.posterior._core, self.posterior._layout.threads
         fronts = _core.pareto_draws(core, whole(count, "count", 1), seed_of(seed), threads)
@@ -162,7 +167,7 @@ def pareto_of(posterior: F, limits: Limits) -> Pareto[F]:
     front = _core.pareto_front(
         posterior.X, kept_by(posterior.y, limits, posterior._layout)[:, free]
     )
-    return Pareto(front.x, front.values, posterior, tuple(posterior.outputs[k] for k in free))
+    return Pareto(front.x, front.values, posterior, limits)
 
 
 def expected_improvement(

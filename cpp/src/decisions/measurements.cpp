@@ -183,8 +183,9 @@ Measurements::Fit Measurements::fit_of(const Matrix& residuals, LowRank covarian
   const Vector own = discrepancy_at(z)(0, outputs_);
   // The surrogate is far worse at some points than at most, and many outputs show that. They cannot
   // show that it is better: an error that looks like a change of the inputs leaves no residual.
+  const double excess = pools() ? std::max(z(0, size_), 0.0) : 0;
   if (pools()) {
-    const double factor = std::exp(std::max(z(0, size_), 0.0));
+    const double factor = std::exp(excess);
     covariance.root *= factor;
     covariance.diagonal *= factor * factor;
   }
@@ -207,7 +208,8 @@ Measurements::Fit Measurements::fit_of(const Matrix& residuals, LowRank covarian
   const Eigen::ArrayXd misfits = law.misfits(residuals);
   const Eigen::ArrayXd logs =
       -(misfits + law.log_determinant + repeated + repeats_.sum() * std::log(2 * pi)) / 2;
-  return {(logs > -1e200).select(logs, -1e200), misfits};
+  // An error that is large enough explains anything, so how unlikely its size is counts as misfit.
+  return {(logs > -1e200).select(logs, -1e200), misfits + excess * excess};
 }
 
 // Unless the surrogate's error is local, rows whose noise and discrepancy are nearly equal share

@@ -6,6 +6,7 @@
 #include "decisions/planner.hpp"
 #include "decisions/taken.hpp"
 #include "statistics/tails.hpp"
+#include "support/message.hpp"
 #include "support/order.hpp"
 #include "support/parallel.hpp"
 

@@ -136,7 +136,7 @@ Segment segment_of(const Series& series) {
     return segment;
   segment.positions = sorted(last);
   for (Index& k : last) k = segment.outputs[k];
-  segment.outputs = last;
+  segment.outputs = std::move(last);
   return segment;
 }
 

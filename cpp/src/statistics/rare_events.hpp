@@ -15,6 +15,6 @@ RareDraws rare_quantiles(const Posterior& posterior, const Vector& probabilities
                          const Execution& execution);
 
 /// (draws, entries) Those, and for the other entries, the draws that `plain` gives if any needs it.
-Matrix with_plain_draws(const RareDraws& rare, const std::function<Matrix()>& plain);
+Matrix with_plain_draws(const RareDraws& found, const std::function<Matrix()>& plain);
 
 }  // namespace bayeschaos

@@ -123,6 +123,11 @@ class Pareto(Front, Tabular, Generic[F]):
         names = self.posterior.outputs
         return tuple(names[k] for k in objectives_of(self.limits, self.posterior._layout))
 
+    def __str__(self) -> str:
+        if len(self.x) or not self.limits:
+            return repr(self)
+        return str(optimum_of(self.posterior, Minimum(limits=self.limits), self.objectives[0]))
+
     def to_frame(self) -> Frame:
         import pandas as pd  # slow to import
 

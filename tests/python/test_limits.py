@@ -122,6 +122,7 @@ def test_a_front_keeps_its_limits():
     assert front.value.shape[1] == 2
     assert front.x.sum(axis=1).min() >= 1
     assert (front.x.sum(axis=1) < 1.03).sum() >= 5
+    assert "No run keeps the limits" in str(front.posterior.pareto(limits=bc.Limit(2, lower=3)))
 
 
 def test_a_study_narrows_the_chance_of_breaking_a_limit():

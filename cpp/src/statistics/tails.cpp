@@ -79,8 +79,12 @@ Matrix Tail::draws(Index size, const Sums& sums, bool is_share, const Execution&
 // A spike is a doubted run's miss, added at any point: see spikes.hpp.
 Matrix Tail::above(const Vector& levels, const Execution& execution) const {
   const auto sums = [&](const TailProposal::Sample& sample, const Vector& values) -> Vector {
-    return levels.unaryExpr(
-        [&](double level) { return (values.array() > level).select(sample.weights, 0).sum(); });
+    Vector beyond = Vector::Zero(levels.size() + 1);
+    for (Index k = 0; k < values.size(); ++k)
+      beyond[std::lower_bound(levels.begin(), levels.end(), values[k]) - levels.begin()] +=
+          sample.weights[k];
+    for (Index k = levels.size() - 1; k > 0; --k) beyond[k] += beyond[k + 1];
+    return beyond.tail(levels.size());
   };
   Matrix p = draws(levels.size(), sums, true, execution);
   Random random(model_->problem().options.seed, Stream::remainder);

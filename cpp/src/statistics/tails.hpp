@@ -20,7 +20,7 @@ class Tail {
   /// (draws, size) Of sums of weights, which `sums` gives from the values at a sample.
   using Sums = std::function<Vector(const TailProposal::Sample&, const Vector& values)>;
   Matrix draws(Index size, const Sums& sums, bool is_share, const Execution& execution) const;
-  /// (draws, levels) The probabilities above these.
+  /// (draws, levels) The probabilities above these, which must rise.
   Matrix above(const Vector& levels, const Execution& execution) const;
   /// (draws, probabilities) The levels that have these above them.
   Matrix levels(const Vector& probabilities, const Execution& execution) const;

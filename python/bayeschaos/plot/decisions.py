@@ -108,7 +108,7 @@ def pareto(front: Pareto[Posterior], *, ax: "Axes | None" = None) -> Axes:
         raise ValueError(f"a front is drawn for 2 objectives, not {len(front.objectives)}")
     columns = [posterior.outputs.index(name) for name in front.objectives]
     ax = axes(ax, *map(posterior._label, columns))
-    for k, draw in enumerate(front.draw(30) if len(posterior.outputs) == 2 else ()):
+    for k, draw in enumerate(() if front.limits else front.draw(30)):
         label = None if k else "possible true fronts"
         ax.step(*draw.value.T, where="post", color=ORANGE, alpha=0.3, linewidth=0.7, label=label)
     ax.plot(*posterior.y[:, columns].T, "o", color=GREY, markersize=3.5, label="runs")

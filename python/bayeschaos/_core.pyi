@@ -320,7 +320,7 @@ def to_bytes(posterior: Posterior, /) -> bytes: ...
 def from_bytes(data: bytes, threads: int, /) -> Posterior: ...
 
 class Limit:
-    def __init__(self, output: int, lower: float, upper: float, /) -> None: ...
+    def __init__(self, output: int, lower: float, upper: float, probability: float, /) -> None: ...
 
 class Failure:
     probability: Estimate
@@ -336,7 +336,7 @@ def crash_probability(posterior: Posterior, /) -> Estimate: ...
 
 class Target:
     def __init__(
-        self, negated: bool, averaged: Sequence[int], limits: Sequence[Limit], /
+        self, negated: bool, averaged: Sequence[int], limits: Sequence[Limit], explore: bool, /
     ) -> None: ...
 
 class Optimum:
@@ -345,6 +345,8 @@ class Optimum:
     location: Estimate
     extreme: Estimate
     feasible: bool
+    predicted: bool
+    probabilities: Estimate | None
 
 class Front:
     x: _Array
@@ -402,7 +404,9 @@ class Calibration:
 
 def optimum(posterior: Posterior, target: Target, output: int, threads: int, /) -> Optimum: ...
 def pareto_front(x: _Array, values: _Array, /) -> Front: ...
-def pareto_draws(posterior: Posterior, count: int, seed: int, threads: int, /) -> list[Front]: ...
+def pareto_draws(
+    posterior: Posterior, count: int, seed: int, limits: list[Limit], threads: int, /
+) -> list[Front]: ...
 def log_expected_improvement(mean: _Array, std: _Array, best: _Array, /) -> Any: ...
 def suggest(
     posterior: Posterior, count: int, options: SuggestOptions, threads: int, progress: _Progress, /

@@ -13,7 +13,14 @@ from bayeschaos._labels import check_alignment
 from bayeschaos._layout import Layout
 from bayeschaos._names import listed
 from bayeschaos.calibration import Calibration
-from bayeschaos.limits import Limit, Limits, core_limits, limits_of, objectives_of
+from bayeschaos.limits import (
+    Limit,
+    Limits,
+    check_probabilities,
+    core_limits,
+    limits_of,
+    objectives_of,
+)
 
 
 class _Kind(IntEnum):
@@ -44,18 +51,27 @@ class Minimum:
 
     average_over: inputs that are not chosen; the objective is the output's mean over their laws.
     method: "improvement" or "knowledge". By default the first, unless inputs are averaged over.
-    limits: on other outputs, which the optimum must keep.
+    limits: on other outputs, which the optimum must keep. With `average_over`, each needs the
+        probability with which it may be broken over those inputs.
+    explore: under limits, False keeps the last few runs of a search near the best design.
     """
 
     _: KW_ONLY
     average_over: str | Sequence[str] = ()
     method: Literal["improvement", "knowledge"] | None = None
     limits: Limits = ()
+    explore: bool = True
+
+    def __post_init__(self) -> None:
+        check_probabilities(self.limits, bool(len(self.average_over)))
+        if self.limits and self.method == "knowledge" and not len(self.average_over):
+            raise ValueError("limits are kept by expected improvement, not the knowledge gradient")
 
     def _target(self, layout: Layout) -> _core.Target:
         names = [self.average_over] if isinstance(self.average_over, str) else self.average_over
         averaged = [layout.inputs._position(name) for name in names]
-        return _core.Target(isinstance(self, Maximum), averaged, core_limits(self.limits, layout))
+        limits = core_limits(self.limits, layout)
+        return _core.Target(isinstance(self, Maximum), averaged, limits, self.explore)
 
     def _is_front(self, layout: Layout, output: str | int | None) -> bool:
         """Whether its limits leave several objectives."""
@@ -103,7 +119,7 @@ def resolved(goal: object) -> _Kind | Exceedance | Minimum | Calibration | tuple
 def _core_goal(goal: Goal, output: str | int | None, layout: Layout) -> _core.Goal:
     found = resolved(goal)
     threshold, points, weights = 0.0, np.empty((0, 0)), np.empty(0)
-    target, limits = _core.Target(False, [], []), []
+    target, limits = _core.Target(False, [], [], True), []
     if isinstance(found, Exceedance):
         kind, threshold = _Kind.EXCEEDANCE, number(found.threshold, "the threshold")
     elif isinstance(found, Minimum):

@@ -25,12 +25,16 @@ _MOST_POINTS = 4
 
 @dataclass(frozen=True)
 class Limit:
-    """An output, by name or position, must not fall below `lower` or rise above `upper`."""
+    """An output, by name or position, must not fall below `lower` or rise above `upper`.
+
+    probability: for an optimum with `average_over`, the chance with which it may be broken.
+    """
 
     output: str | int
     _: KW_ONLY
     lower: float | None = None
     upper: float | None = None
+    probability: float | None = None
 
     def __post_init__(self) -> None:
         low, high = self._ends
@@ -38,6 +42,15 @@ class Limit:
             raise ValueError(
                 f"the limit on {self.output!r} needs lower= or upper=; with both, lower < upper"
             )
+        if self.probability is not None and not 1e-12 <= self._allowed <= 0.5:
+            raise ValueError(
+                "a limit's probability is the chance with which it may be broken, from 1e-12 to "
+                f"0.5, not {self.probability}"
+            )
+
+    @property
+    def _allowed(self) -> float:
+        return 0 if self.probability is None else number(self.probability, "the probability")
 
     @property
     def _ends(self) -> tuple[float, float]:
@@ -65,7 +78,25 @@ def limits_of(given: object) -> tuple[Limit, ...]:
 
 
 def core_limits(limits: Limits, layout: Layout) -> list[_core.Limit]:
-    return [_core.Limit(layout.position(each.output), *each._ends) for each in limits_of(limits)]
+    return [
+        _core.Limit(layout.position(each.output), *each._ends, each._allowed)
+        for each in limits_of(limits)
+    ]
+
+
+def check_probabilities(limits: Limits, averaged: bool) -> None:
+    """Before any run is paid for."""
+    for each in limits_of(limits):
+        if averaged and each.probability is None:
+            raise ValueError(
+                f"inputs are averaged over, so the limit on {each.output!r} needs probability=, "
+                "the chance with which it may be broken"
+            )
+        if not averaged and each.probability is not None:
+            raise ValueError(
+                f"the limit on {each.output!r} has a probability, so name the uncertain inputs "
+                "in average_over; it is for one objective"
+            )
 
 
 def objectives_of(limits: Limits, layout: Layout) -> list[int]:

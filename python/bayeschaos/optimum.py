@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from bayeschaos import _core
 from bayeschaos._arrays import Array, floats, frozen, seed_of, whole
+from bayeschaos._crash_values import crash_note
 from bayeschaos._fit import Fit
 from bayeschaos._frames import Frame, Tabular
 from bayeschaos._names import listed
@@ -15,7 +16,14 @@ from bayeschaos._text import Quantity, estimates_table, notes_section, quantitie
 from bayeschaos.estimate import Estimate
 from bayeschaos.goals import Maximum, Minimum
 from bayeschaos.laws import Law
-from bayeschaos.limits import Limits, kept_by, limits_of, objectives_of
+from bayeschaos.limits import (
+    Limits,
+    check_probabilities,
+    core_limits,
+    kept_by,
+    limits_of,
+    objectives_of,
+)
 
 F = TypeVar("F", bound=Fit)
 
@@ -36,7 +44,11 @@ class Optimum(Tabular, Generic[F]):
     maximised: bool
     limits: Limits = ()
     feasible: bool = True
-    """False if no run keeps the limits. Then `x` is the run that is nearest to keeping them."""
+    """False if nothing is known to keep the limits. Then `x` is nearest to keeping them."""
+    predicted: bool = False
+    """Whether `x` is the fit's prediction, and not a run."""
+    probabilities: Estimate | None = None
+    """(limits) If those have probabilities, the chance of breaking each at `x`."""
     crash_value: float | None = None
     """A repeated extreme value that was taken to mark a crash."""
 
@@ -63,14 +75,29 @@ class Optimum(Tabular, Generic[F]):
             wanted = "; ".join(
                 each._words(self.posterior._layout) for each in limits_of(self.limits)
             )
-            return (
-                f"No run keeps the limits ({wanted}). The nearest is at {best}.\n"
-                "Do more runs, relax a limit, or widen the inputs' ranges."
-            )
+            subject = "No design is known to keep" if self.predicted else "No run keeps"
+            first = f"{subject} the limits ({wanted}). The nearest is at {best}."
+            advice = "Do more runs, relax a limit, or widen the inputs' ranges."
+            return "\n".join([first, advice, *self._chances_table()])
         rows = {inputs._label(name): place for name, place in places.items()}
         rows |= {"its value": quantities(self.extreme)[0]}
-        lines = [f"Best so far: {self.value:.8g} at {best}", "", "The true optimum"]
+        lines = [f"Best so far: {self.value:.8g} at {best}"]
+        lines += ["This is the fit's prediction, and was not run."] * self.predicted
+        lines += [*self._chances_table(), "", "The true optimum"]
         return "\n".join(lines + estimates_table(rows) + notes_section(self._notes()))
+
+    def _chances(self) -> dict[str, Quantity]:
+        if self.probabilities is None:
+            return {}
+        pairs = zip(limits_of(self.limits), quantities(self.probabilities), strict=True)
+        layout = self.posterior._layout
+        return {f"{each._words(layout)} (allowed {each.probability:g})": p for each, p in pairs}
+
+    def _chances_table(self) -> list[str]:
+        rows = self._chances()
+        return (
+            ["", "The chance of breaking each limit there", *estimates_table(rows)] if rows else []
+        )
 
     def _notes(self) -> list[str]:
         checks, inputs, notes = self.posterior.diagnostics(self.output), self.posterior.inputs, []
@@ -79,9 +106,7 @@ class Optimum(Tabular, Generic[F]):
                 f"{failed} runs failed. Points where a run is likely to fail are left out."
             )
         if self.crash_value is not None:
-            notes.append(
-                f"Several runs gave exactly {self.crash_value:g}, which was taken for a crash."
-            )
+            notes.append(crash_note(self.crash_value))
         if checks.doubted:
             notes.append(
                 f"The runs at {listed(checks.doubted)}, counted from 0, are far from what the "
@@ -136,10 +161,9 @@ class Pareto(Front, Tabular, Generic[F]):
 
     def draw(self, count: int = 50, seed: int = 0) -> list[Front]:
         """Fronts that the simulator could have."""
-        if self.limits:
-            raise ValueError("possible fronts are drawn only where there are no limits")
-        core, threads = self.posterior._core, self.posterior._layout.threads
-        fronts = _core.pareto_draws(core, whole(count, "count", 1), seed_of(seed), threads)
+        core, layout = self.posterior._core, self.posterior._layout
+        count, limits = whole(count, "count", 1), core_limits(self.limits, layout)
+        fronts = _core.pareto_draws(core, count, seed_of(seed), limits, layout.threads)
         return [Front(front.x, front.values) for front in fronts]
 
 
@@ -162,10 +186,13 @@ def optimum_of(posterior: F, goal: Minimum, output: str | int | None) -> Optimum
         isinstance(goal, Maximum),
         goal.limits,
         core.feasible,
+        core.predicted,
+        core.probabilities and Estimate._shaped(core.probabilities, (len(limits_of(goal.limits)),)),
     )
 
 
 def pareto_of(posterior: F, limits: Limits) -> Pareto[F]:
+    check_probabilities(limits, False)
     free = objectives_of(limits, posterior._layout)
     if len(free) < 2:
         raise ValueError("a Pareto front needs two or more outputs that have no limit")

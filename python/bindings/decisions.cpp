@@ -8,9 +8,10 @@ namespace bayeschaos::python {
 namespace {
 
 void bind_optimum(py::module_& module) {
-  py::class_<Limit>(module, "Limit").def(py::init([](Index output, double lower, double upper) {
-    return Limit{output, {lower, upper}};
-  }));
+  py::class_<Limit>(module, "Limit")
+      .def(py::init([](Index output, double lower, double upper, double probability) {
+        return Limit{output, {lower, upper}, probability};
+      }));
   py::class_<Failure>(module, "Failure")
       .def_readonly("probability", &Failure::probability)
       .def_readonly("beta", &Failure::beta)
@@ -20,19 +21,26 @@ void bind_optimum(py::module_& module) {
   module.def("crash_chance", &crash_chance, Unlocked());
   module.def("crash_probability", &crash_probability, Unlocked());
   py::class_<Target>(module, "Target")
-      .def(py::init<bool, std::vector<Index>, std::vector<Limit>>());
+      .def(py::init<bool, std::vector<Index>, std::vector<Limit>, bool>());
   py::class_<Optimum>(module, "Optimum")
       .def_readonly("x", &Optimum::x)
       .def_readonly("value", &Optimum::value)
       .def_readonly("location", &Optimum::location)
       .def_readonly("feasible", &Optimum::feasible)
+      .def_readonly("predicted", &Optimum::predicted)
+      .def_readonly("probabilities", &Optimum::probabilities)
       .def_readonly("extreme", &Optimum::extreme);
   py::class_<Front>(module, "Front")
       .def_readonly("x", &Front::x)
       .def_readonly("values", &Front::values);
   module.def("optimum", of_posterior<Target, Index>(&optimum));
   module.def("pareto_front", &pareto_front);
-  module.def("pareto_draws", of_posterior<Index, Seed>(&pareto_draws));
+  module.def("pareto_draws", [](const Posterior& posterior, Index count, Seed seed,
+                                const std::vector<Limit>& limits, int threads) {
+    return watched(threads, [&](const Execution& execution) {
+      return pareto_draws(posterior, count, seed, execution, limits);
+    });
+  });
   module.def("log_expected_improvement", py::vectorize(&log_expected_improvement));
 }
 

@@ -88,6 +88,9 @@ def test_runs_go_as_far_out_as_the_limit_lies():
         (lambda post: post.failure([3.0]), "limits are such as"),
         (lambda post: post.minimum(limits=[bc.Limit(k, upper=1) for k in (0, 1)]), "none is left"),
         (lambda post: post.minimum(limits=bc.Limit(0, upper=1), average_over="a"), "averaged"),
+        (lambda post: bc.Limit("load", upper=1, probability=0.999), "may be broken"),
+        (lambda post: post.minimum(limits=bc.Limit(0, upper=1, probability=0.1)), "average_over"),
+        (lambda post: post.minimum(output=0, limits=bc.Limit(0, upper=1)), "can have no limit"),
     ],
 )
 def test_bad_limits_are_refused(planes, ask, cause):
@@ -122,7 +125,60 @@ def test_a_front_keeps_its_limits():
     assert front.value.shape[1] == 2
     assert front.x.sum(axis=1).min() >= 1
     assert (front.x.sum(axis=1) < 1.03).sum() >= 5
+    for drawn in front.draw(3):
+        assert drawn.value.sum(axis=1).min() == pytest.approx(1.005, abs=0.006)
     assert "No run keeps the limits" in str(front.posterior.pareto(limits=bc.Limit(2, lower=3)))
+
+
+LOADED = bc.Inputs({"size": bc.Uniform(2, 20), "a": bc.Normal(0, 1), "b": bc.Normal(0, 1)})
+
+
+def bar(x):
+    return {"mass": x[:, 0] + x[:, 1] ** 2, "stress": (3 * x[:, 1] + 4 * x[:, 2]) / x[:, 0]}
+
+
+@pytest.mark.parametrize(("lower", "p"), [(None, 1e-3), (-2, 1e-6)])
+def test_a_design_keeps_its_limit_with_the_allowed_probability(lower, p):
+    sides = 1 if lower is None else 2
+    limit = bc.Limit("stress", lower=lower, upper=2, probability=p)
+    best = bc.minimize(bar, LOADED, 28, batch=3, average_over=["b", "a"], limits=[limit])
+    size = 2.5 * stats.norm.isf(p / sides)
+    assert best.x[0] == pytest.approx(size, rel=0.01)
+    assert best.value == pytest.approx(size + 1, rel=0.01)
+    assert np.isnan(best.x[1:]).all()
+    low, high = best.probabilities.interval(0.99)
+    assert low[0] < sides * stats.norm.sf(best.x[0] / 2.5) < high[0] < 1.15 * p
+    assert best.predicted
+    assert "was not run" in str(best)
+    strict = bc.Limit("stress", upper=0.1, probability=p)
+    nearest = best.posterior.minimum(average_over=["a", "b"], limits=strict)
+    assert not nearest.feasible
+    assert nearest.x[0] > 15
+    assert "No design is known to keep" in str(nearest)
+
+
+def test_a_way_of_failing_that_no_first_run_shows_is_found():
+    def excess(x):
+        return np.maximum(x[:, 0] + x[:, 1] - 3 * 2**0.5, x[:, 1] - 3)
+
+    x = NORMALS.sample(12) * [0.5, 1, 1]
+    post = bc.fit(NORMALS, x, x[:, 1] - 3)
+    assert np.array_equal(post.y, excess(x))
+    for _ in range(3):
+        x = post.suggest(4, goal=[bc.Limit(0, upper=0)])
+        post = post.update(x, excess(x))
+    assert (post.y > post.X[:, 1] - 2.9).any()
+
+
+def test_a_study_takes_a_repeated_extreme_for_a_crash():
+    def hill(x):
+        return np.where(x[:, 0] > 0.7, -1e6, -((x - 0.5) ** 2).sum(axis=1))
+
+    done = bc.study(hill, SQUARE, 14, goal="maximum")
+    assert done.crash_value == -1e6
+    assert "taken for a crash" in str(done)
+    assert done.posterior.maximum().value > -1e-3
+    assert min(run.y[0] for run in done.runs) == -1e6
 
 
 def test_a_study_narrows_the_chance_of_breaking_a_limit():

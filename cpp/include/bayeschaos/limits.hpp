@@ -9,6 +9,8 @@ namespace bayeschaos {
 struct Limit {
   Index output;
   Range range;
+  /// For an optimum that averages over inputs: the chance, over those, with which it may be broken.
+  double probability = 0;
 };
 
 struct Failure {

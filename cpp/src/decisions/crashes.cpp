@@ -78,15 +78,18 @@ Matrix CrashModel::features(const PointsRef& x, Vector& rest) const {
 }
 
 Vector CrashModel::chance(const PointsRef& x) const {
-  if (factor_.size() == 0) return Vector::Zero(x.rows());
+  return any() ? score(x).unaryExpr(&normal_cdf).eval() : Vector::Zero(x.rows());
+}
+
+Vector CrashModel::score(const PointsRef& x) const {
   Vector variances;
   const Matrix rows = features(x, variances);
   variances += dense::product(rows, spread_).cwiseProduct(rows).rowwise().sum().cwiseMax(0);
-  return Vector(rows * mean_).cwiseQuotient(variances.cwiseSqrt()).unaryExpr(&normal_cdf);
+  return Vector(rows * mean_).cwiseQuotient(variances.cwiseSqrt());
 }
 
 Vector CrashModel::mean_draws(const PointsRef& x, Index count, Seed seed) const {
-  if (factor_.size() == 0) return Vector::Zero(count);
+  if (!any()) return Vector::Zero(count);
   Vector rest;
   const Matrix rows = features(x, rest);
   const Matrix root = dense::jittered_cholesky(spread_, Vector::Constant(mean_.size(), 1e-10));

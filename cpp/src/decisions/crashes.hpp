@@ -14,6 +14,9 @@ class CrashModel {
 
   /// (points)
   Vector chance(const PointsRef& x) const;
+  /// Its normal score, if any run failed.
+  Vector score(const PointsRef& x) const;
+  bool any() const { return factor_.size() > 0; }
   /// (draws) Of its mean over these points.
   Vector mean_draws(const PointsRef& x, Index count, Seed seed) const;
 

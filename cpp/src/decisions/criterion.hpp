@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "bayeschaos/suggest.hpp"
+#include "decisions/region.hpp"
 #include "decisions/sides.hpp"
 #include "statistics/tail_proposal.hpp"
 
@@ -43,16 +44,23 @@ std::unique_ptr<Criterion> constrained(std::unique_ptr<Criterion> inner, std::si
                                        const std::vector<Process>& processes,
                                        std::vector<Side> sides, Points hints);
 
-/// The error of the chance of failure, as rows on the weights of each process; and where it arises.
-struct FailureRows {
+/// The error of an answer, as rows on the weights of each process; and where it arises.
+struct ErrorRows {
   std::vector<Matrix> rows;
   Points hints;
+  double relative = HUGE_VAL;  ///< Its standard deviation over the answer, if that is known.
 };
-FailureRows failure_rows(const std::vector<Process>& processes, const std::vector<Side>& sides,
-                         bool all, const TailProposal& proposal, Random& random,
-                         const Execution& execution);
-std::unique_ptr<Criterion> failure_reduction(const std::vector<Process>& processes,
-                                             const FailureRows& rows, const Execution& execution);
+/// (points) The spread of a process, given its features; raised if few of its `gaps` to a level are
+/// within that, which would leave any choice to those few.
+Eigen::ArrayXd edge_width(const Eigen::ArrayXd& gaps, const Matrix& features, double remainder);
+/// (points) In proportion to the density that each is at that level.
+Eigen::ArrayXd edge_density(const Eigen::ArrayXd& gaps, const Eigen::ArrayXd& widths);
+/// Of the chance of failure.
+ErrorRows failure_rows(const std::vector<Process>& processes, const std::vector<Side>& sides,
+                       bool all, const TailProposal& proposal, Random& random,
+                       const Execution& execution);
+std::unique_ptr<Criterion> error_reduction(const std::vector<Process>& processes,
+                                           const ErrorRows& rows, const Execution& execution);
 
 /// In the region's box: points all over it, and more around those of least mean.
 Points likely_optima(const Process& process, const Region& region, const Points& runs,

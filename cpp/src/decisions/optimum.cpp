@@ -3,10 +3,8 @@
 #include <utility>
 
 #include "decisions/crashes.hpp"
+#include "decisions/optimum_within.hpp"
 #include "decisions/planner.hpp"
-#include "decisions/taken.hpp"
-#include "statistics/tails.hpp"
-#include "support/message.hpp"
 #include "support/order.hpp"
 #include "support/parallel.hpp"
 
@@ -35,77 +33,6 @@ Mode least_of(const Process& process, const Vector& weights, const Region& regio
   return {mode.point, centre + unit * mode.energy};
 }
 
-// Each draw of the objective and of the limited outputs has an optimum of its own.
-Optimum optimum_within(const Posterior& posterior, const Target& target, Index output,
-                       const Execution& execution) {
-  constexpr Index count = 48;
-  check_limits(posterior, target.limits);
-  require(target.averaged.empty(),
-          "limits are kept at one point, so no input can be averaged over");
-  const std::vector<Index> outputs = with_limited({output}, target.limits);
-  std::vector<Process> processes;
-  processes.reserve(outputs.size());
-  for (const Index each : outputs)
-    processes.emplace_back(posterior, each, each == output ? target : Target(),
-                           ErrorSize{draw_count, 3000, 1e-7}, posterior.seed(), execution);
-  const std::vector<Side> sides = sides_of(target.limits, outputs, processes);
-  const double sign = target.negated ? -1 : 1;
-  const Matrix runs = without_noise(posterior, outputs, processes);
-  Vector outside = violations(posterior, runs, target.limits);
-  const Vector y = runs.col(output);
-  outside = y.array().isNaN().select(HUGE_VAL, outside);
-  outside(posterior.report(output).doubted).setConstant(HUGE_VAL);
-  Index best = 0;
-  const bool feasible = outside.minCoeff(&best) == 0;
-  require(outside[best] < HUGE_VAL,
-          "an optimum under limits needs a run that has all their outputs");
-  if (feasible) (outside.array() == 0).select(sign * y, HUGE_VAL).minCoeff(&best);
-
-  const Region region(posterior.inputs());
-  const CrashModel crashes(posterior, posterior.failed());
-  Matrix x = posterior.x().row(best).replicate(count, 1);
-  Matrix values = Matrix::Constant(count, 1, y[best]);
-  const bool is_exact = std::all_of(processes.begin(), processes.end(),
-                                    [](const Process& process) { return process.noise == 0; });
-  parallel_for(count, execution, [&](Index k) {
-    Random random(posterior.seed(), Stream::points, k);
-    std::vector<Vector> weights;
-    weights.reserve(processes.size());
-    for (const Process& process : processes)
-      weights.emplace_back(random.normals(process.rank(), 1));
-    const Points home = region.box(posterior.x().row(best));
-    const double riskiest =
-        0.02 + 0.96 * random.uniform();  // Where crashes begin is uncertain too.
-    double least = feasible && is_exact ? sign * y[best] : HUGE_VAL;
-    for (const Points& start : {home, region.spread(1, random)}) {
-      const Mode mode = least_within(processes, weights, sides, 0, region, start.transpose(),
-                                     posterior.model().problem().options.minimiser);
-      if (mode.energy == HUGE_VAL) continue;
-      // If the simulator would crash there, the best point on the way to it serves.
-      const Points way = region.place(
-          (Vector::LinSpaced(64, 1, 0) * (mode.point.transpose() - home)).rowwise() + home.row(0));
-      const auto drawn = [&](std::size_t p) -> Eigen::ArrayXd {
-        const Moments at = processes[p].at(way, {1});
-        return at.mean + at.features * weights[p];
-      };
-      Eigen::ArrayX<bool> allowed = crashes.chance(way).array() <= riskiest;
-      Index place = 0;
-      double energy = mode.energy;
-      if (!allowed[0]) {
-        for (const Side& side : sides)
-          allowed = allowed && side.sign * (drawn(side.process) - side.bound) <= 0;
-        energy = allowed.select(drawn(0), HUGE_VAL).minCoeff(&place);
-      }
-      const double value = processes[0].warp.physical(sign * energy);
-      if (!allowed[place] || !(sign * value < least)) continue;
-      least = sign * value;
-      x.row(k) = way.row(place);
-      values(k, 0) = value;
-    }
-  });
-  return {posterior.x().row(best), y[best], Estimate(x), Estimate(values), feasible};
-}
-
 }  // namespace
 
 Points likely_optima(const Process& process, const Region& region, const Points& runs,
@@ -126,7 +53,6 @@ Optimum optimum(const Posterior& posterior, const Target& target, Index output,
   const Minimiser& minimiser = posterior.model().problem().options.minimiser;
   const Process process =
       Process(posterior, output, target, {draw_count, 3000, 1e-7}, posterior.seed(), execution)
-
           .averaged(target);
   const Region region(posterior.inputs());
   const std::vector<Index> rows = finished_rows(posterior, {output});
@@ -159,7 +85,8 @@ Optimum optimum(const Posterior& posterior, const Target& target, Index output,
   values *= sign;
   process.warp.to_physical(values);
   Points x = region.place(places);
-  if (process.noise == 0 && target.averaged.empty() && !rows.empty()) {
+  const bool is_run = process.noise == 0 && target.averaged.empty() && !rows.empty();
+  if (is_run) {
     const std::vector<Index> doubted = posterior.report(output).doubted;
     const std::vector<Index> order = falling_order(-sign * posterior.y()(rows, output));
     const auto trusted = std::find_if(order.begin(), order.end() - 1, [&](Index k) {
@@ -175,8 +102,12 @@ Optimum optimum(const Posterior& posterior, const Target& target, Index output,
     }
   }
   for (const Index input : target.averaged) x.col(input).setConstant(std::nan(""));
-  return {x.row(draw_count), values[draw_count], Estimate(x.topRows(draw_count)),
-          Estimate(Matrix(values.head(draw_count)))};
+  return {x.row(draw_count),
+          values[draw_count],
+          Estimate(x.topRows(draw_count)),
+          Estimate(Matrix(values.head(draw_count))),
+          true,
+          !is_run};
 }
 
 }  // namespace bayeschaos

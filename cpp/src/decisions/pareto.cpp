@@ -144,20 +144,28 @@ Front pareto_front(const PointsRef& x, const Matrix& values) {
 }
 
 std::vector<Front> pareto_draws(const Posterior& posterior, Index count, Seed seed,
-                                const Execution& execution) {
-  require(posterior.outputs() > 1, "a Pareto front needs two or more outputs");
+                                const Execution& execution, const std::vector<Limit>& limits) {
+  check_limits(posterior, Target{false, {}, limits});
+  const std::vector<Index> objectives = objectives_of(posterior, limits);
+  require(objectives.size() > 1, "a Pareto front needs two or more outputs that have no limit");
+  const auto kept = [&](const Matrix& y) -> Matrix {
+    const Eigen::ArrayXd outside = violations(posterior, y, limits);
+    return y(Eigen::indexing::all, objectives).colwise() +
+           (outside > 0).select(std::nan(""), 0 * outside).matrix();
+  };
   const Region region(posterior.inputs());
   Random random(seed, Stream::points);
   Points box = region.spread(2000, random);
   // Most points go near the front of the posterior mean.
   for (int round = 0; round < 2; ++round) {
-    const Front front = pareto_front(box, posterior(region.place(box), execution));
+    const Front front = pareto_front(box, kept(posterior(region.place(box), execution)));
     box = dense::stacked(box, region.around(front.x, 1500, random));
   }
   const Points x = region.place(box);
   const std::vector<Function> draws = posterior.draw(count, seed, execution);
   std::vector<Front> fronts(count);
-  parallel_for(count, execution, [&](Index k) { fronts[k] = pareto_front(x, draws[k](x, {1})); });
+  parallel_for(count, execution,
+               [&](Index k) { fronts[k] = pareto_front(x, kept(draws[k](x, {1}))); });
   return fronts;
 }
 

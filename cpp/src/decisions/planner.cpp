@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "decisions/reliable_design.hpp"
 #include "statistics/tails.hpp"
 #include "support/message.hpp"
 #include "support/order.hpp"
@@ -45,9 +46,10 @@ std::vector<Index> leading_outputs(const Posterior& posterior, const Goal& goal,
 
 std::vector<Index> outputs_of(const Posterior& posterior, const Goal& goal,
                               const Execution& execution) {
-  std::vector<Index> free = natural_order(posterior.outputs());
-  for (const Limit& limit : goal.target.limits)
-    free.erase(std::remove(free.begin(), free.end(), limit.output), free.end());
+  std::vector<Index> free = objectives_of(posterior, goal.target.limits);
+  require(!goal.output || !seeks_optimum(goal) || goal.target.limits.empty() ||
+              std::count(free.begin(), free.end(), *goal.output) > 0,
+          "an output that is to be optimised can have no limit");
   if (goal.kind == Kind::pareto) {
     require(free.size() >= 2 && free.size() <= 4 && !goal.output,
             "a Pareto front is of all the outputs that have no limit, from 2 to 4 of them");
@@ -72,11 +74,13 @@ void check(const Posterior& posterior, const Goal& goal) {
   require(goal.target.averaged.empty() || goal.kind == Kind::knowledge,
           "an average over inputs is optimised by the knowledge gradient");
   check_limits(posterior, goal.limits);
-  check_limits(posterior, goal.target.limits);
+  check_limits(posterior, goal.target);
   require(goal.limits.empty() || goal.kind == Kind::exceedance,
           "only a chance of failure is of limits");
-  require(goal.target.limits.empty() || goal.kind == Kind::improvement || goal.kind == Kind::pareto,
-          "limits are kept by expected improvement, which averages over no input");
+  require(goal.target.limits.empty() || seeks_optimum(goal), "only an optimum keeps limits");
+  require(
+      goal.target.limits.empty() || goal.kind != Kind::knowledge || !goal.target.averaged.empty(),
+      "limits at a single point are kept by expected improvement, not the knowledge gradient");
 }
 
 // A threshold is a limit that the output usually keeps.
@@ -107,19 +111,24 @@ Planner::Planner(const Posterior& posterior, const SuggestOptions& options, Inde
   outputs_ = outputs_of(posterior_, goal, execution);
   const std::size_t objectives = outputs_.size();
   outputs_ = with_limited(std::move(outputs_), goal.target.limits);
-  // Near an optimum the errors are tiny, and only the sum of all the terms shows that.
-  const ErrorSize size = seeks_optimum(goal) ? ErrorSize{192 + 4 * runs, 3000, 1e-7}
-                                             : ErrorSize{624 + 3 * runs, 1200, 3e-3};
-  for (const Index output : outputs_)
-    processes_.push_back(seeks_optimum(goal)
-                             ? Process(posterior_, output,
-                                       processes_.size() < objectives ? goal.target : Target(),
-                                       size, options.seed, execution)
-                             : Process(posterior_, output, size, options.seed, execution));
+  if (seeks_optimum(goal)) {
+    processes_ = processes_for(posterior_, outputs_, objectives, goal.target, 192 + 4 * runs,
+                               options.seed, execution);
+  } else {
+    for (const Index output : outputs_)
+      processes_.emplace_back(posterior_, output, ErrorSize{624 + 3 * runs, 1200, 3e-3},
+                              options.seed, execution);
+  }
   Random random(options.seed, Stream::statistics);
   const Points done = posterior_.x()(finished_rows(posterior_, outputs_), Eigen::indexing::all);
   if (const std::vector<Limit> limits = limits_of(posterior_, goal, outputs_[0]); !limits.empty()) {
     aim_at_failure(goal, limits, random, execution);
+  } else if (!goal.target.limits.empty() && !goal.target.averaged.empty()) {
+    const ReliableDesign design(posterior_, goal.target, processes_,
+                                sides_of(goal.target.limits, outputs_, processes_), options.seed,
+                                execution);
+    region_ = Region(posterior_.inputs(), std::max(design.reach() + 1, 3.1));
+    criterion_ = error_reduction(processes_, design.error_rows(), execution);
   } else if (!goal.target.limits.empty()) {
     aim_within_limits(goal, objectives, random);
   } else if (goal.kind == Kind::information) {
@@ -145,10 +154,14 @@ void Planner::aim_at_failure(const Goal& goal, const std::vector<Limit>& limits,
                              const Execution& execution) {
   const Tail tail = tail_beyond(posterior_, limits, goal.all, execution);
   region_ = Region(posterior_.inputs(), std::clamp(tail.proposal().reach() + 1, 4.5, 8.0));
-  criterion_ = failure_reduction(processes_,
-                                 failure_rows(processes_, sides_of(limits, outputs_, processes_),
-                                              goal.all, tail.proposal(), random, execution),
-                                 execution);
+  const ErrorRows rows = failure_rows(processes_, sides_of(limits, outputs_, processes_), goal.all,
+                                      tail.proposal(), random, execution);
+  criterion_ = error_reduction(processes_, rows, execution);
+  if (rows.relative > 0.02 || tail.proposal().regions().empty()) return;
+  const Matrix directions = random.normals(2000, posterior_.inputs().size()).rowwise().normalized();
+  const Points x = at_scores(posterior_.inputs(), (tail.proposal().reach() + 0.5) * directions);
+  const Eigen::ArrayXd margins = -tail.median(x);
+  probes_ = {x, (margins > 0).select(margins.max(order_statistic(margins.abs(), 0.3)), HUGE_VAL)};
 }
 
 // Near an optimum on a limit the gain is a thin ridge, so the optima of the mean are offered.
@@ -169,16 +182,36 @@ void Planner::aim_within_limits(const Goal& goal, std::size_t objectives, Random
   std::vector<Side> sides = sides_of(goal.target.limits, outputs_, processes_);
   Points hints = inner ? inner->hints() : Points(posterior_.x().row(nearest[0]));
   const Points starts = dense::stacked(region_.box(hints.topRows(1)), region_.spread(4, random));
-  for (Index k = 0; k < starts.rows() && objectives == 1; ++k) {
-    Vector point = starts.row(k);
-    for (const double caution : {0.5, 2.0}) {
-      point = least_within(processes_, {}, sides, caution, region_, point,
-                           posterior_.model().problem().options.minimiser)
-                  .point;
-      hints = dense::stacked(hints, region_.place(point.transpose()));
+  if (objectives == 1) hints = dense::stacked(hints, find_steps(sides, starts, runs));
+  if (!goal.target.explore) steps_[0] = steps_[2];
+  criterion_ = constrained(std::move(inner), objectives, processes_, std::move(sides), hints);
+}
+
+// The first start that gains anything gives the step. It returns the optima from every start.
+// `kept` are the runs that keep the limits.
+Points Planner::find_steps(const std::vector<Side>& sides, const Points& starts,
+                           const Points& kept) {
+  std::vector<Surface> surfaces;
+  surfaces.reserve(sides.size());
+  for (const Side& side : sides) surfaces.push_back(surface_of(side, processes_[side.process]));
+  const Vector values = means(kept);
+  const double best = kept.rows() > 0
+                          ? values.minCoeff() - 1e-6 * (values.maxCoeff() - values.minCoeff())
+                          : HUGE_VAL;
+  Points all(0, starts.cols());
+  for (const auto& start : starts.rowwise()) {
+    Vector point = start;
+    for (const Index caution : {0, 1}) {
+      const Within found =
+          least_within(surface_of(processes_[0]), surfaces, static_cast<double>(caution), region_,
+                       point, posterior_.model().problem().options.minimiser);
+      point = found.point;
+      all = dense::stacked(all, region_.place(point.transpose()));
+      if (found.excess == 0 && found.value < best && steps_[1 + caution].rows() == 0)
+        steps_[1 + caution] = all.bottomRows(1);
     }
   }
-  criterion_ = constrained(std::move(inner), objectives, processes_, std::move(sides), hints);
+  return all;
 }
 
 std::vector<Moments> Planner::moments(const PointsRef& x, const Execution& execution) const {

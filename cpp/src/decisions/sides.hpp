@@ -3,7 +3,6 @@
 
 #include "bayeschaos/limits.hpp"
 #include "decisions/process.hpp"
-#include "decisions/region.hpp"
 
 namespace bayeschaos {
 
@@ -18,6 +17,8 @@ struct Side {
 /// `outputs` are those of the processes. An end that an output's own bound keeps has no side.
 std::vector<Side> sides_of(const std::vector<Limit>& limits, const std::vector<Index>& outputs,
                            const std::vector<Process>& processes);
+/// The outputs that no limit names.
+std::vector<Index> objectives_of(const Posterior& posterior, const std::vector<Limit>& limits);
 /// The outputs that the limits name, each once, after these.
 std::vector<Index> with_limited(std::vector<Index> outputs, const std::vector<Limit>& limits);
 
@@ -28,12 +29,11 @@ Matrix without_noise(const Posterior& posterior, const std::vector<Index>& outpu
 /// if it lacks one of their outputs.
 Vector violations(const Posterior& posterior, const Matrix& runs, const std::vector<Limit>& limits);
 
-/// Where the first process is least while the sides are kept, in the region's box, by an augmented
-/// Lagrangian. Each process is its mean plus its features times its `weights`, unless those are
-/// empty. The sides are kept by `caution` standard deviations. The energy is the first process's
-/// value, or infinite if they cannot be kept.
-Mode least_within(const std::vector<Process>& processes, const std::vector<Vector>& weights,
-                  const std::vector<Side>& sides, double caution, const Region& region,
-                  const Vector& start, const Minimiser& minimiser);
+/// Throws std::invalid_argument unless the target's limits have probabilities just if it averages.
+void check_limits(const Posterior& posterior, const Target& target);
+/// The processes of these outputs for a search, the first `objectives` of them as the target asks.
+std::vector<Process> processes_for(const Posterior& posterior, const std::vector<Index>& outputs,
+                                   std::size_t objectives, const Target& target, Index draws,
+                                   Seed seed, const Execution& execution);
 
 }  // namespace bayeschaos

@@ -66,7 +66,6 @@ class Batch {
         region_(planner_.region()),
         crashes_(posterior, options.goal.output ? posterior.report(*options.goal.output).failed
                                                 : posterior.failed()),
-
         taken_(posterior.inputs()),
         // The remainder is shared by runs this close, so the second sees nothing new of it.
         radius_(seeks_optimum(options.goal) ? 1e-4 : 0.12),
@@ -80,18 +79,10 @@ class Batch {
                  radius_);
     // A failed run will teach nothing, so the gain that drew it there must go too.
     const Points failed = failed_runs(posterior, options.goal);
-    // The simulator may well fail all the way from it to the nearest run that finished. But
-    // an optimum may lie right next to it.
-    Taken finished(posterior.inputs());
-    if (failed.rows() > 0)
-      finished.add(
-          posterior.x()(finished_rows(posterior, {planner_.output()}), Eigen::indexing::all), 0);
-    const Vector gaps = (finished.nearest(failed) / static_cast<double>(failed.cols())).cwiseSqrt();
-    for (Index row = 0; row < failed.rows(); ++row)
-      taken_.add(failed.row(row),
-                 seeks_optimum(options.goal) ? 0.03 : std::clamp(gaps[row], 0.3, 1.0));
-    for (const Index row : thin(failed.rows(), seeks_optimum(options.goal) ? 0 : 100))
-      planner_.plan(failed.row(row), 1, at_);
+    if (seeks_optimum(options.goal))
+      taken_.add(failed, 0.03);  // An optimum may lie right next to it.
+    else
+      keep_away(failed);
     for (const auto& point : options.pending.rowwise()) plan(point);
     if (box_.rows() == 0) taken_.claim(x_);
   }
@@ -117,7 +108,8 @@ class Batch {
 
   // Appends the best run, and takes it as done.
   void choose(Suggestions& out) {
-    near_ = descent_.at(planner_.posterior().x().rows() + options_.pending.rows() + out.x.rows());
+    const Index turn = planner_.posterior().x().rows() + options_.pending.rows() + out.x.rows();
+    near_ = descent_.at(turn);
     planner_.set_handicap(near_ ? near_->handicap : 0);
     const Vector gains = planner_.log_gain(at_) - log_costs(x_);
     Vector worths = gains + taken_.log_novelty(x_);
@@ -142,7 +134,11 @@ class Batch {
       levels_[level].plan(x);
       planner_.plan(x, share, at_);
     } else {
-      if (box_.rows() > 0) x = polished(worths);
+      if (box_.rows() > 0) {
+        const Points own =
+            turn % 2 == 1 && planner_.probes().x.rows() > 0 ? probe() : planner_.step(turn);
+        x = is_open(own) ? own : polished(worths);
+      }
       plan(x);
     }
     out.x = dense::stacked(out.x, x);
@@ -150,6 +146,19 @@ class Batch {
   }
 
  private:
+  // The simulator may well fail all the way from a failed run to the nearest that finished.
+  void keep_away(const Points& failed) {
+    if (failed.rows() == 0) return;
+    const Posterior& posterior = planner_.posterior();
+    Taken finished(posterior.inputs());
+    finished.add(posterior.x()(finished_rows(posterior, {planner_.output()}), Eigen::indexing::all),
+                 0);
+    const Vector gaps = (finished.nearest(failed) / static_cast<double>(failed.cols())).cwiseSqrt();
+    for (Index row = 0; row < failed.rows(); ++row)
+      taken_.add(failed.row(row), std::clamp(gaps[row], 0.3, 1.0));
+    for (const Index row : thin(failed.rows(), 100)) planner_.plan(failed.row(row), 1, at_);
+  }
+
   void spread_candidates(Index count) {
     Random random(options_.seed, Stream::design,
                   planner_.posterior().x().rows() + options_.pending.rows());
@@ -176,6 +185,21 @@ class Batch {
     require(costs.size() == x.rows() && costs.allFinite() && costs.minCoeff() > 0,
             "the cost must be one positive number for each of the ", x.rows(), " points");
     return risks.array() + costs.array().log();
+  }
+
+  // Where the least change of slope from the nearest run would mean a failure.
+  Points probe() const {
+    const auto& [x, margins] = planner_.probes();
+    Taken all(planner_.posterior().inputs());
+    all.add(planner_.posterior().x(), 0);
+    Index best = 0;
+    (all.nearest(x).cwiseMin(taken_.nearest(x)).array().sqrt() / margins).maxCoeff(&best);
+    return x.row(best);
+  }
+
+  bool is_open(const Points& x) const {
+    return x.rows() > 0 && !options_.cost && taken_.log_novelty(x)[0] > -1 &&
+           crashes_.chance(x)[0] < 0.35;
   }
 
   void plan(const Points& x) {

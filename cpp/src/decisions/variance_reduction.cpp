@@ -112,10 +112,10 @@ class VarianceReduction final : public Criterion {
     }
   }
 
-  VarianceReduction(const std::vector<Process>& processes, const FailureRows& failure,
+  VarianceReduction(const std::vector<Process>& processes, const ErrorRows& errors,
                     const Execution& execution)
-      : processes_(processes), hints_(failure.hints) {
-    for (const Matrix& rows : failure.rows) grams_.push_back(gram_of(rows, execution));
+      : processes_(processes), hints_(errors.hints) {
+    for (const Matrix& rows : errors.rows) grams_.push_back(gram_of(rows, execution));
   }
 
   Vector log_gain(const std::vector<Moments>& at, std::vector<Moments>* by) const override {
@@ -210,8 +210,8 @@ std::unique_ptr<Criterion> variance_reduction(const std::vector<Process>& proces
   return std::make_unique<VarianceReduction>(processes, weights, goal, random, execution);
 }
 
-std::unique_ptr<Criterion> failure_reduction(const std::vector<Process>& processes,
-                                             const FailureRows& rows, const Execution& execution) {
+std::unique_ptr<Criterion> error_reduction(const std::vector<Process>& processes,
+                                           const ErrorRows& rows, const Execution& execution) {
   return std::make_unique<VarianceReduction>(processes, rows, execution);
 }
 

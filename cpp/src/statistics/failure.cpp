@@ -57,7 +57,7 @@ Points design_points(const Tail& tail, const Inputs& inputs, Seed seed) {
 // Runs that are all equal leave room for another value, which no draw of the function shows.
 Matrix with_unseen_values(Matrix p, const Posterior& posterior, const std::vector<Limit>& limits,
                           const Execution& execution) {
-  for (const auto& [output, range] : limits) {
+  for (const auto& [output, range, allowed] : limits) {
     const Eigen::ArrayXd y = posterior.y().col(output);
     const double value = y.maxCoeff<Eigen::PropagateNumbers>();
     if (!posterior.model().is_constant(output) || !range.holds(value)) continue;

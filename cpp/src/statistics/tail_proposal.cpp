@@ -174,6 +174,15 @@ TailProposal::TailProposal(Inputs inputs, const std::vector<Rising>& functions,
   for (Part& part : parts_) part.weight /= sum;
 }
 
+Vector TailProposal::Sample::levels(const Vector& values, const Vector& probabilities) const {
+  const std::vector<Index> order = falling_order(values);
+  return probabilities.unaryExpr([&](double left) {
+    auto next = order.begin();
+    while (next + 1 != order.end() && left > weights[*next]) left -= weights[*next++];
+    return values[*next];
+  });
+}
+
 TailProposal::Sample TailProposal::sample(const Lattice& lattice, Random& random) const {
   const Matrix normals = lattice.normals(random);
   Matrix u = normals.rightCols(inputs_.size());

@@ -35,6 +35,9 @@ class TailProposal {
     Matrix u;
     Points x;
     Eigen::ArrayXd weights;  ///< Their sum over some points is the probability of where those lie.
+
+    /// The levels that have these probabilities above them, given a function's values at x.
+    Vector levels(const Vector& values, const Vector& probabilities) const;
   };
   /// The lattice has a dimension more than the inputs.
   Sample sample(const Lattice& lattice, Random& random) const;

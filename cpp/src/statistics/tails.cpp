@@ -105,24 +105,20 @@ Matrix Tail::above(const Vector& levels, const Execution& execution) const {
 
 Matrix Tail::levels(const Vector& probabilities, const Execution& execution) const {
   const auto sums = [&](const TailProposal::Sample& sample, const Vector& values) -> Vector {
-    const std::vector<Index> order = falling_order(values);
-    return probabilities.unaryExpr([&](double left) {
-      auto next = order.begin();
-      while (next + 1 != order.end() && left > sample.weights[*next])
-        left -= sample.weights[*next++];
-      return values[*next];
-    });
+    return sample.levels(values, probabilities);
   };
   return draws(probabilities.size(), sums, false, execution);
 }
 
 void check_limits(const Posterior& posterior, const std::vector<Limit>& limits) {
-  for (const auto& [output, range] : limits) {
+  for (const auto& [output, range, probability] : limits) {
     require(posterior.output(output).period == 0, "'", posterior.labels().outputs[output],
             "' has a period, and so no limit; derive its distance from an aim, and limit that");
     require(range.bounded() && range.lowest < range.highest, "the limit on '",
             posterior.labels().outputs[output],
             "' needs a lower end, an upper end, or a lower end below an upper one");
+    require(probability == 0 || (probability >= 1e-12 && probability <= 0.5),
+            "the probability of a limit must be from 1e-12 to 0.5, not ", probability);
   }
 }
 

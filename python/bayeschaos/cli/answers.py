@@ -42,11 +42,14 @@ def _optimum(best: Optimum[Posterior]) -> Answer:
     inputs, extreme = best.posterior.inputs, quantities(best.extreme)[0]
     rows = {f"{'greatest' if best.maximised else 'least'} {best.output}": extreme}
     rows |= {f"{inputs._label(name)} there": place for name, place in best._locations().items()}
-    notes = best._notes() if best.feasible else str(best).splitlines()
+    rows |= {f"chance of breaking: {limit}": p for limit, p in best._chances().items()}
+    notes = best._notes() if best.feasible else str(best).splitlines()[:2]
     document = {
         "x": dict(zip(inputs, best.x.tolist(), strict=True)),
         "value": best.value,
         "feasible": best.feasible,
+        "predicted": best.predicted,
+        "probabilities": list(map(asdict, best._chances().values())),
         "extreme": asdict(extreme),
         "notes": notes,
     }

@@ -32,22 +32,32 @@ def goal_of(
 
 
 def add_limits(parser: Any) -> None:
-    about = "one that must be kept, such as 'stress<=300'; may repeat"
+    about = (
+        "one that must be kept, such as 'stress<=300', or 'stress<=300@1e-3' with the probability "
+    )
+    about += "with which a design may break it; may repeat"
     parser.add_argument("--limit", type=_limit, action="append", default=[], help=about)
 
 
 def _limit(text: str) -> Limit:
     try:
         name, side, end = re.split(r"([<>])=?(?=[^<>]*$)", text)
-        return Limit(name.strip(), **{"upper" if side == "<" else "lower": float(end)})
+        end, at, chance = end.partition("@")
+        ends = {"upper" if side == "<" else "lower": float(end)}
+        ends |= {"probability": float(chance)} if at else {}
     except ValueError:
         raise argparse.ArgumentTypeError(f"{text!r} is not such as 'stress<=300'") from None
+    try:
+        return Limit(name.strip(), **ends)
+    except ValueError as error:
+        raise argparse.ArgumentTypeError(str(error)) from None
 
 
 def limits_in(table: Any) -> list[Limit]:
     """Of a file's [limits]."""
     if not isinstance(table, dict) or not all(
-        isinstance(ends, dict) and ends.keys() <= {"lower", "upper"} for ends in table.values()
+        isinstance(ends, dict) and ends.keys() <= {"lower", "upper", "probability"}
+        for ends in table.values()
     ):
         raise ValueError("[limits] takes lines such as stress = { lower = 0, upper = 300 }")
     return [Limit(name, **ends) for name, ends in table.items()]

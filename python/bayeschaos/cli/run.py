@@ -66,11 +66,12 @@ def run(options: argparse.Namespace) -> None:
         write_table(done.study.to_frame(), options.table)
     found = findings(posterior, [each.id for each in runs], None if options.json else 1000)
     answer = answer_to(done.goal, posterior, done.output)
-    story = progress.describe(len(runs))
+    story = done.study._story()
     if options.report:
         notes = [story, *answer.notes]
         write_report(posterior, options.report, found, answer.rows, done.goal, done.output, notes)
     if options.json:
-        print(to_json(found, answer.document | {"study": asdict(progress)}))
+        crash = {"crash_value": done.study.crash_value}
+        print(to_json(found, answer.document | {"study": asdict(progress) | crash}))
     else:
         print(answer.after(render(found)), story, sep="\n\n")

@@ -35,6 +35,7 @@ class Loop:
     workers: int
     progress: Progress
     reached: bool = False
+    crash_value: float | None = None
 
     def note(self, **changes: Any) -> None:
         self.progress = replace(self.progress, **changes)
@@ -119,7 +120,10 @@ class Loop:
         ended = [run for run in runs if run.state != "pending"]
         x = np.array([run.x for run in ended])
         columns = list(map(column_of, zip(*(run.y for run in ended), strict=True)))
-        if isinstance(self.outputs, str) and isinstance(columns[0], np.ndarray):
-            return self.strategy.fitted(x, Column(columns[0], self.outputs))
         names = [self.outputs] if isinstance(self.outputs, str) else self.outputs
-        return self.strategy.fitted(x, dict(zip(names, columns, strict=True)))
+        y, self.crash_value = self.strategy.without_crashes(
+            x, dict(zip(names, columns, strict=True))
+        )
+        if isinstance(self.outputs, str) and isinstance(columns[0], np.ndarray):
+            return self.strategy.fitted(x, Column(y[self.outputs], self.outputs))
+        return self.strategy.fitted(x, y)

@@ -7,12 +7,12 @@ from typing import Any, Literal
 import numpy as np
 
 from bayeschaos._arrays import Array, seed_of, whole
-from bayeschaos._layout import Layout
 from bayeschaos._runs import outputs_of
 from bayeschaos.goals import Minimum
 from bayeschaos.inputs import as_inputs
 from bayeschaos.limits import Limits, limits_of, objectives_of
 from bayeschaos.optimum import optimum_of
+from bayeschaos.posterior import Posterior
 from bayeschaos.running.strategy import LEAST_RUNS, Strategy, default_initial
 
 
@@ -36,32 +36,32 @@ def minimize(
     f: from (points, inputs) to (points,), which gives an Optimum; or to 2 to 4 objectives, which
         gives a Pareto front. NaN marks a failed run. For long runs that must survive a crash, use
         `study` with a Minimum as its goal.
-    limits: on outputs of f. The outputs that no limit names are the objectives.
+    limits: on outputs of f. The outputs that no limit names are the objectives. With
+        `average_over`, each limit needs the probability with which it may be broken.
     budget: how many runs in all. initial: how many of them fill the space first.
     batch: how many runs f is then given at a time.
     average_over, method: see Minimum. noise, threads: see `fit`.
     """
     inputs, budget = as_inputs(inputs), whole(budget, "the budget", LEAST_RUNS)
     initial = default_initial(inputs, budget) if initial is None else whole(initial, "initial", 1)
-    batch, goal = whole(batch, "batch", 1), Minimum(average_over=average_over, method=method)
-    if (limits := limits_of(limits)) and (average_over or method == "knowledge"):
-        raise ValueError("limits are kept by expected improvement, which averages over no input")
+    batch, limits = whole(batch, "batch", 1), limits_of(limits)
+    goal = Minimum(average_over=average_over, method=method, limits=limits)
     options = {"noise": noise, "threads": threads}
-    strategy = Strategy(inputs, goal, None, min(initial, budget), seed_of(seed), options)
+    unlimited = replace(goal, limits=())  # the outputs' names are not known yet
+    strategy = Strategy(
+        inputs, unlimited, None, min(initial, budget), budget, seed_of(seed), options
+    )
     strategy.rehearse(("y",))
     x = strategy.first_points(np.empty((0, len(inputs))), strategy.initial)
     y, names = _evaluate(f, x, ())
-    free = objectives_of(limits, Layout(inputs, names or ("y",), False, 1))
+    free = objectives_of(limits, strategy.layout(names or ("y",)))
     if len(free) > 1 and (average_over or method):
         raise ValueError("average_over and method are for one objective")
-    goal = replace(goal, limits=limits)
     strategy = replace(strategy, goal="pareto" if len(free) > 1 and not limits else goal)
 
-    def outputs() -> Any:
-        values = y.copy()
-        for k in free:
-            values[y[:, k] == _crash_value(x, y[:, k])] = np.nan
-        return values[:, 0] if len(names) == 1 else dict(zip(names, values.T, strict=True))
+    def fitted() -> tuple[Posterior, float | None]:
+        columns, mark = strategy.without_crashes(x, dict(zip(names, y.T, strict=True)))
+        return strategy.fitted(x, columns[names[0]] if len(names) == 1 else columns), mark
 
     while len(x) < budget:
         if progress:
@@ -70,23 +70,14 @@ def minimize(
         if np.isfinite(y).all(axis=1).sum() < LEAST_RUNS:
             more = strategy.first_points(x, count)
         else:
-            more = strategy.next_points(strategy.fitted(x, outputs()), count)
+            more = strategy.next_points(fitted()[0], count)
         if not len(more):
             break
         x, y = np.vstack([x, more]), np.vstack([y, _evaluate(f, more, names)[0]])
-    posterior = strategy.fitted(x, outputs())
+    posterior, mark = fitted()
     if len(free) > 1:
         return posterior.pareto(limits=limits)
-    return replace(optimum_of(posterior, goal, None), crash_value=_crash_value(x, y[:, free[0]]))
-
-
-def _crash_value(x: Array, y: Array) -> float | None:
-    """The worst value, if several points gave it, and it is far beyond the range of all others."""
-    worst = np.fmax.reduce(y)
-    others = np.unique(y[y < worst])
-    if len(others) < LEAST_RUNS or len(np.unique(x[y == worst], axis=0)) < 2:
-        return None
-    return float(worst) if worst - others[-1] > 10 * np.ptp(others) else None
+    return replace(optimum_of(posterior, goal, None), crash_value=mark)
 
 
 def _real(result: Any) -> Any:

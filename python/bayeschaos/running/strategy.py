@@ -3,19 +3,21 @@
 import warnings
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
 import numpy as np
 
 from bayeschaos._arrays import Array
+from bayeschaos._crash_values import crash_value
 from bayeschaos._errors import FailedRunsWarning, RowError
 from bayeschaos._layout import Layout
 from bayeschaos.estimate import Estimate
 from bayeschaos.fitting import fit
-from bayeschaos.goals import Exceedance, Goal, Minimum, resolved
+from bayeschaos.goals import Exceedance, Goal, Maximum, Minimum, resolved
 from bayeschaos.inputs import Inputs
+from bayeschaos.limits import objectives_of
 from bayeschaos.optimum import optimum_of
 from bayeschaos.posterior import Posterior
 
@@ -34,6 +36,7 @@ class Strategy:
     goal: Goal
     output: str | int | None
     initial: int
+    budget: int
     seed: int
     options: dict[str, Any]
     """For `fit`."""
@@ -65,6 +68,26 @@ class Strategy:
         with warnings.catch_warnings(action="ignore", category=FailedRunsWarning):
             return fit(self.inputs, x, y, seed=self.seed, **self.options)
 
+    def without_crashes(
+        self, x: Array, columns: dict[str, Any]
+    ) -> tuple[dict[str, Any], float | None]:
+        """For an optimum: NaN for the runs whose objective marks a crash, and that mark."""
+        goal = Minimum() if self.goal == "pareto" else resolved(self.goal)
+        if not isinstance(goal, Minimum) or not all(
+            isinstance(each, np.ndarray) and each.ndim == 1 for each in columns.values()
+        ):
+            return columns, None
+        layout, y, mark = self.layout(list(columns)), np.column_stack(list(columns.values())), None
+        own = None if self.output is None else [layout.position(self.output)]
+        for k in own or objectives_of(goal.limits, layout):
+            if (value := crash_value(x, y[:, k], isinstance(goal, Maximum))) is not None:
+                y[y[:, k] == value], mark = np.nan, value
+        return dict(zip(columns, y.T, strict=True)), mark
+
+    def layout(self, outputs: Sequence[str]) -> Layout:
+        """Before there is a fit."""
+        return Layout(self.inputs, tuple(outputs), False, 1)
+
     def next_points(self, posterior: Posterior, count: int, pending: Array | None = None) -> Array:
         """Fewer than `count` only if the inputs have no more points."""
         if not self.options.get("noise") and all(law._core.atoms for law in self.inputs.values()):
@@ -74,7 +97,10 @@ class Strategy:
         if count <= 0:
             return np.empty((0, len(self.inputs)))
         subject, output = subject_of(posterior, self.output)
-        suggest = partial(subject.suggest, goal=self.goal, output=output, seed=self.seed)
+        goal = self.goal
+        if isinstance(goal, Minimum) and len(posterior.X) > 0.8 * self.budget:
+            goal = replace(goal, explore=False)
+        suggest = partial(subject.suggest, goal=goal, output=output, seed=self.seed)
         best = suggest(count, pending=pending)
         points = self.as_read(best)
         if self.options.get("noise") or np.array_equal(points, best):
@@ -112,7 +138,7 @@ class Strategy:
         if (
             with_width
             and isinstance(goal, Minimum)
-            and goal._is_front(Layout(self.inputs, tuple(outputs), False, 1), self.output)
+            and goal._is_front(self.layout(outputs), self.output)
         ):
             raise ValueError("a Pareto front has no interval whose width could be asked for")
         if with_width and not (

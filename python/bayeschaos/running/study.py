@@ -14,6 +14,7 @@ from typing import Any, Literal
 import numpy as np
 
 from bayeschaos._arrays import Array, number, seed_of, whole
+from bayeschaos._crash_values import crash_note
 from bayeschaos._frames import Frame, Tabular
 from bayeschaos._names import listed
 from bayeschaos.goals import Goal
@@ -45,6 +46,8 @@ class Study(Tabular):
     goal: Goal | None = None
     """None only in a study that 0.1.0 pickled, as is the reason."""
     _progress: Progress | None = None
+    crash_value: float | None = None
+    """A repeated extreme value that the search for an optimum took to mark a crash."""
 
     @property
     def reason(self) -> str | None:
@@ -60,8 +63,11 @@ class Study(Tabular):
         return pd.DataFrame([[run.id, *run.x, *y] for run, y in rows], columns=names)
 
     def __str__(self) -> str:
-        story = f"{self._progress.describe(len(self.runs))}\n\n" if self._progress else ""
-        return f"{story}{self.posterior}"
+        return f"{self._story()}\n\n{self.posterior}".lstrip("\n")
+
+    def _story(self) -> str:
+        story = self._progress.describe(len(self.runs)) if self._progress else ""
+        return story if self.crash_value is None else f"{story}\n{crash_note(self.crash_value)}"
 
 
 def study(
@@ -123,7 +129,8 @@ def study(
     as_read = partial(simulator._as_read, inputs) if isinstance(simulator, Command) else np.array
     initial = default_initial(inputs, budget) if initial is None else whole(initial, "initial", 1)
     options = {"noise": noise, "prior": prior, "threads": threads}
-    strategy = Strategy(inputs, goal, output, min(initial, budget), seed_of(seed), options, as_read)
+    initial = min(initial, budget)
+    strategy = Strategy(inputs, goal, output, initial, budget, seed_of(seed), options, as_read)
     strategy.rehearse(names, width is not None)
     plan = Progress.at_start(goal, str(output or listed(names, 4)), budget, width)
     plan = replace(plan, relative=relative)
@@ -143,7 +150,7 @@ def study(
         loop = Loop(strategy, store, dispatcher, obstacle, outputs, workers, plan)
         with _noting_the_end(loop, watch), dispatcher:
             posterior, runs = loop.run(progress)
-    return Study(posterior, runs, loop.reached, goal, loop.progress)
+    return Study(posterior, runs, loop.reached, goal, loop.progress, loop.crash_value)
 
 
 def _positive(value: Any, what: str) -> float | None:

@@ -1,4 +1,4 @@
-"""Published problems of design for reliability, each checked by Monte Carlo on the true function."""
+"""Published problems of design for reliability, checked by Monte Carlo on the true function."""
 
 import argparse
 from collections.abc import Callable

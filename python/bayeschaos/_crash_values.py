@@ -7,9 +7,9 @@ from bayeschaos._arrays import Array
 _LEAST_OTHERS = 3
 
 
-def crash_value(x: Array, y: Array, maximised: bool) -> float | None:
-    """The worst value, if several points gave it, and it is far beyond the range of all others."""
-    sign = -1 if maximised else 1
+def crash_value(x: Array, y: Array, low: bool) -> float | None:
+    """The highest or the `low`est value, if several points gave it, far beyond all the others."""
+    sign = -1 if low else 1
     values = sign * y
     worst = np.fmax.reduce(values)
     others = np.unique(values[values < worst])

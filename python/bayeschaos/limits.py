@@ -10,6 +10,7 @@ from bayeschaos import _core
 from bayeschaos._arrays import Array, number
 from bayeschaos._frames import Frame, Tabular
 from bayeschaos._layout import Layout
+from bayeschaos._names import listed
 from bayeschaos._text import (
     Quantity,
     estimates_table,
@@ -21,6 +22,7 @@ from bayeschaos._text import (
 from bayeschaos.estimate import Estimate
 
 _MOST_POINTS = 4
+LEAST_CHANCE = 1e-12
 
 
 @dataclass(frozen=True)
@@ -42,7 +44,7 @@ class Limit:
             raise ValueError(
                 f"the limit on {self.output!r} needs lower= or upper=; with both, lower < upper"
             )
-        if self.probability is not None and not 1e-12 <= self._allowed <= 0.5:
+        if self.probability is not None and not LEAST_CHANCE <= self._allowed <= 0.5:
             raise ValueError(
                 "a limit's probability is the chance with which it may be broken, from 1e-12 to "
                 f"0.5, not {self.probability}"
@@ -78,6 +80,12 @@ def limits_of(given: object) -> tuple[Limit, ...]:
 
 
 def core_limits(limits: Limits, layout: Layout) -> list[_core.Limit]:
+    for each in limits_of(limits):
+        if isinstance(each.output, str) and each.output not in (*layout.outputs, *layout.entries()):
+            raise ValueError(
+                f"there is a limit on {each.output!r}, which is not among the outputs: "
+                f"{listed(layout.entries())}"
+            )
     return [
         _core.Limit(layout.position(each.output), *each._ends, each._allowed)
         for each in limits_of(limits)
@@ -101,6 +109,7 @@ def check_probabilities(limits: Limits, averaged: bool) -> None:
 
 def objectives_of(limits: Limits, layout: Layout) -> list[int]:
     """The outputs that no limit names."""
+    core_limits(limits, layout)  # for its message
     named = {layout.position(each.output) for each in limits_of(limits)}
     if not (free := [k for k in range(len(layout.outputs)) if k not in named]):
         raise ValueError("every output has a limit, so none is left to optimise")
@@ -144,6 +153,8 @@ class Failure(Tabular):
 
     def __repr__(self) -> str:
         table = estimates_table(self._rows())
+        if self.probability.interval()[1] < LEAST_CHANCE:
+            table = ["  The probability of failure is below 1e-12."]
         return "\n".join([self._question, "", *table, *self._causes(), *notes_section(self.notes)])
 
     def _causes(self) -> list[str]:

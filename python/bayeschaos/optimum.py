@@ -12,7 +12,14 @@ from bayeschaos._crash_values import crash_note
 from bayeschaos._fit import Fit
 from bayeschaos._frames import Frame, Tabular
 from bayeschaos._names import listed
-from bayeschaos._text import Quantity, estimates_table, notes_section, quantities
+from bayeschaos._text import (
+    Quantity,
+    estimates_table,
+    notes_section,
+    printable,
+    quantities,
+    text_table,
+)
 from bayeschaos.estimate import Estimate
 from bayeschaos.goals import Maximum, Minimum
 from bayeschaos.laws import Law
@@ -142,6 +149,8 @@ class Pareto(Front, Tabular, Generic[F]):
 
     posterior: F = field(repr=False)
     limits: Limits = ()
+    crash_value: float | None = None
+    """A repeated extreme value that was taken to mark a crash."""
 
     @property
     def objectives(self) -> tuple[str, ...]:
@@ -149,9 +158,13 @@ class Pareto(Front, Tabular, Generic[F]):
         return tuple(names[k] for k in objectives_of(self.limits, self.posterior._layout))
 
     def __str__(self) -> str:
-        if len(self.x) or not self.limits:
-            return repr(self)
-        return str(optimum_of(self.posterior, Minimum(limits=self.limits), self.objectives[0]))
+        if self.limits and not len(self.x):
+            return str(optimum_of(self.posterior, Minimum(limits=self.limits), self.objectives[0]))
+        header = [printable(name) for name in (*self.posterior.inputs, *self.objectives)]
+        rows = [[f"{v:.6g}" for v in (*x, *y)] for x, y in zip(self.x, self.value, strict=True)]
+        notes = [] if self.crash_value is None else [crash_note(self.crash_value)]
+        title = "The runs that no other beats in every objective"
+        return "\n".join([title, *text_table([header, *rows]), *notes_section(notes)])
 
     def to_frame(self) -> Frame:
         import pandas as pd  # slow to import
@@ -169,8 +182,11 @@ class Pareto(Front, Tabular, Generic[F]):
 
 def optimum_of(posterior: F, goal: Minimum, output: str | int | None) -> Optimum[F]:
     layout = posterior._layout
-    if output is None and goal.limits and len(free := objectives_of(goal.limits, layout)) == 1:
-        output = free[0]
+    if output is None and goal.limits:
+        output, *others = objectives_of(goal.limits, layout)
+        if others:
+            free = listed([layout.outputs[k] for k in (output, *others)])
+            raise ValueError(f"{free} have no limit; name the output to optimise, or use `pareto`")
     core = _core.optimum(
         posterior._core, goal._target(layout), layout.position(output), layout.threads
     )

@@ -85,6 +85,10 @@ def test_runs_go_as_far_out_as_the_limit_lies():
         (lambda post: bc.Limit("load", lower=2, upper=1), "lower < upper"),
         (lambda post: post.failure([bc.Limit("stress", upper=1)]), "load, sag"),
         (lambda post: post.failure([]), "no limits"),
+        (
+            lambda post: post.minimum(limits=[bc.Limit(0, upper=1), bc.Limit(0, lower=2)]),
+            "contradict",
+        ),
         (lambda post: post.failure([3.0]), "limits are such as"),
         (lambda post: post.minimum(limits=[bc.Limit(k, upper=1) for k in (0, 1)]), "none is left"),
         (lambda post: post.minimum(limits=bc.Limit(0, upper=1), average_over="a"), "averaged"),
@@ -179,6 +183,46 @@ def test_a_study_takes_a_repeated_extreme_for_a_crash():
     assert "taken for a crash" in str(done)
     assert done.posterior.maximum().value > -1e-3
     assert min(run.y[0] for run in done.runs) == -1e6
+
+
+def test_a_design_that_takes_separate_values():
+    inputs = bc.Inputs({"size": bc.Discrete(range(1, 7), [1 / 6] * 6), "load": bc.Normal(0, 1)})
+    x = inputs.sample(20)
+    post = bc.fit(inputs, x, {"cost": x[:, 0], "gap": x[:, 1] - x[:, 0]})
+    for p, size in (0.1, 2), (1e-2, 3), (1e-3, 4):
+        limit = bc.Limit("gap", upper=0, probability=p)
+        assert post.minimum(average_over="load", limits=limit).x[0] == size
+
+
+def test_an_output_that_equals_its_limit_keeps_it():
+    inputs = bc.Inputs({name: bc.Discrete([0, 1, 2], [0.4, 0.4, 0.2]) for name in "ab"})
+    x = np.indices((3, 3)).reshape(2, -1).T
+    post = bc.fit(inputs, x, x.sum(axis=1))
+    assert post.failure(bc.Limit(0, upper=3)).probability.value == pytest.approx(0.04, abs=2e-3)
+    assert "below 1e-12" in str(post.failure(bc.Limit(0, lower=0, upper=4)))
+
+
+def test_likely_failures(planes):
+    even = planes.failure(bc.Limit("load", upper=0))
+    assert even.importance.value == pytest.approx(SLOPES**2, abs=0.02)
+    assert planes.failure(bc.Limit("load", upper=-40)).probability.value > 1 - 1e-9
+
+
+@pytest.mark.filterwarnings("ignore::bayeschaos.FailedRunsWarning")
+def test_an_optimum_where_crashes_begin_is_as_uncertain_as_that_edge():
+    x = SQUARE.sample(40)
+    best = bc.fit(SQUARE, x, np.where(x[:, 0] < 0.3, np.nan, x.sum(axis=1))).minimum()
+    low, high = best.extreme.interval()
+    assert 0.2 < low < 0.3 < high < 0.4
+
+
+def test_a_study_does_not_stop_on_an_extrapolation():
+    def stiffening(x):
+        return x[:, 0] + 3 * np.maximum(x[:, 0] - 2.5, 0)
+
+    limits = [bc.Limit(0, upper=4.5)]
+    done = bc.study(stiffening, NORMALS, 24, initial=10, goal=limits, relative_width=0.2)
+    assert done.posterior.failure(limits).beta.value == pytest.approx(3, abs=0.1)
 
 
 def test_a_study_narrows_the_chance_of_breaking_a_limit():

@@ -64,6 +64,7 @@ CrashModel::CrashModel(const Posterior& posterior, const std::vector<Index>& fai
           std::tuple(fit.log_probability - price, trial, factor, fit.mean, fit.covariance);
     }
   }
+  least_ = chance(Points(posterior.x()(rows, Eigen::indexing::all))).minCoeff();
 }
 
 Matrix CrashModel::features(const PointsRef& x, Vector& rest) const {

@@ -16,6 +16,8 @@ class CrashModel {
   Vector chance(const PointsRef& x) const;
   /// Its normal score, if any run failed.
   Vector score(const PointsRef& x) const;
+  /// The chance that lies this share of the way from the least at any run to 1.
+  double between(double share) const { return least_ + share * (1 - least_); }
   bool any() const { return factor_.size() > 0; }
   /// (draws) Of its mean over these points.
   Vector mean_draws(const PointsRef& x, Index count, Seed seed) const;
@@ -36,6 +38,7 @@ class CrashModel {
   Matrix t_;  // Empty if no run failed.
   Covariance covariance_{};
   Matrix factor_;
+  double least_ = 0;
   // Of the weights.
   Vector mean_;
   Matrix spread_;

@@ -5,6 +5,7 @@
 #include "decisions/crashes.hpp"
 #include "decisions/optimum_within.hpp"
 #include "decisions/planner.hpp"
+#include "decisions/within.hpp"
 #include "support/order.hpp"
 #include "support/parallel.hpp"
 
@@ -62,8 +63,6 @@ Optimum optimum(const Posterior& posterior, const Target& target, Index output,
   const Moments at = process.at(region.place(box), execution);
   const CrashModel crashes(posterior, posterior.report(output).failed);
   const Vector chances = crashes.chance(region.place(box));
-  const double most = std::max(0.5, chances.minCoeff());
-  const Eigen::ArrayX<bool> allowed = chances.array() <= most;
   // The last one is the mean itself.
   Points places(draw_count + 1, box.cols());
   Vector values(draw_count + 1);
@@ -71,12 +70,21 @@ Optimum optimum(const Posterior& posterior, const Target& target, Index output,
     const Vector weights = k < draw_count
                                ? Vector(std::sqrt(draw_count) * Vector::Unit(draw_count, k))
                                : Vector::Zero(draw_count);
+    // Where crashes begin is uncertain too.
+    const double share = k < draw_count ? (static_cast<double>(k) + 0.5) / draw_count : 0.05;
+    const double most = std::max(crashes.between(share), chances.minCoeff());
+    const Eigen::ArrayX<bool> allowed = chances.array() <= most;
     Index start = 0;
     const Vector draw = at.mean + at.features * weights;
     allowed.select(draw, HUGE_VAL).minCoeff(&start);
     Mode mode = least_of(process, weights, region, box.row(start), minimiser);
-    if (crashes.chance(region.place(mode.point.transpose()))[0] > most)
-      mode = {box.row(start), draw[start]};
+    if (crashes.chance(region.place(mode.point.transpose()))[0] > most) {
+      const Within found =
+          least_within(surface_of(process, weights), {surface_of(crashes, region, share)}, 0,
+                       region, box.row(start), minimiser);
+      mode = found.excess == 0 && found.value < draw[start] ? Mode{found.point, found.value}
+                                                            : Mode{box.row(start), draw[start]};
+    }
     places.row(k) = mode.point;
     values[k] = mode.energy;
   });

@@ -152,9 +152,10 @@ Surface ReliableDesign::averaged(const Surface& surface, const Edge& edge) const
   }};
 }
 
-// `weights` are those of a draw of each process, or empty.
+// `weights` are those of a draw of each process, or empty. `risk` is the share of the way to a
+// certain crash that is allowed.
 Within ReliableDesign::solved(const std::vector<Edge>& edges, const std::vector<Vector>& weights,
-                              double caution, const Vector& start) const {
+                              double caution, double risk, const Vector& start) const {
   std::vector<Surface> limits;
   for (const Edge& edge : edges) {
     const Process& process = processes_[edge.process];
@@ -165,7 +166,7 @@ Within ReliableDesign::solved(const std::vector<Edge>& edges, const std::vector<
   }
   if (crashes_.any()) {
     const Points usual = at_scores(uncertain_, Matrix::Zero(1, uncertain_.size()));
-    limits.push_back(averaged(surface_of(crashes_, region_, 0.5), {0, usual, Vector::Ones(1), 0}));
+    limits.push_back(averaged(surface_of(crashes_, region_, risk), {0, usual, Vector::Ones(1), 0}));
   }
   return least_within(surface_of(objective_, weights[0]), limits, caution, region_, start,
                       minimiser_);
@@ -187,7 +188,8 @@ ReliableDesign::Design ReliableDesign::settled(const Vector& start, double cauti
     for (std::size_t k = 0; k < limits_.size(); ++k)
       design.edges.push_back(edge_at(limits_[k], physical(before), design.samples[k]));
     edges.insert(edges.begin(), design.edges.begin(), design.edges.end());
-    design.found = solved(edges, std::vector<Vector>(processes_.size()), caution, before);
+    design.found = solved(edges, std::vector<Vector>(processes_.size()), caution,
+                          caution > 0 ? 0.025 : 0.5, before);
     const double step = (design.found.point - before).norm();
     if (step < 1e-4) break;
     sampled_away += step;
@@ -204,9 +206,11 @@ std::vector<Within> ReliableDesign::draws(Index count) const {
     weights.reserve(processes_.size());
     for (const Process& process : processes_)
       weights.emplace_back(random.normals(process.rank(), 1));
-    found[k] = solved(best_.edges, weights, 0, best_.found.point);
+    const double risk = random.uniform();
+    found[k] = solved(best_.edges, weights, 0, risk, best_.found.point);
     if (k % 3 != 2) return;
-    const Within other = solved(best_.edges, weights, 0, region_.spread(1, random).transpose());
+    const Within other =
+        solved(best_.edges, weights, 0, risk, region_.spread(1, random).transpose());
     if (other.beats(found[k])) found[k] = other;
   });
   return found;

@@ -57,7 +57,7 @@ class ReliableDesign {
   Eigen::RowVectorXd features(const Edge& edge, const Vector& x) const;
   Surface averaged(const Surface& surface, const Edge& edge) const;
   Within solved(const std::vector<Edge>& edges, const std::vector<Vector>& weights, double caution,
-                const Vector& start) const;
+                double risk, const Vector& start) const;
   Design settled(const Vector& start, double caution, Index points, int rounds) const;
   std::vector<Within> draws(Index count) const;
   Estimate probabilities(const Vector& x) const;

@@ -66,6 +66,13 @@ void check_limits(const Posterior& posterior, const Target& target) {
             "limit on '", name, "' needs the probability with which it may be broken");
     require(!target.averaged.empty() || limit.probability == 0, "the limit on '", name,
             "' has a probability, so name the uncertain inputs as those to average over");
+    require(
+        limit.probability == 0 || !posterior.model().is_mixed(limit.output),
+        "a design's chance of breaking the limit on '", name,
+        "' cannot be found well from a curve or a derived quantity; fit it as an output itself");
+    for (const Limit& other : target.limits)
+      require(other.output != limit.output || other.range.lowest <= limit.range.highest,
+              "the limits on '", name, "' contradict each other");
   }
 }
 

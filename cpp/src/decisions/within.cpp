@@ -1,6 +1,7 @@
 #include "decisions/within.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "support/normal.hpp"
 
@@ -51,7 +52,8 @@ Surface surface_of(const Side& side, const Process& process, const Vector& weigh
   return surface;
 }
 
-Surface surface_of(const CrashModel& crashes, const Region& region, double riskiest) {
+Surface surface_of(const CrashModel& crashes, const Region& region, double share) {
+  const double riskiest = normal_quantile(crashes.between(share));
   return {[&crashes, &region, riskiest](const Vector& x, Vector& gradient) {
     const Points near = with_neighbours(region, region.box(x.transpose()).transpose(), 1e-6);
     const Vector scores = crashes.score(near);
@@ -59,11 +61,13 @@ Surface surface_of(const CrashModel& crashes, const Region& region, double riski
       const double step = near(i + 1, i) - near(0, i);
       gradient[i] = step != 0 ? (scores[i + 1] - scores[0]) / step : 0;
     }
-    return scores[0] - normal_quantile(riskiest);
+    return scores[0] - riskiest;
   }};
 }
 
-Within least_within(const Surface& objective, const std::vector<Surface>& limits, double caution,
+namespace {
+
+Within along_slopes(const Surface& objective, const std::vector<Surface>& limits, double caution,
                     const Region& region, const Vector& start, const Minimiser& minimiser) {
   const auto count = static_cast<Index>(limits.size());
   const Points near = with_neighbours(region, start, 0.1);
@@ -105,6 +109,60 @@ Within least_within(const Surface& objective, const std::vector<Surface>& limits
   // Limits that cannot be kept have no price.
   return {point, objective.at(x, unused), worst < 1e-3 ? 0 : worst,
           unit * multipliers.cwiseMin(10).cwiseQuotient(units)};
+}
+
+// The point with other values of one input: all of a few, or some at growing distances.
+Points with_other_atoms(const Law& law, Index input, const Vector& x) {
+  const Vector& atoms = law.definition().points;
+  const Index own = std::lower_bound(atoms.begin(), atoms.end(), x[input]) - atoms.begin();
+  std::vector<Index> others;
+  for (Index step = 1; step < atoms.size(); step += atoms.size() > 40 ? step : 1) {
+    if (own >= step) others.push_back(own - step);
+    if (own + step < atoms.size()) others.push_back(own + step);
+  }
+  Points points = x.transpose().replicate(static_cast<Index>(others.size()), 1);
+  points.col(input) = atoms(others);
+  return points;
+}
+
+}  // namespace
+
+// Of the other values, those are followed that look best by the Lagrangian, and among those that
+// keep the limits as they are.
+Within least_within(const Surface& objective, const std::vector<Surface>& limits, double caution,
+                    const Region& region, const Vector& start, const Minimiser& minimiser) {
+  Within best = along_slopes(objective, limits, caution, region, start, minimiser);
+  const Inputs& inputs = region.inputs();
+  Vector unused(inputs.size());
+  for (Index turn = 0, idle = 0; idle < inputs.size() && turn < 8 * inputs.size(); ++turn, ++idle) {
+    const Index i = turn % inputs.size();
+    if (inputs.law(i).atoms() < 2) continue;
+    const Points x =
+        with_other_atoms(inputs.law(i), i, region.place(best.point.transpose()).transpose());
+    std::vector<std::pair<double, double>> as_they_are;
+    Vector priced(x.rows());
+    for (Index row = 0; row < x.rows(); ++row) {
+      priced[row] = objective.at(x.row(row), unused);
+      double& outside = as_they_are.emplace_back(0, priced[row]).first;
+      for (std::size_t k = 0; k < limits.size(); ++k) {
+        const double excess = limits[k].at(x.row(row), unused);
+        priced[row] += best.multipliers[static_cast<Index>(k)] * excess;
+        outside += std::max(excess, 0.0);
+      }
+    }
+    for (const Index row : std::set<Index>{
+             std::min_element(as_they_are.begin(), as_they_are.end()) - as_they_are.begin(),
+             std::min_element(priced.begin(), priced.end()) - priced.begin()}) {
+      Within trial = along_slopes(objective, limits, caution, region,
+                                  region.box(x.row(row)).transpose(), minimiser);
+      if (!trial.beats(best) || (trial.excess == 0 && best.excess == 0 &&
+                                 best.value - trial.value < 1e-9 * std::abs(best.value)))
+        continue;
+      best = std::move(trial);
+      idle = -1;
+    }
+  }
+  return best;
 }
 
 }  // namespace bayeschaos

@@ -19,8 +19,8 @@ struct Surface {
 Surface surface_of(const Process& process, const Vector& weights = {});
 /// Above 0 where that draw breaks the side.
 Surface surface_of(const Side& side, const Process& process, const Vector& weights = {});
-/// Above 0 where the chance of a crash is above `riskiest`. It refers to both.
-Surface surface_of(const CrashModel& crashes, const Region& region, double riskiest);
+/// Above 0 where the chance of a crash is above `crashes.between(share)`. It refers to both.
+Surface surface_of(const CrashModel& crashes, const Region& region, double share);
 
 struct Within {
   Vector point;  ///< In the region's box.
@@ -35,7 +35,8 @@ struct Within {
   }
 };
 
-/// The limits are kept by `caution` standard deviations. The start is in the region's box.
+/// The limits are kept by `caution` standard deviations. The start is in the region's box. Inputs
+/// that take separate values are changed one at a time, for as long as that gains.
 Within least_within(const Surface& objective, const std::vector<Surface>& limits, double caution,
                     const Region& region, const Vector& start, const Minimiser& minimiser);
 

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
-#include <map>
 #include <utility>
 
 #include "laws/shape.hpp"
@@ -11,6 +10,7 @@
 #include "statistics/rare_events.hpp"
 #include "statistics/sampled_statistic.hpp"
 #include "statistics/spikes.hpp"
+#include "statistics/ties.hpp"
 #include "support/message.hpp"
 
 namespace bayeschaos {
@@ -72,42 +72,6 @@ Estimate standard_moment(const Posterior& posterior, int order, Range range,
       posterior.model(),
       sampled.draws.leftCols(outputs) + dense::product(multiples, extremes.transpose()), range);
 }
-
-// Between its bounds, an output may take one value with a probability of its own, as a count does.
-// A draw only comes near that value, from either side, so a threshold at it or just above is moved
-// up past the draw's error.
-class Ties {
- public:
-  Ties(const Posterior& posterior, const Execution& execution) {
-    const Eigen::ArrayXXd residuals = posterior.leave_one_out(execution).residuals;
-    errors_ = residuals.isNaN().select(0, residuals).square().colwise().mean().sqrt();
-    for (Index i = 0; i < posterior.inputs().size(); ++i) {
-      discrete_ = discrete_ ||
-                  (posterior.inputs().law(i).atoms() > 1 &&
-                   posterior.inputs().law(i).definition().kind != LawDefinition::Kind::empirical);
-    }
-    for (Index output = 0; output < posterior.outputs(); ++output) {
-      const Range bounds = posterior.model().warps()[output].bounds;
-      std::map<double, Index> counts;
-      for (const double y : posterior.model().run_values(output)) ++counts[y];
-      std::vector<double>& own = values_.emplace_back(1, -HUGE_VAL);
-      for (const auto& [y, count] : counts) {
-        if (count > 2 && y > bounds.lowest && y < bounds.highest) own.push_back(y);
-      }
-    }
-  }
-
-  double moved(double threshold, Index output, double errors, double spread) const {
-    const std::vector<double>& own = values_[output];
-    const double below = *(std::upper_bound(own.begin(), own.end(), threshold) - 1);
-    return std::max(threshold, below + errors * errors_[output]) + (discrete_ ? 1e-4 * spread : 0);
-  }
-
- private:
-  Array errors_;
-  std::vector<std::vector<double>> values_;  // Of each output, rising.
-  bool discrete_ = false;
-};
 
 }  // namespace
 

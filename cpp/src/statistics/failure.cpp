@@ -81,19 +81,21 @@ Failure failure(const Posterior& posterior, const std::vector<Limit>& limits, bo
   const Matrix root = dense::cholesky_of(inputs.correlation());
   const auto sums = [&](const TailProposal::Sample& sample, const Vector& values) -> Vector {
     const Vector weights = (values.array() > 0).select(sample.weights, 0);
-    const Matrix squares =
-        (inputs.dependent() ? dense::product(sample.u, root.transpose()) : sample.u).cwiseAbs2();
-    const Vector excesses =
-        (Vector(squares.transpose() * weights).array() - weights.sum()).max(0.0);
+    const Matrix scores =
+        inputs.dependent() ? dense::product(sample.u, root.transpose()) : sample.u;
+    const Vector shares = weights / std::max(weights.sum(), 1e-300);
+    const Vector excesses = (Vector(scores.cwiseAbs2().transpose() * shares).array() - shares.sum())
+                                .abs()
+                                .max(Vector(scores.transpose() * shares).array().square());
     return excesses.sum() > 0
                ? Vector(excesses / excesses.sum())
                : Vector::Constant(inputs.size(), 1 / static_cast<double>(inputs.size()));
   };
-  const Matrix shares = tail.draws(inputs.size(), sums, false, execution).cwiseMax(0).cwiseMin(1);
+  const Matrix causes = tail.draws(inputs.size(), sums, false, execution).cwiseMax(0).cwiseMin(1);
   const Matrix beta =
       p.unaryExpr([](double each) { return -normal_quantile(std::min(each, 1 - 1e-16)); });
   return {with_medians(Estimate(p, {0, 1})), with_medians(Estimate(beta)),
-          design_points(tail, inputs, posterior.seed()), with_medians(Estimate(shares, {0, 1}))};
+          design_points(tail, inputs, posterior.seed()), with_medians(Estimate(causes, {0, 1}))};
 }
 
 }  // namespace bayeschaos

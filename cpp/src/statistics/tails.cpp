@@ -2,6 +2,7 @@
 
 #include "noise/heavy_tail.hpp"
 #include "statistics/sampled_statistic.hpp"
+#include "statistics/ties.hpp"
 #include "support/message.hpp"
 
 namespace bayeschaos {
@@ -84,7 +85,9 @@ Matrix Tail::above(const Vector& levels, const Execution& execution) const {
       beyond[std::lower_bound(levels.begin(), levels.end(), values[k]) - levels.begin()] +=
           sample.weights[k];
     for (Index k = levels.size() - 1; k > 0; --k) beyond[k] += beyond[k + 1];
-    return beyond.tail(levels.size());
+    // The weights sum to 1 only roughly, so a likely event is all but the rest.
+    const auto own = beyond.tail(levels.size()).array();
+    return (own > 0.5).select(own + 1 - sample.weights.sum(), own);
   };
   Matrix p = draws(levels.size(), sums, true, execution);
   Random random(model_->problem().options.seed, Stream::remainder);
@@ -122,7 +125,7 @@ void check_limits(const Posterior& posterior, const std::vector<Limit>& limits) 
   }
 }
 
-Tail tail_beyond(const Posterior& posterior, const std::vector<Limit>& limits, bool all,
+Tail tail_beyond(const Posterior& posterior, std::vector<Limit> limits, bool all,
                  const Execution& execution) {
   require(!limits.empty(), "there are no limits");
   check_limits(posterior, limits);
@@ -132,6 +135,12 @@ Tail tail_beyond(const Posterior& posterior, const std::vector<Limit>& limits, b
     const Index place = std::find(outputs.begin(), outputs.end(), limit.output) - outputs.begin();
     if (place == static_cast<Index>(outputs.size())) outputs.push_back(limit.output);
     columns.emplace_back(place, posterior.model().typical_spread(limit.output));
+  }
+  const Ties ties(posterior, execution);
+  for (std::size_t k = 0; k < limits.size(); ++k) {
+    Range& range = limits[k].range;
+    range = {ties.moved(range.lowest, limits[k].output, 2, columns[k].second, -1),
+             ties.moved(range.highest, limits[k].output, 2, columns[k].second)};
   }
   const auto excess = [limits, columns, all](const Matrix& y) -> Vector {
     Eigen::ArrayXd most = Eigen::ArrayXd::Constant(y.rows(), all ? HUGE_VAL : -HUGE_VAL);

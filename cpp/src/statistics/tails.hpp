@@ -36,7 +36,7 @@ class Tail {
 /// Throws std::invalid_argument unless these are limits on the posterior's outputs.
 void check_limits(const Posterior& posterior, const std::vector<Limit>& limits);
 /// Of a quantity that is above 0 where any limit is broken, or all are.
-Tail tail_beyond(const Posterior& posterior, const std::vector<Limit>& limits, bool all,
+Tail tail_beyond(const Posterior& posterior, std::vector<Limit> limits, bool all,
                  const Execution& execution);
 
 }  // namespace bayeschaos

@@ -7,7 +7,7 @@ from typing import Any
 from bayeschaos._text import Quantity, estimates_table, quantities
 from bayeschaos.goals import Exceedance, Goal, Minimum, resolved
 from bayeschaos.limits import Failure
-from bayeschaos.optimum import Optimum, optimum_of
+from bayeschaos.optimum import Optimum, Pareto, optimum_of
 from bayeschaos.posterior import Posterior
 
 
@@ -28,6 +28,8 @@ def answer_to(goal: Goal, posterior: Posterior, output: str | None) -> Answer:
     found = resolved(goal)
     if isinstance(found, Minimum) and not found._is_front(posterior._layout, output):
         return _optimum(optimum_of(posterior, found, output))
+    if goal == "pareto" or isinstance(found, Minimum):
+        return _front(posterior.pareto(limits=found.limits if isinstance(found, Minimum) else ()))
     if isinstance(found, tuple):
         return _failure(posterior.failure(found))
     if isinstance(found, Exceedance):
@@ -54,6 +56,14 @@ def _optimum(best: Optimum[Posterior]) -> Answer:
         "notes": notes,
     }
     return Answer(rows if best.feasible else {}, notes, str(best), {"optimum": document})
+
+
+def _front(front: Pareto[Posterior]) -> Answer:
+    names = [*front.posterior.inputs, *front.objectives]
+    runs = zip(front.x.tolist(), front.value.tolist(), strict=True)
+    points = [dict(zip(names, [*x, *y], strict=True)) for x, y in runs]
+    lead = f"{len(points)} runs are on the front: no other run beats them in every objective."
+    return Answer({}, [lead] if points else str(front).splitlines(), str(front), {"front": points})
 
 
 def _failure(found: Failure) -> Answer:

@@ -28,6 +28,10 @@ def goal_of(
         return Minimum(limits=limits)
     if (name == "failure") != bool(limits):
         raise ValueError("the goal failure needs limits, and besides it only an optimum takes them")
+    if any(each.probability for each in limits):
+        raise ValueError(
+            "a limit's probability is for the goal minimum or maximum, with inputs to average over"
+        )
     return limits or (name if threshold is None else Exceedance(threshold))
 
 

@@ -53,8 +53,11 @@ def minimize(
     )
     strategy.rehearse(("y",))
     x = strategy.first_points(np.empty((0, len(inputs))), strategy.initial)
-    y, names = _evaluate(f, x, ())
-    free = objectives_of(limits, strategy.layout(names or ("y",)))
+    # With limits one run goes first, so that a wrong name costs no more.
+    y, names = _evaluate(f, x[: 1 if limits else None], ())
+    free = objectives_of(limits, strategy.layout(names))
+    if len(y) < len(x):
+        y = np.vstack([y, _evaluate(f, x[1:], names)[0]])
     if len(free) > 1 and (average_over or method):
         raise ValueError("average_over and method are for one objective")
     strategy = replace(strategy, goal="pareto" if len(free) > 1 and not limits else goal)
@@ -76,7 +79,7 @@ def minimize(
         x, y = np.vstack([x, more]), np.vstack([y, _evaluate(f, more, names)[0]])
     posterior, mark = fitted()
     if len(free) > 1:
-        return posterior.pareto(limits=limits)
+        return replace(posterior.pareto(limits=limits), crash_value=mark)
     return replace(optimum_of(posterior, goal, None), crash_value=mark)
 
 

@@ -17,11 +17,12 @@ from bayeschaos.estimate import Estimate
 from bayeschaos.fitting import fit
 from bayeschaos.goals import Exceedance, Goal, Maximum, Minimum, resolved
 from bayeschaos.inputs import Inputs
-from bayeschaos.limits import objectives_of
+from bayeschaos.limits import LEAST_CHANCE, limits_of, objectives_of
 from bayeschaos.optimum import optimum_of
 from bayeschaos.posterior import Posterior
 
 LEAST_RUNS = 3
+_LEAST_FOR_LIMITS = 4  # chosen runs; until then a chance of failure is an extrapolation
 _SHRINKS = 1, 0.3, 0.1, 0.03, 0.01  # of a sample of the inputs, towards a point
 
 
@@ -71,7 +72,7 @@ class Strategy:
     def without_crashes(
         self, x: Array, columns: dict[str, Any]
     ) -> tuple[dict[str, Any], float | None]:
-        """For an optimum: NaN for the runs whose objective marks a crash, and that mark."""
+        """For an optimum: NaN for the runs whose objective or limited output marks a crash, and that mark."""
         goal = Minimum() if self.goal == "pareto" else resolved(self.goal)
         if not isinstance(goal, Minimum) or not all(
             isinstance(each, np.ndarray) and each.ndim == 1 for each in columns.values()
@@ -79,9 +80,14 @@ class Strategy:
             return columns, None
         layout, y, mark = self.layout(list(columns)), np.column_stack(list(columns.values())), None
         own = None if self.output is None else [layout.position(self.output)]
-        for k in own or objectives_of(goal.limits, layout):
-            if (value := crash_value(x, y[:, k], isinstance(goal, Maximum))) is not None:
+        bad = [(k, isinstance(goal, Maximum)) for k in own or objectives_of(goal.limits, layout)]
+        for limit in limits_of(goal.limits):
+            ends = (False, limit.upper), (True, limit.lower)
+            bad += [(layout.position(limit.output), low) for low, end in ends if end is not None]
+        for k, low in bad:
+            if (value := crash_value(x, y[:, k], low)) is not None:
                 y[y[:, k] == value], mark = np.nan, value
+
         return dict(zip(columns, y.T, strict=True)), mark
 
     def layout(self, outputs: Sequence[str]) -> Layout:
@@ -153,11 +159,18 @@ class Strategy:
         goal = resolved(self.goal)
         posterior, output = subject_of(posterior, self.output)
         if isinstance(goal, Minimum):
-            found = optimum_of(posterior, goal, output).extreme
+            best = optimum_of(posterior, goal, output)
+            if not best.feasible:
+                return np.inf
+            found = best.extreme
         elif isinstance(goal, Exceedance):
             found = posterior.probability(above=goal.threshold)
         elif isinstance(goal, tuple):
             found = posterior.failure(goal).probability
+            if len(posterior.X) < self.initial + _LEAST_FOR_LIMITS:
+                return np.inf
+            if found.interval()[1] < LEAST_CHANCE:
+                return 0
         else:
             found = _ANSWERS[str(self.goal)](posterior)
         low, high = found.interval()

@@ -20,9 +20,11 @@ from bayeschaos.goals import Exceedance, Maximum, Minimum
 from bayeschaos.inputs import Inputs
 from bayeschaos.insights import ActiveDirections, CheaperCheck
 from bayeschaos.laws import (
+    Categorical,
     Discrete,
     Empirical,
     Fixed,
+    Integer,
     Law,
     LogNormal,
     LogUniform,
@@ -72,6 +74,7 @@ __all__ = [
     "Beta",
     "Break",
     "Calibration",
+    "Categorical",
     "Cheaper",
     "CheaperCheck",
     "Command",
@@ -96,6 +99,7 @@ __all__ = [
     "GroupIndices",
     "Gumbel",
     "Inputs",
+    "Integer",
     "Law",
     "LeaveOneOut",
     "Limit",

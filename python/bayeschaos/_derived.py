@@ -43,6 +43,6 @@ def derived(
         return result if isinstance(result, Mapping) else floats(result, "the function's result")
 
     # Not as many runs as outputs, so that a function along the wrong axis shows.
-    trial = layout.inputs.sample(4 if len(layout.outputs) == 5 else 5)
+    trial = layout.inputs._sample(4 if len(layout.outputs) == 5 else 5)
     _, names, flat = outputs_of(result_of(core.mean_function.values(trial, layout.threads)))
     return _core.derive(core, lambda y: outputs_of(result_of(y))[0], _core.Labels(names, flat))

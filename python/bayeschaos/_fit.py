@@ -29,7 +29,7 @@ class Fit:
     @property
     def X(self) -> Array:
         """The runs as they were given, failed ones too."""
-        return self._core.x
+        return self.inputs._shown(self._core.x)
 
     @property
     def y(self) -> Array:
@@ -71,6 +71,7 @@ class Fit:
             report.latents,
             report.timings,
             tuple(report.too_short),
+            report.random,
         )
 
     def output(self, name: str | int | None = None) -> Output:

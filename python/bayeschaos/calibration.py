@@ -15,9 +15,10 @@ from bayeschaos._labels import rows_in_order
 from bayeschaos._layout import Layout, Series
 from bayeschaos._names import listed
 from bayeschaos._text import estimates_table, notes_section, quantities
+from bayeschaos.choices import category_chances, chance_lines
 from bayeschaos.curves import Curves
 from bayeschaos.estimate import Estimate
-from bayeschaos.inputs import Inputs, as_inputs
+from bayeschaos.laws import Categorical
 
 _R_HAT_LIMIT = 1.05
 
@@ -31,7 +32,8 @@ class Calibration:
     """
 
     def __init__(self, core: _core.Calibration, layout: Layout, measured: Array) -> None:
-        self.samples: Array = frozen(np.array(core.samples))
+        self._samples: Array = frozen(np.array(core.samples))
+        self.samples = layout.inputs._shown(self._samples)
         self.r_hat, self.effective_size = core.r_hat, core.effective_size
         self.log_evidence = core.log_evidence
         self._layout, self._misfit = layout, core.misfit
@@ -43,7 +45,7 @@ class Calibration:
     def x(self) -> Estimate:
         """(inputs) With several modes, look at the samples instead."""
         names = self._layout.inputs.names
-        return Estimate._shaped(_core.Estimate(self.samples), (len(names),), (names,))
+        return Estimate._shaped(_core.Estimate(self._samples), (len(names),), (names,))
 
     @property
     def noise(self) -> Estimate:
@@ -64,9 +66,9 @@ class Calibration:
         from scipy.spatial import KDTree  # slow to import
 
         points, shape = self._layout.inputs._points(x)
-        spreads = self.samples.std(axis=0)
+        spreads = self._samples.std(axis=0)
         scales = np.where(spreads > 0, spreads, 1)
-        tree = KDTree(self.samples / scales)
+        tree = KDTree(self._samples / scales)
         rank = round(len(self.samples) ** 0.5)
         own = tree.query(tree.data, [rank + 1])[0].ravel()
         theirs = tree.query(points / scales, [rank])[0]
@@ -74,9 +76,7 @@ class Calibration:
 
     def to_frame(self) -> Frame:
         """The samples, with a column for each input."""
-        import pandas as pd  # slow to import
-
-        return pd.DataFrame(self.samples.copy(), columns=list(self._layout.inputs))
+        return self._layout.inputs._frame(self._samples)
 
     def _repr_html_(self) -> str:
         return html_table(self.x.to_frame()) + bullets(self._notes())
@@ -94,14 +94,15 @@ class Calibration:
             while reserved and name in self._layout.inputs:
                 name += "_"
             names.append(name)
-        chains = self.samples.T.reshape(len(self._layout.inputs), _core.Calibration.chains, -1)
+        chains = self._samples.T.reshape(len(self._layout.inputs), _core.Calibration.chains, -1)
         groups: Any = {"posterior": dict(zip(names, chains, strict=True))}
         old = arviz.__version__.startswith("0.")
         return arviz.from_dict(**groups) if old else arviz.from_dict(groups)
 
     def __str__(self) -> str:
         inputs = self._layout.inputs
-        rows = dict(zip(map(inputs._label, inputs), quantities(self.x), strict=True))
+        places = zip(inputs.items(), quantities(self.x), strict=True)
+        rows = {inputs._label(n): x for (n, law), x in places if not isinstance(law, Categorical)}
         first = int(np.argmax(self._counts > 0))
         for label, draws in ("noise", self._noise), ("discrepancy", self._discrepancy):
             if np.ptp(draws[:, first]) > 0:
@@ -112,6 +113,7 @@ class Calibration:
             f"Calibration to {count} measurement{'s' * (count != 1)}",
             "",
             *estimates_table(rows),
+            *chance_lines(category_chances(inputs, self._samples)),
             "",
             f"R-hat {self.r_hat:.3f}; worth about {self.effective_size:.0f} independent samples",
         ]
@@ -205,7 +207,7 @@ def calibrate(
         np.empty(0) if discrepancy is None else _stds(discrepancy, layout, "discrepancy"),
         isinstance(discrepancy, str),
         places if places.ndim > 1 else places[:, None],
-        None if prior is None else _prior(layout.inputs, as_inputs(prior))._core,
+        None if prior is None else layout.inputs._replaced(prior)._core,
         bool(surrogate_error),
         whole(samples, "samples"),
         seed_of(seed),
@@ -264,12 +266,3 @@ def _stds(given: Any, layout: Layout, what: str) -> Array:
     if len(stds) != 1:
         raise ValueError(f"{what} is one standard deviation, or one for each output")
     return stds.ravel()
-
-
-def _prior(inputs: Inputs, given: Inputs) -> Inputs:
-    places = [inputs._position(name) for name in given]
-    correlation = np.array(inputs.correlation)
-    if given.dependent:
-        correlation[places] = correlation[:, places] = 0
-        correlation[np.ix_(places, places)] = given.correlation
-    return Inputs({**inputs, **given}, correlation)

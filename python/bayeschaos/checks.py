@@ -62,7 +62,7 @@ class Diagnostics:
     constant: bool
     """Every run gave the same value."""
     repeats_disagree: bool
-    """So noise was learned, although none was declared."""
+    """Although no noise was declared."""
     scale: str
     """What was fitted: "y", or such as "log(y)" or "y^0.5". Results are of y all the same."""
     directions: int
@@ -93,3 +93,5 @@ class Diagnostics:
     """How many of those align the curves: 1 for a shift, 2 with a stretch, and more for a pace."""
     too_short: tuple[int, ...] = ()
     """The rows of runs that lack so much of the curve that they only serve as a check."""
+    random: bool = False
+    """Whether the simulator is random, so that its scatter is part of the output."""

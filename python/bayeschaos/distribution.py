@@ -13,6 +13,7 @@ from bayeschaos._fit import Fit
 from bayeschaos._labels import check_alignment
 from bayeschaos.estimate import Estimate
 from bayeschaos.functions import Draw, Draws
+from bayeschaos.laws import Categorical
 from bayeschaos.limits import Failure, Limits, failure_of
 
 _CURVE_POINTS = 101
@@ -30,16 +31,23 @@ class Curve(Estimate):
 
 
 class Distribution(Fit):
-    """The sampling error over the inputs is part of every interval here. Noise is not."""
+    """The sampling error over the inputs is part of every interval here. So is a random
+    simulator's scatter, but no other noise."""
 
     __slots__ = ()
 
     def draw(self, count: int, seed: int = 0) -> Draws:
-        """Functions that the simulator could be."""
+        """Functions that the simulator could be; or that a random one's mean could be."""
         count, seed = whole(count, "the number of draws", 1), seed_of(seed)
         cores = self._core.draw(count, seed, self._layout.threads)
         seeds = np.random.SeedSequence(seed).generate_state(count).tolist()
         return Draws([Draw(c, self._layout, s) for c, s in zip(cores, seeds, strict=True)])
+
+    def simulate(self, X: Any, count: int = 400, seed: int = 0) -> Array:
+        """(count, points) What new runs at X could give, with a random simulator's scatter."""
+        (points, shape), count = self.inputs._points(X), whole(count, "count", 1)
+        runs = _core.simulate(self._core, points, count, seed_of(seed), self._layout.threads)
+        return runs.reshape(count, *shape, *self._layout.shape)
 
     def statistic(
         self, function: Callable[[Draw], ArrayLike], draws: int = 400, seed: int = 0
@@ -102,14 +110,14 @@ class Distribution(Fit):
         """The output's mean when one input is known; by default over 99% of its law."""
         inputs = self._layout.inputs
         position = inputs._position(name)
-        if values is None:
-            values = np.unique(
-                inputs[inputs.names[position]].quantile(np.linspace(0.005, 0.995, 31))
-            )
-        x = floats(values, "values")
-        return self._curve(
-            _core.main_effect(self._core, position, x.ravel(), self._layout.threads), x
-        )
+        law = inputs[inputs.names[position]]
+        if values is None and isinstance(law, Categorical):
+            values = law._core.points
+        elif values is None:
+            values = np.unique(law.quantile(np.linspace(0.005, 0.995, 31)))
+        x = law._encoded(values, inputs.names[position])
+        core = _core.main_effect(self._core, position, x.ravel(), self._layout.threads)
+        return self._curve(core, np.asarray(law._shown(x)))
 
     def _output_values(self, values: ArrayLike | None) -> Array:
         if values is not None:
@@ -130,5 +138,5 @@ class Distribution(Fit):
     def _curve(self, core: _core.Estimate, x: Array) -> Curve:
         plain = self._at(core, x.shape)
         curve = Curve(core, plain._places, plain._names)
-        curve.x = frozen(x.copy())
+        curve.x = x[()] if x.dtype == object else frozen(x.copy())
         return curve

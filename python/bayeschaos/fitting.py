@@ -30,7 +30,7 @@ def fit(
     *,
     positions: ArrayLike | Mapping[str, ArrayLike] | None = None,
     outputs: Output | Mapping[str, Output] | Sequence[Output] | None = None,
-    noise: ArrayLike | Literal["learn"] | None = None,
+    noise: ArrayLike | Literal["learn", "random"] | None = None,
     degree: int | None = None,
     terms: Terms | None = None,
     prior: Prior | Sequence[Prior] | None = None,
@@ -51,7 +51,9 @@ def fit(
     positions: of a curve's values, or (positions, dimensions) for a field in space; or by name.
     outputs: bounds, a period or a unit: one `Output` for all, or one for each name.
     noise: scatter that is not part of the function, as a standard deviation (one number, or one
-        a run), or "learn", which also finds how it varies. By default there is none.
+        a run), or "learn", which also finds how it varies. "random" is a random simulator, whose
+        scatter is part of the output and of its statistics. By default there is no noise, and an
+        output whose repeats disagree is random.
     degree, terms: fix the basis, by total degree or term by term. By default the evidence does.
     prior: a cheaper simulator's posterior, a PriorMean, a smoothness such as Matern(), a Ridge, or
         a list of these; or a Gaussian or sparse prior on a fixed basis.
@@ -109,9 +111,9 @@ def _noise(noise: ArrayLike | None, outputs: Sequence[str]) -> _core.Noise:
         return _core.Noise()
     if not isinstance(noise, str):
         return _core.Noise.known(noise_of(noise, outputs))
-    if noise != "learn":
-        raise ValueError(f"noise must be a standard deviation or 'learn', not {noise!r}")
-    return _core.Noise.learned()
+    if noise not in ("learn", "random"):
+        raise ValueError(f"noise must be a standard deviation, 'learn' or 'random', not {noise!r}")
+    return _core.Noise.learned() if noise == "learn" else _core.Noise.random()
 
 
 def _by_kind(prior: object) -> dict[type, Any]:

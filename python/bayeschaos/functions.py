@@ -83,7 +83,7 @@ class Draw(Function):
     def sample(self, count: int = 4096) -> Array:
         """Its values over the inputs' law. Each draw has other points, so that the sampling error
         is part of a statistic's interval."""
-        values: Array = self(self._layout.inputs.sample(count, self._seed))
+        values: Array = self(self._layout.inputs._sample(count, self._seed))
         return values
 
 

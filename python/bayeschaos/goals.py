@@ -131,7 +131,7 @@ def _core_goal(goal: Goal, output: str | int | None, layout: Layout) -> _core.Go
     elif isinstance(found, tuple):
         kind, limits = _Kind.EXCEEDANCE, core_limits(found, layout)
     elif isinstance(found, Calibration):
-        kind, points, weights = _Kind.REGION, found.samples, found._weights
+        kind, points, weights = _Kind.REGION, found._samples, found._weights
         if found._layout.series and found._layout.outputs != layout.outputs:
             weights = weights[:0]  # it was measured at positions of its own
     else:
@@ -165,19 +165,20 @@ def suggestions(
         _core_goal(goal, output, layout),
         waiting,
         choices,
-        _cost_function(cost, len(choices)),
+        _cost_function(cost, len(choices), layout),
         flat(() if level_costs is None else level_costs, "the costs"),
         seed_of(seed),
     )
     count = whole(count, "the number of runs", 1)
-    return _core.suggest(core, count, options, layout.threads, progress)
+    x, levels = _core.suggest(core, count, options, layout.threads, progress)
+    return layout.inputs._shown(x), levels
 
 
-def _cost_function(cost: Any, candidates: int) -> Callable[[Array], Array] | None:
+def _cost_function(cost: Any, candidates: int, layout: Layout) -> Callable[[Array], Array] | None:
     if cost is None:
         return None
     if callable(cost):
-        return lambda x: flat(cost(np.array(x)), "the cost")
+        return lambda x: flat(cost(layout.inputs._shown(np.array(x))), "the cost")
     costs = flat(cost, "the cost")
     if len(costs) != candidates:
         raise ValueError("the cost is a function of the points, or one number for each candidate")

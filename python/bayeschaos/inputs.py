@@ -1,16 +1,20 @@
 """The named inputs of a simulator."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 
 from bayeschaos import _core
-from bayeschaos._arrays import Array, floats, number, seed_of, whole
+from bayeschaos._arrays import Array, flat, floats, number, seed_of, whole
+from bayeschaos._categories import NamedPoints
+from bayeschaos._frames import Frame
 from bayeschaos._labels import check_alignment
 from bayeschaos._names import check_units, listed, match_columns
 from bayeschaos._salib import is_problem, laws_of
-from bayeschaos.laws import Law, as_law, restored
+from bayeschaos.laws import Categorical, Empirical, Fixed, Law, as_law, restored
 from bayeschaos.outputs import Output, by_name
 
 
@@ -23,6 +27,9 @@ class Inputs(Mapping[str, Law]):
         of the inputs' normal scores, and so of the inputs themselves if they are normal.
     units: by name, for laws that cannot take `unit=` themselves.
     outputs: an `Output` by name, for every fit and study of these inputs.
+
+    If an input is a `Categorical` of names, points are arrays that hold those names. Their other
+    columns come out as floats.
     """
 
     def __init__(
@@ -55,12 +62,57 @@ class Inputs(Mapping[str, Law]):
         self._outputs = inherited if outputs is None else by_name(outputs)
         cores = [(name, law._core) for name, law in self._laws.items()]
         self._core = _core.Inputs(cores, self._correlation_matrix(correlation))
+        if isinstance(laws, Inputs) and laws._core.sampled and not self._core.dependent:
+            self._join(laws._core.samples)
+
+    @classmethod
+    def from_samples(cls, samples: Any, others: Mapping[str, Any] | None = None) -> Self:
+        """Any joint law, as a table with a column for each input. Each row is equally likely.
+
+        samples: a data frame, a mapping of columns, or the result of `calibrate`.
+        others: the laws of further inputs, which are independent of those.
+        """
+        table = samples.to_frame() if hasattr(samples, "to_frame") else samples
+        if not hasattr(table, "keys"):
+            raise ValueError("samples are a data frame, or a mapping of names to columns")
+        laws = {name: _margin(table[name], name) for name in table.keys()}  # noqa: SIM118
+        if twice := [name for name in others or () if name in laws]:
+            raise ValueError(f"input {twice[0]!r} has both samples and a law")
+        points = cls(laws)._points(table)[0]
+        if not others:
+            return cls(laws)._join(points)
+        rest = Inputs(others)
+        return cls({**laws, **rest})._join(np.hstack([points, rest._sample(len(points))]))
+
+    def _join(self, samples: Array) -> Self:
+        """While it is being built: makes these its joint law."""
+        cores = [(name, law._core) for name, law in self._laws.items()]
+        self._core = _core.Inputs.from_samples(cores, samples)
+        return self
+
+    def _replaced(self, given: Mapping[str, Any]) -> "Inputs":
+        """With other laws for some inputs. If those are dependent, they are so only as given."""
+        given = as_inputs(given)
+        places = [self._position(name) for name in given]
+        laws = {**self, **{name: _like(self[name], law, name) for name, law in given.items()}}
+        if given._core.sampled or (self._core.sampled and len(places) < len(self)):
+            count = len((given if given._core.sampled else self)._core.samples)
+            points, joint = self._sample(count).copy(), Inputs(laws, outputs=self._outputs)
+            for place, name, column in zip(places, given, given._sample(count, 1).T, strict=True):
+                points[:, place] = joint[name]._encoded(given[name]._shown(column), name)
+            return joint._join(points)
+        correlation = np.array(self.correlation)
+        for place in (k for k, name in enumerate(self) if laws[name]._core.atoms == 1):
+            correlation[place] = correlation[:, place] = np.eye(len(self))[place]
+        if given.dependent:
+            correlation[places] = correlation[:, places] = 0
+            correlation[np.ix_(places, places)] = given.correlation
+        return Inputs(laws, correlation, outputs=self._outputs)
 
     @classmethod
     def _restored(cls, core: _core.Inputs) -> Self:
-        return cls(
-            {core.name(k): restored(core.law(k)) for k in range(len(core))}, core.correlation
-        )
+        laws = {core.name(k): restored(core.law(k)) for k in range(len(core))}
+        return cls(laws)._join(core.samples) if core.sampled else cls(laws, core.correlation)
 
     @property
     def dependent(self) -> bool:
@@ -68,7 +120,7 @@ class Inputs(Mapping[str, Law]):
 
     @property
     def correlation(self) -> Array:
-        """(inputs, inputs) Of the copula."""
+        """(inputs, inputs) Of the copula; the identity if there is none."""
         return self._core.correlation
 
     @property
@@ -92,7 +144,36 @@ class Inputs(Mapping[str, Law]):
 
     def sample(self, count: int, seed: int = 0) -> Array:
         """(count, inputs) A Latin hypercube, rearranged to fill the space evenly."""
+        return self._shown(self._sample(count, seed))
+
+    def _sample(self, count: int, seed: int = 0) -> Array:
         return self._core.sample(whole(count, "the number of points", 1), seed_of(seed))
+
+    @cached_property
+    def _categories(self) -> dict[str, list[str]]:
+        """Of the inputs whose categories have names."""
+        return {name: law._core.categories for name, law in self.items() if law._core.categories}
+
+    def _shown(self, points: Array) -> Array:
+        """From the core's points, with the inputs on the last axis, to the user's."""
+        if not self._categories:
+            return points
+        shown = points.astype(object)
+        for k, law in enumerate(self.values()):
+            shown[..., k] = law._shown(points[..., k])
+        return shown.view(NamedPoints)
+
+    def _frame(self, points: Any) -> Frame:
+        import pandas as pd  # slow to import
+
+        columns = zip(self.items(), self._points(points)[0].T, strict=True)
+        return pd.DataFrame({name: law._shown(column.copy()) for (name, law), column in columns})
+
+    def _admit(self, points: Array) -> Any:
+        """(points, inputs) Whether each value is one that its law could take."""
+        return np.column_stack(
+            [law._core.admits(x) for law, x in zip(self.values(), points.T, strict=True)]
+        )
 
     def __getitem__(self, name: str) -> Law:
         return self._laws[name]
@@ -105,12 +186,20 @@ class Inputs(Mapping[str, Law]):
 
     def __repr__(self) -> str:
         copula = f", correlation={self.correlation.tolist()}" if self.dependent else ""
+        copula = f", {len(self._core.samples)} samples" if self._core.sampled else copula
         units = f", units={self.units}" if self.units else ""
         outputs = f", outputs={self._outputs}" if self._outputs else ""
         return f"Inputs({self._laws!r}{copula}{units}{outputs})"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self._laws, self.correlation), {"_outputs": self._outputs}
+        state: dict[str, Any] = {"_outputs": self._outputs}
+        state |= {"samples": self._core.samples} if self._core.sampled else {}
+        return type(self), (self._laws, self.correlation), state
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self._outputs = state["_outputs"]
+        if "samples" in state:
+            self._join(state["samples"])
 
     def _correlation_matrix(self, correlation: Any) -> Array:
         if hasattr(correlation, "columns") and all(isinstance(c, str) for c in correlation.columns):
@@ -157,7 +246,7 @@ class Inputs(Mapping[str, Law]):
             x = self._by_name(x)
         elif isinstance(x, list | tuple) and x and hasattr(x[0], "keys"):
             x = [self._by_name(row) if hasattr(row, "keys") else row for row in x]
-        points = floats(x, "X")
+        points = floats(self._with_places(x), "X")
         if points.ndim > 2:
             raise ValueError(f"X has the shape {points.shape}; it must be (runs, {len(self)})")
         if points.ndim == 2 or (points.ndim == 1 and len(self) == 1):
@@ -167,6 +256,19 @@ class Inputs(Mapping[str, Law]):
                 f"X is a flat list of {points.size} values, but a point has {len(self)}"
             )
         return points.reshape(1, -1), ()
+
+    def _with_places(self, x: Any) -> Any:
+        """Rows in which each category's name is replaced by its place."""
+        if not self._categories or getattr(x, "dtype", None) == float:
+            return x
+        rows = np.array(x, dtype=object)
+        if len(self) == 1:
+            return self[self.names[0]]._encoded(rows, self.names[0])
+        if rows.shape[-1:] != (len(self),):
+            raise ValueError(f"X has the shape {rows.shape}; it must be (runs, {len(self)})")
+        for k, (name, law) in enumerate(self.items()):
+            rows[..., k] = law._encoded(rows[..., k], name)
+        return rows
 
     def _by_name(self, table: Any) -> Any:
         if hasattr(table, "columns"):
@@ -182,16 +284,37 @@ class Inputs(Mapping[str, Law]):
         if isinstance(table, Mapping):
             check_alignment(X={headings[k]: table[headings[k]] for k in columns.values()})
         values = [
-            floats(
-                table[headings[columns[name]]] if name in columns else fixed[name],
-                f"column {name!r}",
-            )
-            for name in self
+            law._encoded(table[headings[columns[name]]] if name in columns else fixed[name], name)
+            for name, law in self.items()
         ]
         try:
             return np.stack(np.broadcast_arrays(*values), axis=-1)
         except ValueError:
             raise ValueError("the columns of X differ in length") from None
+
+
+def _margin(column: Any, name: str) -> Law:
+    if not any(isinstance(value, str) for value in np.ravel(np.asarray(column, dtype=object))):
+        values = flat(column, f"column {name!r}")
+        if not np.isfinite(values).all():
+            row = np.flatnonzero(~np.isfinite(values))[0]
+            raise ValueError(f"sample {row} of {name!r}, counted from 0, is {values[row]}")
+        return Empirical(values) if values.size and np.ptp(values) else Fixed(values[:1].sum())
+    counts = Counter(column)
+    return Categorical(counts, [count / len(column) for count in counts.values()])
+
+
+def _like(old: Law, new: Law, name: str) -> Law:
+    """The new law, with the old one's unit and list of categories."""
+    if new.unit and old.unit and new.unit != old.unit:
+        raise ValueError(f"input {name!r} is in {old.unit}, and its new law in {new.unit}")
+    if categories := old._core.categories:
+        if not new._core.categories:
+            raise ValueError(f"input {name!r} is {old!r}, so its new law must be of those names")
+        chances = np.zeros(len(categories))
+        chances[old._encoded(new._shown(new._core.points), name).astype(int)] = new._core.chances
+        new = Categorical(categories, chances)
+    return new._with_unit(old.unit) if old.unit else new
 
 
 def as_inputs(inputs: Mapping[str, Any]) -> Inputs:

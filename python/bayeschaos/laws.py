@@ -1,13 +1,15 @@
 """The probability laws of inputs."""
 
 import math
+from collections.abc import Iterable
 from numbers import Real
 from typing import Any, Self
 
 from numpy.typing import ArrayLike
 
 from bayeschaos import _core
-from bayeschaos._arrays import flat, floats, number
+from bayeschaos._arrays import Array, flat, floats, number
+from bayeschaos._categories import names_of, places_of
 from bayeschaos._labels import check_alignment
 
 
@@ -35,7 +37,20 @@ class Law:
     def _whole(self) -> bool:
         """Whether it takes only whole numbers, of a size that programs read as integers."""
         points = self._core.points
-        return self._core.atoms > 0 and bool(((points % 1 == 0) & (abs(points) < 2**31)).all())
+        return (
+            self._core.atoms > 0
+            and not self._core.categories
+            and bool(((points % 1 == 0) & (abs(points) < 2**31)).all())
+        )
+
+    def _encoded(self, values: Any, name: str) -> Array:
+        """As the core takes them."""
+        if self._core.categories:
+            return places_of(values, self._core.categories, name)
+        return floats(values, f"column {name!r}")
+
+    def _shown(self, values: Any) -> Any:
+        return names_of(values, self._core.categories) if self._core.categories else values
 
     def quantile(self, probability: ArrayLike) -> Any:
         return self._core.quantile(floats(probability, "probability"))
@@ -124,6 +139,51 @@ class Discrete(Law):
         super().__init__(_core.Law.discrete(atoms, weights, "", False), unit)
 
 
+class Categorical(Law):
+    """A choice among values that have no order, such as materials: all names, or all numbers.
+
+    probabilities: one for each, as a list or by value. By default they are equal.
+    """
+
+    __slots__ = ()
+
+    def __init__(self, values: Iterable[Any], probabilities: Any = None, *, unit: str = "") -> None:
+        if isinstance(values, str | set | frozenset) or not isinstance(values, Iterable):
+            raise ValueError(f"categories are a list such as ['steel', 'brass'], not {values!r}")
+        values = list(values)
+        if hasattr(probabilities, "keys"):
+            if set(probabilities.keys()) != set(values):
+                raise ValueError(f"the probabilities are not one for each of {values}")
+            probabilities = [probabilities[value] for value in values]
+        chances = flat(() if probabilities is None else probabilities, "probabilities")
+        if all(isinstance(v, str) and v.isprintable() and v == v.strip() for v in values):
+            core = _core.Law.named_categories(values, chances)
+        elif all(isinstance(value, Real) for value in values):
+            core = _core.Law.numbered_categories(flat(values, "the categories"), chances)
+        else:
+            raise ValueError(
+                f"categories are all numbers, or all names with no space at an end; not {values}"
+            )
+        super().__init__(core, unit)
+
+    @property
+    def values(self) -> list[Any]:
+        """Those that have a probability."""
+        return list(self._shown(self._core.points).tolist())
+
+
+class Integer(Law):
+    """Each whole number from `lower` to `upper`, both included, is as likely as any other."""
+
+    __slots__ = ()
+
+    def __init__(self, lower: int, upper: int, *, unit: str = "") -> None:
+        ends = number(lower, "lower"), number(upper, "upper")
+        if not all(end.is_integer() and abs(end) < 2**31 for end in ends):
+            raise ValueError(f"Integer takes whole numbers below 2**31, not {lower} and {upper}")
+        super().__init__(_core.Law.integer(*map(int, ends)), unit)
+
+
 class Empirical(Law):
     """Each sample is as likely as any other. Runs may lie between them, and somewhat beyond."""
 
@@ -164,7 +224,16 @@ def as_law(law: Any) -> Law:
 
 def restored(core: _core.Law) -> Law:
     """The core's law, as the class that would have built it."""
-    classes = {0: Uniform, 1: LogUniform, 2: Normal, 3: LogNormal, 4: Discrete, 6: Empirical}
-    law: Law = object.__new__(Fixed if core.atoms == 1 else classes.get(core.kind, Law))
+    classes: dict[int, type[Law]] = {
+        0: Uniform,
+        1: LogUniform,
+        2: Normal,
+        3: LogNormal,
+        4: Discrete,
+        6: Empirical,
+    }
+    classes |= {9: Categorical, 10: Integer}
+    fixed = core.atoms == 1 and not core.categories
+    law: Law = object.__new__(Fixed if fixed else classes.get(core.kind, Law))
     Law.__init__(law, core)
     return law

@@ -19,6 +19,7 @@ from bayeschaos._text import (
     quantities,
     text_table,
 )
+from bayeschaos.choices import cell
 from bayeschaos.estimate import Estimate
 
 _MOST_POINTS = 4
@@ -135,7 +136,7 @@ class Failure(Tabular):
     design_points: Array
     """(regions, inputs) The most likely point of each region of failure, likeliest first."""
     importance: Estimate
-    """(inputs) Each one's share in causing failures."""
+    """(inputs) Each one's share in causing failures. Any rest is a random simulator's scatter."""
     notes: list[str]
     _question: str
     _layout: Layout
@@ -162,7 +163,11 @@ class Failure(Tabular):
             return ["", "No point was found at which the fit expects a failure."]
         inputs, points = self._layout.inputs, self.design_points[:_MOST_POINTS]
         rows = [
-            [printable(inputs._label(name)), f"{share.value:.3f}", *(f"{v:.4g}" for v in values)]
+            [
+                printable(inputs._label(name)),
+                f"{share.value:.3f}",
+                *(cell(v, ".4g") for v in values),
+            ]
             for name, share, values in zip(
                 inputs, quantities(self.importance), points.T, strict=True
             )
@@ -180,6 +185,9 @@ def _notes(core: _core.Posterior, layout: Layout, limits: Limits) -> Iterator[st
                 f"In every run {limit._words(layout)}, so the chance of breaking that limit is an "
                 "extrapolation. Do the runs that `suggest` gives for it."
             )
+    if layout.inputs._core.sampled:
+        count = len(layout.inputs._core.samples)
+        yield f"The inputs are {count} samples, which cannot show a chance below 1 in {count}."
     if core.failed():
         yield "Runs that crashed do not count as failures here."
 
@@ -191,7 +199,7 @@ def failure_of(core: _core.Posterior, layout: Layout, limits: Limits, every: boo
     return Failure(
         Estimate._shaped(found.probability, ()),
         Estimate._shaped(found.beta, ()),
-        found.design_points,
+        layout.inputs._shown(found.design_points),
         Estimate._shaped(found.importance, (len(layout.inputs),), (layout.inputs.names,)),
         list(_notes(core, layout, limits)),
         f"Breaking {which}: {'; '.join(words)}",

@@ -20,9 +20,10 @@ from bayeschaos._text import (
     quantities,
     text_table,
 )
+from bayeschaos.choices import Chances, category_chances, cell, chance_lines
 from bayeschaos.estimate import Estimate
 from bayeschaos.goals import Maximum, Minimum
-from bayeschaos.laws import Law
+from bayeschaos.laws import Categorical, Law
 from bayeschaos.limits import (
     Limits,
     check_probabilities,
@@ -69,15 +70,25 @@ class Optimum(Tabular, Generic[F]):
         frame.insert(0, "best so far", [*self.x, self.value])
         return frame
 
+    @property
+    def categories(self) -> Chances:
+        """For each categorical input, the probability that each value is the true optimum's."""
+        return category_chances(self.posterior.inputs, np.asarray(self.location.draws))
+
     def _locations(self) -> dict[str, Quantity]:
-        """Of the inputs that are not averaged over."""
-        places = zip(self.posterior.inputs, quantities(self.location), strict=True)
-        return {name: place for name, place in places if not np.isnan(place.value)}
+        """Of the inputs that have an order, and are not averaged over."""
+        places = zip(self.posterior.inputs.items(), quantities(self.location), strict=True)
+        return {
+            name: place
+            for (name, law), place in places
+            if not (np.isnan(place.value) or isinstance(law, Categorical))
+        }
 
     def __str__(self) -> str:
         x, places = dict(zip(self.posterior.inputs, self.x, strict=True)), self._locations()
         inputs = self.posterior.inputs
-        best = ", ".join(f"{name} = {x[name]:.6g} {inputs[name].unit}".strip() for name in places)
+        chosen = (name for name in inputs if name in places or name in self.categories)
+        best = ", ".join(f"{n} = {cell(x[n])} {inputs[n].unit}".strip() for n in chosen)
         if not self.feasible:
             wanted = "; ".join(
                 each._words(self.posterior._layout) for each in limits_of(self.limits)
@@ -91,7 +102,12 @@ class Optimum(Tabular, Generic[F]):
         lines = [f"Best so far: {self.value:.8g} at {best}"]
         lines += ["This is the fit's prediction, and was not run."] * self.predicted
         lines += [*self._chances_table(), "", "The true optimum"]
-        return "\n".join(lines + estimates_table(rows) + notes_section(self._notes()))
+        return "\n".join(
+            lines
+            + estimates_table(rows)
+            + chance_lines(self.categories)
+            + notes_section(self._notes())
+        )
 
     def _chances(self) -> dict[str, Quantity]:
         if self.probabilities is None:
@@ -161,23 +177,22 @@ class Pareto(Front, Tabular, Generic[F]):
         if self.limits and not len(self.x):
             return str(optimum_of(self.posterior, Minimum(limits=self.limits), self.objectives[0]))
         header = [printable(name) for name in (*self.posterior.inputs, *self.objectives)]
-        rows = [[f"{v:.6g}" for v in (*x, *y)] for x, y in zip(self.x, self.value, strict=True)]
+        rows = [[cell(v) for v in (*x, *y)] for x, y in zip(self.x, self.value, strict=True)]
         notes = [] if self.crash_value is None else [crash_note(self.crash_value)]
         title = "The runs that no other beats in every objective"
         return "\n".join([title, *text_table([header, *rows]), *notes_section(notes)])
 
     def to_frame(self) -> Frame:
-        import pandas as pd  # slow to import
-
-        names = [*self.posterior.inputs, *self.objectives]
-        return pd.DataFrame(np.hstack([self.x, self.value]), columns=names)
+        frame = self.posterior.inputs._frame(self.x)
+        frame[list(self.objectives)] = self.value
+        return frame
 
     def draw(self, count: int = 50, seed: int = 0) -> list[Front]:
         """Fronts that the simulator could have."""
         core, layout = self.posterior._core, self.posterior._layout
         count, limits = whole(count, "count", 1), core_limits(self.limits, layout)
         fronts = _core.pareto_draws(core, count, seed_of(seed), limits, layout.threads)
-        return [Front(front.x, front.values) for front in fronts]
+        return [Front(layout.inputs._shown(front.x), front.values) for front in fronts]
 
 
 def optimum_of(posterior: F, goal: Minimum, output: str | int | None) -> Optimum[F]:
@@ -193,7 +208,7 @@ def optimum_of(posterior: F, goal: Minimum, output: str | int | None) -> Optimum
     location = Estimate._shaped(core.location, (len(layout.inputs),), (layout.inputs.names,))
     extreme, name = Estimate._shaped(core.extreme, ()), layout.outputs[layout.position(output)]
     return Optimum(
-        core.x,
+        layout.inputs._shown(core.x),
         core.value,
         location,
         extreme,
@@ -212,10 +227,10 @@ def pareto_of(posterior: F, limits: Limits) -> Pareto[F]:
     free = objectives_of(limits, posterior._layout)
     if len(free) < 2:
         raise ValueError("a Pareto front needs two or more outputs that have no limit")
-    front = _core.pareto_front(
-        posterior.X, kept_by(posterior.y, limits, posterior._layout)[:, free]
-    )
-    return Pareto(front.x, front.values, posterior, limits)
+    x, y = posterior._core.x, kept_by(posterior.y, limits, posterior._layout)[:, free]
+    y[~posterior.inputs._admit(x).all(axis=1)] = np.nan
+    front = _core.pareto_front(x, y)
+    return Pareto(posterior.inputs._shown(front.x), front.values, posterior, limits)
 
 
 def expected_improvement(

@@ -1,6 +1,7 @@
 """The result of a fit."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -23,6 +24,7 @@ from bayeschaos.estimate import Estimate
 from bayeschaos.functions import Function, Polynomial
 from bayeschaos.inputs import Inputs
 from bayeschaos.insights import ActiveDirections, CheaperCheck
+from bayeschaos.laws import Categorical
 from bayeschaos.linear import Functional
 from bayeschaos.observe import Observation, cores_of
 from bayeschaos.sobol import Sobol
@@ -50,7 +52,8 @@ class Posterior(Decisions):
     def predict(self, X: Any) -> Estimate:
         """The simulator at X, or a functional of it from `bayeschaos.linear`.
 
-        What the basis misses is in the error bar, and noise is not.
+        What the basis misses is in the error bar, and noise is not. Of a random simulator, this is
+        the mean of its runs there; `simulate` gives the runs themselves.
         """
         if isinstance(X, Functional):
             cores, shape = X._on(self.inputs)
@@ -75,7 +78,7 @@ class Posterior(Decisions):
         return self._at(self._core.std(self._layout.threads), ())
 
     def noise(self, X: Any = None) -> Estimate:
-        """The standard deviation of learned noise, typically or at X; 0 if none was learned."""
+        """The standard deviation of learned noise or scatter, typically or at X; 0 if none was learned."""
         if X is None:
             return self._at(self._core.noise(), ())
         points, shape = self.inputs._points(X)
@@ -130,6 +133,26 @@ class Posterior(Decisions):
         a row of them, or a mapping of names to values. The result cannot be updated or saved.
         """
         return _restored(derived(self._core, self._layout, function), self._layout.threads)
+
+    def under(self, inputs: Any) -> "Posterior":
+        """The same posterior under other laws of its inputs, with no new run.
+
+        inputs: `Inputs`; or new laws for some of them, by name; or the result of `calibrate`. A
+            number or a category's name holds an input there. If a law leaves the range that was
+            fitted, the runs are fitted again for both, and the error bars grow.
+        """
+        if not isinstance(inputs, Mapping) or all(
+            hasattr(v, "shape") and np.ndim(v) for v in inputs.values()
+        ):
+            inputs = Inputs.from_samples(inputs)
+        elif not isinstance(inputs, Inputs):
+            inputs = {k: Categorical([v]) if isinstance(v, str) else v for k, v in inputs.items()}
+        own = self.inputs
+        if isinstance(inputs, Inputs) and len(inputs) == len(own):
+            own = Inputs(dict(own), outputs=own.outputs)  # nothing of their dependence is kept
+        laws = own._replaced(inputs)
+        core = _core.under(self._core, laws._core, self._layout.threads)
+        return Posterior(core, replace(self._layout, inputs=laws))
 
     def __getitem__(self, name: str | int) -> "Posterior":
         """The posterior of one curve, field or output among several."""
@@ -220,7 +243,7 @@ class Posterior(Decisions):
 
     def __repr__(self) -> str:
         outputs = self.outputs[0] if len(self.outputs) == 1 else f"{len(self.outputs)} outputs"
-        return f"<Posterior of {outputs}: {len(self.X)} runs, {len(self.inputs)} inputs>"
+        return f"<Posterior of {outputs}: {len(self.y)} runs, {len(self.inputs)} inputs>"
 
 
 def load(path: str | PathLike[str], *, threads: int | None = None) -> Posterior:

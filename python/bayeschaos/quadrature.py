@@ -49,7 +49,7 @@ class Grid(tuple[Array, Array]):
 
     @classmethod
     def _of(cls, core: Any, build: Any, inputs: Inputs, *options: Any) -> Self:
-        grid = cls((core.nodes.copy(), core.weights.copy()))
+        grid = cls((inputs._shown(core.nodes.copy()), core.weights.copy()))
         grid._core, grid._inputs = core, inputs
         grid._recipe = build, (inputs, *options)
         return grid
@@ -81,7 +81,7 @@ class Grid(tuple[Array, Array]):
         if basis is None:
             raise ValueError("a subsample needs a basis; give degree or terms")
         size = len(basis.within(self._inputs._core)) if count is None else whole(count, "count")
-        return self._core.nodes[self._core.subsample(basis, size)]
+        return self.nodes[self._core.subsample(basis, size)]
 
 
 def tensor(inputs: Mapping[str, Any], size: int | Sequence[int], rule: Rule = "gauss") -> Grid:

@@ -42,8 +42,14 @@ class Sobol(Tabular):
 
     @property
     def shapley(self) -> Estimate:
-        """(inputs) Shapley effects: shares that sum to 1, even if the inputs are dependent."""
+        """(inputs) Shapley effects: shares that sum to 1 with the scatter's, even for dependent inputs."""
         return self._by_input(self._core.shapley(self._layout.threads))
+
+    @property
+    def scatter(self) -> Estimate:
+        """The share of a random simulator's scatter. No input has any of it."""
+        layout = self._layout
+        return Estimate._shaped(self._core.scatter(layout.threads), layout.shape, layout.names)
 
     @property
     def aggregated(self) -> "Sobol":

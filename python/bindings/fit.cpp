@@ -25,7 +25,8 @@ void bind_fit(py::module_& module) {
   py::class_<Noise>(module, "Noise")
       .def(py::init<>())
       .def_static("known", py::overload_cast<const Matrix&>(&Noise::known))
-      .def_static("learned", &Noise::learned);
+      .def_static("learned", &Noise::learned)
+      .def_static("random", &Noise::random);
 
   py::class_<FitOptions>(module, "FitOptions")
       .def(py::init([] {

@@ -17,6 +17,15 @@ void bind_inputs(py::module_& module) {
       .def_static("log_normal_from_moments", &Law::log_normal_from_moments)
       .def_static("fixed", &Law::fixed)
       .def_static("discrete", &Law::discrete, Unlocked())
+      .def_static(
+          "named_categories",
+          py::overload_cast<const std::vector<std::string>&, const Vector&>(&Law::categorical))
+      .def_static("numbered_categories",
+                  py::overload_cast<const Vector&, const Vector&>(&Law::categorical))
+      .def_static("integer", &Law::integer)
+      .def_property_readonly("categories",
+                             [](const Law& law) { return law.definition().categories; })
+      .def_property_readonly("chances", [](const Law& law) { return law.definition().values; })
       .def_static("empirical", &Law::empirical, Unlocked())
       .def_static("from_density",
                   [](const std::function<Vector(Vector)>& log_density, double lower, double upper,
@@ -25,7 +34,7 @@ void bind_inputs(py::module_& module) {
                   })
       .def("truncated", &Law::truncated)
       .def("labelled", &Law::labelled)
-      .def("admits", &Law::admits)
+      .def("admits", py::vectorize([](const Law* law, double x) { return law->admits(x); }))
       .def("quantile", py::vectorize([](const Law* law, double p) { return law->quantile(p); }))
       .def("cdf", py::vectorize([](const Law* law, double x) { return law->cdf(x); }))
       .def_property_readonly("atoms", &Law::atoms)
@@ -47,6 +56,9 @@ void bind_inputs(py::module_& module) {
 
   py::class_<Inputs>(module, "Inputs")
       .def(py::init<std::vector<std::pair<std::string, Law>>, const Matrix&>())
+      .def_static("from_samples", &Inputs::from_samples, Unlocked())
+      .def_property_readonly("sampled", &Inputs::sampled)
+      .def_property_readonly("samples", &Inputs::samples)
       .def("sample", &Inputs::sample, Unlocked())
       .def("check", &Inputs::check)
       .def("name", &Inputs::name)

@@ -14,6 +14,11 @@ namespace bayeschaos {
 Posterior derive(const Posterior& posterior, const std::function<Matrix(const Matrix&)>& function,
                  Labels labels);
 
+/// The same posterior, with statistics over other laws of the same inputs, in the same order. If
+/// those leave the range that it was fitted for, by up to that range, its runs are fitted again for
+/// both. Unlike the others here, the result of a fit can be updated and saved.
+Posterior under(const Posterior& posterior, const Inputs& laws, const Execution& execution = {});
+
 /// Of `count` consecutive outputs. It keeps the series that lie wholly among them.
 Posterior select_outputs(const Posterior& posterior, Index first, Index count);
 

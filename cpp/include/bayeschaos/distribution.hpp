@@ -1,8 +1,9 @@
 // The posterior of the output's distribution over the inputs' law.
 //
 // These come from function draws at quasi-random points, and the sampling error is part of each
-// interval. Noise is not part of the output. Where a call takes several arguments, the estimate
-// runs argument after argument, with every output for each.
+// interval. A random simulator's scatter is part of the output, and other noise is not. Where a
+// call takes several arguments, the estimate runs argument after argument, with every output for
+// each.
 #pragma once
 
 #include <functional>
@@ -28,6 +29,11 @@ Estimate kurtosis(const Posterior& posterior, const Execution& execution = {});
 /// The output's mean when one input is known to have each of these values.
 Estimate main_effect(const Posterior& posterior, Index input, const Vector& values,
                      const Execution& execution = {});
+
+/// (count, points * outputs) What new runs at these points could give: draws of the function, with
+/// a random simulator's scatter.
+Matrix simulate(const Posterior& posterior, const PointsRef& x, Index count, Seed seed = 0,
+                const Execution& execution = {});
 
 /// Of any function of a draw that gives the same number of values each time.
 Estimate statistic(const Posterior& posterior,

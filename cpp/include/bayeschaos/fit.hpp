@@ -9,9 +9,17 @@
 
 namespace bayeschaos {
 
-/// Scatter between runs at the same inputs. It is not part of the function.
+/// Differences between runs at the same inputs. They are no part of the function that is predicted.
 struct Noise {
-  enum class Kind : std::uint8_t { none, known, learned };
+  enum class Kind : std::uint8_t {
+    none,     ///< But an output whose repeats disagree is random.
+    known,    ///< An error of the runs, which statistics leave out.
+    learned,  ///< The same.
+    random,   ///< Scatter that is part of the output, and so of its statistics.
+    if_seen,  ///< Learned for an output whose repeats disagree, and otherwise none.
+  };
+
+  bool declared() const { return kind != Kind::none && kind != Kind::if_seen; }
 
   Kind kind = Kind::none;
   /// If known: (1 or runs, 1 or outputs) standard deviations, in the output's units.
@@ -20,6 +28,7 @@ struct Noise {
   static Noise known(double std) { return known(Matrix::Constant(1, 1, std)); }
   static Noise known(const Matrix& std) { return {Kind::known, std}; }
   static Noise learned() { return {Kind::learned, {}}; }
+  static Noise random() { return {Kind::random, {}}; }
 };
 
 struct FitOptions {
@@ -56,8 +65,9 @@ struct FitOptions {
 };
 
 /// x is (runs, inputs) and y (runs, outputs). A NaN in y marks a failed run, which is left out, or
-/// a gap in a curve. The outputs of a curve or field share latent functions, and others are apart.
-/// Throws std::invalid_argument (RowError if one row is at fault), NumericalError or Cancelled.
+/// a gap in a curve. A run may lie outside a bounded law by up to its range. The outputs of a curve
+/// or field share latent functions, and others are apart. Throws std::invalid_argument (RowError if
+/// one row is at fault), NumericalError or Cancelled.
 Posterior fit(const Inputs& inputs, const PointsRef& x, const Matrix& y,
               const FitOptions& options = {}, const Execution& execution = {});
 

@@ -8,6 +8,7 @@
 #include <functional>
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "bayeschaos/recurrence.hpp"
 
@@ -36,6 +37,8 @@ struct LawDefinition {
     density = 7,         // points: lower bound, the ends of the pieces, upper bound; values: the
                          // log density at 16 Gauss-Legendre nodes a piece
     heavy_density = 8,   // the same, expanded in the normal score
+    categorical = 9,     // the same as discrete, but in no order, and with nothing between them
+    integer = 10,        // the same as discrete, with nothing between them
   };
 
   Kind kind;
@@ -43,12 +46,16 @@ struct LawDefinition {
   Vector values;
   std::string description;
   std::string unit{};
+  /// If categories have names, all of them. The atoms are then places among these.
+  std::vector<std::string> categories{};
 };
 
 class Shape;
 
 class Law {
  public:
+  static constexpr Index max_categories = 40;
+
   /// These throw std::invalid_argument if the parameters describe no law.
   explicit Law(LawDefinition definition);
   static Law uniform(double lower, double upper);
@@ -60,6 +67,12 @@ class Law {
   static Law fixed(double value);
   static Law discrete(const Vector& values, const Vector& probabilities,
                       const std::string& description = "", bool heavy_tailed = false);
+  /// Its values are 0, 1 ... for these names. A probability may be 0; with none, they are equal.
+  static Law categorical(const std::vector<std::string>& names, const Vector& probabilities = {});
+  /// The same, for categories that are known by numbers.
+  static Law categorical(const Vector& values, const Vector& probabilities = {});
+  /// Each whole number from `lowest` to `highest` is as likely as any other.
+  static Law integer(Index lowest, Index highest);
   static Law empirical(const Vector& samples);
   /// Tabulates the density to about 13 digits; the function is not kept.
   static Law from_density(const Density& density, const std::string& description);
@@ -75,6 +88,9 @@ class Law {
   Range support() const;
   /// How many values it takes; 0 if it is continuous.
   Index atoms() const;
+  bool is_categorical() const { return definition_->kind == LawDefinition::Kind::categorical; }
+  /// Whether nothing between its atoms is a value of the input.
+  bool only_atoms() const { return only_atoms_; }
 
   double standardise(double x) const;
   /// dt/dx.
@@ -86,7 +102,11 @@ class Law {
   Recurrence recurrence(int degree) const;
 
   /// Whether x could be a value of this input. Rounding at a bound is allowed for.
-  bool admits(double x) const { return x >= admitted_.lowest && x <= admitted_.highest; }
+  bool admits(double x) const {
+    return x >= admitted_.lowest && x <= admitted_.highest && (!only_atoms_ || is_atom(x));
+  }
+  /// The nearest value that it admits.
+  double nearest(double x) const;
   /// For messages, such as "Uniform(0, 1)".
   const std::string& description() const { return definition_->description; }
   const std::string& unit() const { return definition_->unit; }
@@ -96,11 +116,13 @@ class Law {
   bool operator==(const Law& other) const;
 
  private:
+  bool is_atom(double x) const;
   Law between(double lower, double upper) const;
 
   std::shared_ptr<const LawDefinition> definition_;
   std::shared_ptr<const Shape> shape_;
   Range admitted_;
+  bool only_atoms_;
 };
 
 }  // namespace bayeschaos

@@ -18,9 +18,9 @@ struct Failure {
   Estimate beta;         ///< The reliability index: the normal score of 1 - probability.
   /// (regions, inputs) The most likely point of each separate region of failure, likeliest first.
   Points design_points;
-  /// (inputs) Shares that sum to 1: how unusual each input's normal score is in failures, by the
-  /// square of its mean or the change of its mean square, whichever is more. For a plane these are
-  /// its squared direction cosines.
+  /// (inputs) Shares that sum to 1, with that of any scatter: how unusual each input's normal score
+  /// is in failures, by the square of its mean or the change of its mean square, whichever is more.
+  /// For a plane these are its squared direction cosines.
   Estimate importance;
 };
 

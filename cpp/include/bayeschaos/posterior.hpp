@@ -38,7 +38,7 @@ struct Report {
   Index gradients;  ///< Runs that have one.
   Index observations;
   bool constant;          ///< Every run gave the same value, to rounding.
-  bool repeats_disagree;  ///< So noise was learned, although none was declared.
+  bool repeats_disagree;  ///< Although no noise was declared.
   Convergence convergence;
   Warp warp;             ///< A central one, if it is sampled.
   Index directions = 0;  ///< Of the ridge part that the evidence added.
@@ -58,6 +58,8 @@ struct Report {
   Index timings = 0;
   /// The rows of runs that lack so much of the field that it is better learned without them.
   std::vector<Index> too_short = {};
+  bool random = false;     ///< Whether it has scatter that is part of it.
+  double known_noise = 0;  ///< The root mean square of the noise that was given.
 };
 
 /// What is known of an output beforehand.
@@ -138,7 +140,7 @@ class Posterior {
   /// (points * outputs, outputs) At each point, the covariance between the outputs' errors.
   Points predict_covariance(const PointsRef& x, const Execution& execution = {}) const;
 
-  /// (outputs) Over the inputs' law.
+  /// (outputs) Over the inputs' law, and the scatter of a random simulator.
   Estimate mean(const Execution& execution = {}) const;
   Estimate variance(const Execution& execution = {}) const;
   Estimate std(const Execution& execution = {}) const;

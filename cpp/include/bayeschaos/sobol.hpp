@@ -34,6 +34,10 @@ class Sobol {
   Indices each(const Execution& execution = {}) const;
   /// (outputs * inputs) Shapley effects: shares that sum to 1, even for dependent inputs.
   Estimate shapley(const Execution& execution = {}) const;
+  /// (outputs) The share of a random simulator's scatter, which is in no other; the Shapley effects
+  /// sum
+  /// to the rest.
+  Estimate scatter(const Execution& execution = {}) const;
   /// (outputs) Of several inputs taken as one.
   Indices group(const std::vector<Index>& inputs, const Execution& execution = {}) const;
   /// (outputs * pairs) What each pair explains beyond its two first-order indices, in the order

@@ -78,6 +78,19 @@ inline std::vector<Index> varying_inputs(const Inputs& inputs) {
   return varying;
 }
 
+/// Those of them whose values have an order.
+inline std::vector<Index> ordered_inputs(const Inputs& inputs) {
+  std::vector<Index> ordered;
+  for (const Index i : varying_inputs(inputs)) {
+    if (!inputs.law(i).is_categorical()) ordered.push_back(i);
+  }
+  return ordered;
+}
+
+inline bool has_categories(const Inputs& inputs) {
+  return ordered_inputs(inputs).size() < varying_inputs(inputs).size();
+}
+
 /// The points' standard variables.
 inline Matrix standard_variables(const Inputs& inputs, const PointsRef& x) {
   Matrix t = x;

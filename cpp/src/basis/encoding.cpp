@@ -12,7 +12,7 @@ namespace {
 // Format 2 has the unit in the description, after a separator.
 Law read_law(Reader& in) {
   const auto kind = static_cast<LawDefinition::Kind>(
-      in.integer(0, static_cast<Index>(LawDefinition::Kind::heavy_density)));
+      in.integer(0, static_cast<Index>(LawDefinition::Kind::integer)));
   LawDefinition law{kind, in.vector(), in.vector(), in.text()};
   if (in.version() > 2) {
     law.unit = in.text();
@@ -20,6 +20,9 @@ Law read_law(Reader& in) {
     law.unit = law.description.substr(end + 1);
     law.description.resize(end);
   }
+  if (kind == LawDefinition::Kind::categorical)
+    law.categories.resize(in.integer(0, Law::max_categories));
+  for (std::string& name : law.categories) name = in.text();
   return Law(std::move(law));
 }
 
@@ -36,6 +39,9 @@ void write(Writer& out, const Law& law) {
   out.matrix(law.definition().values);
   out.text(law.description());
   out.text(law.unit());
+  if (!law.is_categorical()) return;
+  out.integer(static_cast<Index>(law.definition().categories.size()));
+  for (const std::string& name : law.definition().categories) out.text(name);
 }
 
 void write(Writer& out, const Inputs& inputs) {
@@ -44,7 +50,9 @@ void write(Writer& out, const Inputs& inputs) {
     out.text(inputs.name(i));
     write(out, inputs.law(i));
   }
-  out.matrix(inputs.dependent() ? inputs.correlation() : Matrix());
+  out.matrix(inputs.sampled()     ? Matrix(inputs.samples())
+             : inputs.dependent() ? inputs.correlation()
+                                  : Matrix());
 }
 
 void write(Writer& out, const IndexSet& terms) {
@@ -97,7 +105,10 @@ Inputs read_inputs(Reader& in) {
     std::string name = in.text();
     laws.emplace_back(std::move(name), read_law(in));
   }
-  return Inputs(std::move(laws), in.matrix());
+  // There are more samples than inputs, so they cannot pass for correlations.
+  const Matrix joint = in.matrix();
+  return joint.rows() > joint.cols() ? Inputs::from_samples(std::move(laws), joint)
+                                     : Inputs(std::move(laws), joint);
 }
 
 IndexSet read_terms(Reader& in, Index inputs) {

@@ -18,7 +18,8 @@ void standardise(const Inputs& inputs, Index input, const PointsRef& x, Index fi
   const Law& law = inputs.law(input);
   t = x.col(input).segment(first, t.size());
   // The sum shows a NaN, which the extremes may not.
-  if (std::isnan(t.sum()) || !law.admits(t.minCoeff()) || !law.admits(t.maxCoeff())) {
+  if (law.only_atoms() || std::isnan(t.sum()) || !law.admits(t.minCoeff()) ||
+      !law.admits(t.maxCoeff())) {
     for (Index k = 0; k < t.size(); ++k) inputs.check_value(first + k, input, t[k]);
   }
   law.shape().standardise_all(t);

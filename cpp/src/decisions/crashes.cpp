@@ -2,6 +2,7 @@
 
 #include "basis/coordinates.hpp"
 #include "bayeschaos/limits.hpp"
+#include "posterior/model.hpp"
 #include "support/dense.hpp"
 #include "support/inequalities.hpp"
 #include "support/normal.hpp"
@@ -27,14 +28,11 @@ double CrashModel::Covariance::variance(const Eigen::RowVectorXd& t) const {
 }
 
 CrashModel::CrashModel(const Posterior& posterior, const std::vector<Index>& failed)
-    : inputs_(posterior.inputs()) {
+    : inputs_(posterior.model().fitted_inputs()) {
   const Index size = inputs_.size();
   std::vector<Index> rows;
   for (const Index row : thin(posterior.x().rows(), 250)) {
-    bool admitted = true;
-    for (Index i = 0; i < size; ++i)
-      admitted = admitted && inputs_.law(i).admits(posterior.x()(row, i));
-    if (admitted) rows.push_back(row);
+    if (inputs_.admits(posterior.x().row(row))) rows.push_back(row);
   }
   const Vector sides = Vector::NullaryExpr(static_cast<Index>(rows.size()), [&](Index k) {
     return std::binary_search(failed.begin(), failed.end(), rows[k]) ? 1.0 : -1.0;
@@ -104,7 +102,7 @@ Vector CrashModel::mean_draws(const PointsRef& x, Index count, Seed seed) const 
 }
 
 Vector crash_chance(const Posterior& posterior, const PointsRef& x) {
-  posterior.inputs().check(x);
+  posterior.model().fitted_inputs().check(x);
   return CrashModel(posterior, posterior.failed()).chance(x);
 }
 

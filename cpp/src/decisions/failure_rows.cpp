@@ -19,8 +19,7 @@ ErrorRows failure_rows(const std::vector<Process>& processes, const std::vector<
                        bool all, const TailProposal& proposal, Random& random,
                        const Execution& execution) {
   constexpr Index most_rows = 1500;
-  const TailProposal::Sample sample =
-      proposal.sample(Lattice(4093, processes[0].mean.basis.inputs().size() + 1), random);
+  const TailProposal::Sample sample = proposal.sample(proposal.lattice(4093), random);
   std::vector<Moments> at;
   at.reserve(processes.size());
   for (const Process& process : processes) at.push_back(process.at(sample.x, execution));
@@ -31,7 +30,8 @@ ErrorRows failure_rows(const std::vector<Process>& processes, const std::vector<
   for (const Side& side : sides) {
     const Eigen::ArrayXd gaps = side.sign * (at[side.process].mean.array() - side.bound);
     const Eigen::ArrayXd stds =
-        edge_width(gaps, at[side.process].features, processes[side.process].errors.remainder);
+        edge_width(gaps, at[side.process].features,
+                   processes[side.process].errors.remainder + processes[side.process].scatter);
     broken.col(static_cast<Index>(side.limit)) += (gaps / stds).unaryExpr(&normal_cdf);
     densities.emplace_back(sample.weights * edge_density(gaps, stds));
   }

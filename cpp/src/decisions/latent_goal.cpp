@@ -28,7 +28,8 @@ std::optional<SuggestOptions> for_latent_functions(const Posterior& posterior,
   const Model& model = posterior.model();
   const Goal& goal = options.goal;
   const bool of_all = goal.kind <= Goal::Kind::sobol || goal.kind == Goal::Kind::region;
-  if (model.mixing() == nullptr || goal.output || !of_all || model.outputs() == 1)
+  if (model.mixing() == nullptr || goal.output || !of_all || model.outputs() == 1 ||
+      (model.base() != nullptr && model.base()->mixing() == nullptr))
     return std::nullopt;
   require(goal.weights.size() == 0 || goal.weights.size() == model.outputs(),
           "each output needs one weight");

@@ -130,7 +130,10 @@ void Measurements::check() const {
                options_.positions.rows() == outputs && options_.positions.allFinite()),
           "positions are for a discrepancy, with a finite row for each of the ", outputs,
           " outputs");
-  const Inputs& inputs = posterior_.inputs();
+  require(!prior_.sampled(),
+          "a calibration's prior needs laws with a formula, not samples; give one, or calibrate "
+          "with all the measurements at once");
+  const Inputs& inputs = posterior_.model().fitted_inputs();
   require(prior_.size() == inputs.size(), "the prior has ", prior_.size(), " inputs, and the fit ",
           inputs.size());
   for (Index i = 0; i < inputs.size(); ++i) {
@@ -144,7 +147,7 @@ void Measurements::check() const {
 Points Measurements::inputs_at(const Matrix& z) const {
   Points x = prior_.from_scores(z.leftCols(noise_).cwiseMax(-8).cwiseMin(8));
   for (Index i = 0; i < x.cols(); ++i) {
-    const Range range = posterior_.inputs().law(i).support();
+    const Range range = posterior_.model().fitted_inputs().law(i).support();
     x.col(i) = x.col(i).cwiseMax(range.lowest).cwiseMin(range.highest);
   }
   return x;

@@ -153,6 +153,8 @@ std::vector<Front> pareto_draws(const Posterior& posterior, Index count, Seed se
     return y(Eigen::indexing::all, objectives).colwise() +
            (outside > 0).select(std::nan(""), 0 * outside).matrix();
   };
+  require(!posterior.inputs().sampled(),
+          "possible fronts are sought within ranges; give those with `under`");
   const Region region(posterior.inputs());
   Random random(seed, Stream::points);
   Points box = region.spread(2000, random);

@@ -98,7 +98,8 @@ std::vector<Limit> limits_of(const Posterior& posterior, const Goal& goal, Index
 std::vector<Index> finished_rows(const Posterior& posterior, const std::vector<Index>& outputs) {
   std::vector<Index> rows;
   for (Index row = 0; row < posterior.y().rows(); ++row) {
-    if (!posterior.y()(row, outputs).hasNaN()) rows.push_back(row);
+    if (!posterior.y()(row, outputs).hasNaN() && posterior.inputs().admits(posterior.x().row(row)))
+      rows.push_back(row);
   }
   return rows;
 }
@@ -157,7 +158,8 @@ void Planner::aim_at_failure(const Goal& goal, const std::vector<Limit>& limits,
   const ErrorRows rows = failure_rows(processes_, sides_of(limits, outputs_, processes_), goal.all,
                                       tail.proposal(), random, execution);
   criterion_ = error_reduction(processes_, rows, execution);
-  if (rows.relative > 0.02 || tail.proposal().regions().empty()) return;
+  if (rows.relative > 0.02 || tail.proposal().regions().empty() || posterior_.model().any_random())
+    return;
   const Matrix directions = random.normals(2000, posterior_.inputs().size()).rowwise().normalized();
   const Points x = at_scores(posterior_.inputs(), (tail.proposal().reach() + 0.5) * directions);
   const Eigen::ArrayXd margins = -tail.median(x);

@@ -73,7 +73,7 @@ class Planner {
 /// Whether the goal is about a best point, which runs will crowd around.
 inline bool seeks_optimum(const Goal& goal) { return goal.kind >= Goal::Kind::improvement; }
 
-/// The rows of the runs that have all of these outputs.
+/// The rows of the runs that have all of these outputs, and lie within the laws.
 std::vector<Index> finished_rows(const Posterior& posterior, const std::vector<Index>& outputs);
 
 }  // namespace bayeschaos

@@ -20,6 +20,9 @@ double typical_noise(const Posterior& posterior, Index output) {
 }
 
 void check_target(const Inputs& inputs, const Target& target) {
+  require(!inputs.sampled(),
+          "an optimum is sought within ranges, and these inputs are given by samples; give their "
+          "ranges with `under`");
   std::vector<bool> averaged(inputs.size());
   for (const Index input : target.averaged) {
     require(input >= 0 && input < inputs.size(), "there is no input ", input);
@@ -46,11 +49,13 @@ Vector survivors(const Basis& basis, const std::vector<Index>& inputs) {
 
 Process::Process(const Posterior& posterior, Index output, ErrorSize size, Seed seed,
                  const Execution& execution)
-    : errors(error_draws(posterior.model(), output, size, seed, execution)),
+    : laws(posterior.inputs()),
+      errors(error_draws(posterior.model(), output, size, seed, execution)),
       mean(errors.mean),
       warp(std::exchange(mean.warp, {})),
       noise(typical_noise(posterior, output) /
-            std::pow(posterior.model().typical_slope(output), 2)) {}
+            std::pow(posterior.model().typical_slope(output), 2)),
+      scatter(posterior.model().is_random(output) ? noise : 0) {}
 
 Process::Process(const Posterior& posterior, Index output, const Target& target, ErrorSize size,
                  Seed seed, const Execution& execution)
@@ -59,7 +64,7 @@ Process::Process(const Posterior& posterior, Index output, const Target& target,
   require(!warp.periodic, "'", posterior.labels().outputs[output],
           "' has a period, and so no least or greatest value; optimise its distance from an aim");
   if (!target.averaged.empty()) {
-    errors = projection_of(errors, execution);
+    errors = projection_of(errors, laws, execution);
     mean = errors.mean;
     warp = {};
     noise = typical_noise(posterior, output);

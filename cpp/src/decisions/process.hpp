@@ -31,10 +31,12 @@ struct Process {
   /// Averaged over inputs, with the same weights.
   Process averaged(const Target& target) const;
 
+  Inputs laws;  ///< Those that statistics are over.
   ErrorDraws errors;
   Polynomial mean;
   Warp warp;
-  double noise;  ///< The variance of a new run's.
+  double noise;    ///< The variance of a new run's.
+  double scatter;  ///< The same if that is part of the output, and otherwise 0.
 };
 
 /// What a run does to anything that is linear in w: rows of features become rows (I - c u u').

@@ -104,13 +104,14 @@ std::vector<ReliableDesign::Sample> ReliableDesign::samples_at(const Vector& x, 
                                                                Index stream) const {
   std::vector<Sample> samples;
   for (const std::size_t limit : limits_) {
-    const Rising rising = [&](const Points& u) {
+    const Rising rising = [&](const Matrix& scores) {
+      const Points u = at_scores(uncertain_, scores);
       return excess(limit, processes_[process_of(limit)].mean(joined(x, u), {1})).values;
     };
-    const TailProposal proposal(uncertain_, {rising},
+    const TailProposal proposal(uncertain_, 0, {rising},
                                 {{HUGE_VAL, target_.limits[limit].probability}}, seed_, {1});
     Random random(seed_, Stream::statistics, stream);
-    samples.push_back(proposal.sample(Lattice(points, uncertain_.size() + 1), random));
+    samples.push_back(proposal.sample(proposal.lattice(points), random));
   }
   return samples;
 }

@@ -44,6 +44,9 @@ Matrix without_noise(const Posterior& posterior, const std::vector<Index>& outpu
     if (processes[p].noise > 0)
       own = own.array().isNaN().select(own, posterior(posterior.x(), {1}).col(outputs[p]));
   }
+  for (Index row = 0; row < y.rows(); ++row) {
+    if (!posterior.inputs().admits(posterior.x().row(row))) y.row(row).setConstant(std::nan(""));
+  }
   return y;
 }
 
@@ -70,6 +73,9 @@ void check_limits(const Posterior& posterior, const Target& target) {
         limit.probability == 0 || !posterior.model().is_mixed(limit.output),
         "a design's chance of breaking the limit on '", name,
         "' cannot be found well from a curve or a derived quantity; fit it as an output itself");
+    require(limit.probability == 0 || !posterior.model().is_random(limit.output), "'", name,
+            "' has scatter, which a design's chance of breaking its limit would leave out; make "
+            "its source an input, or declare it as noise");
     for (const Limit& other : target.limits)
       require(other.output != limit.output || other.range.lowest <= limit.range.highest,
               "the limits on '", name, "' contradict each other");

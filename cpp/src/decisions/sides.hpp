@@ -22,7 +22,8 @@ std::vector<Index> objectives_of(const Posterior& posterior, const std::vector<L
 /// The outputs that the limits name, each once, after these.
 std::vector<Index> with_limited(std::vector<Index> outputs, const std::vector<Limit>& limits);
 
-/// (runs, outputs) The runs' values, or for the output of a noisy process, the fit's there.
+/// (runs, outputs) The runs' values, or for the output of a noisy process, the fit's there. A run
+/// outside the laws is NaN.
 Matrix without_noise(const Posterior& posterior, const std::vector<Index>& outputs,
                      const std::vector<Process>& processes);
 /// (runs) How far each is outside the limits, in its outputs' spreads; 0 within them, and infinite

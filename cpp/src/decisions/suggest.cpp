@@ -8,6 +8,7 @@
 #include "decisions/latent_goal.hpp"
 #include "decisions/levels.hpp"
 #include "decisions/planner.hpp"
+#include "posterior/other_laws.hpp"
 #include "support/message.hpp"
 #include "support/order.hpp"
 #include "support/parallel.hpp"
@@ -48,10 +49,7 @@ Points failed_runs(const Posterior& posterior, const Goal& goal) {
       goal.output ? posterior.report(*goal.output).failed : posterior.failed();
   std::vector<Index> rows;
   for (const Index row : failed) {
-    bool admitted = true;
-    for (Index i = 0; i < posterior.inputs().size(); ++i)
-      admitted = admitted && posterior.inputs().law(i).admits(posterior.x()(row, i));
-    if (admitted) rows.push_back(row);
+    if (posterior.inputs().admits(posterior.x().row(row))) rows.push_back(row);
   }
   return posterior.x()(rows, Eigen::indexing::all);
 }
@@ -70,6 +68,8 @@ class Batch {
         // The remainder is shared by runs this close, so the second sees nothing new of it.
         radius_(seeks_optimum(options.goal) ? 1e-4 : 0.12),
         x_(options.candidates) {
+    if (const Inputs& inputs = posterior.inputs(); x_.rows() == 0 && inputs.sampled())
+      x_ = inputs.sample(std::min<Index>(inputs.samples().rows(), 2000), options.seed);
     if (x_.rows() == 0) spread_candidates(count);
     at_ = planner_.moments(x_, execution);
     if (options.level_costs.size() > 0)
@@ -139,6 +139,8 @@ class Batch {
             turn % 2 == 1 && planner_.probes().x.rows() > 0 ? probe() : planner_.step(turn);
         x = is_open(own) ? own : polished(worths);
       }
+      if (box_.rows() > 0 && planner_.posterior().model().is_random(planner_.output()))
+        x = or_a_repeat(x);
       plan(x);
     }
     out.x = dense::stacked(out.x, x);
@@ -195,6 +197,21 @@ class Batch {
     Index best = 0;
     (all.nearest(x).cwiseMin(taken_.nearest(x)).array().sqrt() / margins).maxCoeff(&best);
     return x.row(best);
+  }
+
+  // A repeat also shows the scatter, and adds nothing to the cost of a fit. So one that gains
+  // nearly as much is better.
+  Points or_a_repeat(const Points& x) const {
+    const Posterior& posterior = planner_.posterior();
+    std::vector<Index> rows = finished_rows(posterior, {planner_.output()});
+    const Points runs = posterior.x()(rows, Eigen::indexing::all);
+    const Points all =
+        dense::stacked<Points>(x, runs(thin(runs.rows(), 1000), Eigen::indexing::all));
+    Vector gains = planner_.log_gain(planner_.moments(all)) - log_costs(all);
+    gains[0] += std::log(0.9);
+    Index best = 0;
+    gains.maxCoeff(&best);
+    return all.row(best);
   }
 
   bool is_open(const Points& x) const {
@@ -267,7 +284,8 @@ Suggestions suggest(const Posterior& posterior, Index count, const SuggestOption
                     const Execution& execution) {
   check(posterior, count, options);
   if (const std::optional<SuggestOptions> own = for_latent_functions(posterior, options))
-    return suggest(Posterior(posterior.model().shared_latent()), count, *own, execution);
+    return suggest(Posterior(shown_under(posterior.model().shared_latent(), posterior.inputs())),
+                   count, *own, execution);
   Batch batch(posterior, count, options, execution);
   Suggestions out{Points(0, posterior.inputs().size()), {}};
   batch.check_doubted(out);

@@ -50,7 +50,7 @@ Matrix pointwise(const Process& process, const Sample& sample, const Execution& 
 
 // The first-order and total indices, by the estimators of statistics/independent_design.cpp.
 Matrix index_rows(const Process& process, Random& random) {
-  const Inputs& inputs = process.mean.basis.inputs();
+  const Inputs& inputs = process.laws;
   const Index size = inputs.size();
   const Matrix normals = Lattice(20'000 / size, 2 * size).normals(random);
   const Sample a(process, points_of(inputs, normals.leftCols(size)));
@@ -79,7 +79,7 @@ Matrix index_rows(const Process& process, Random& random) {
 
 // For an angle: the points of many that are nearest the threshold, on any turn.
 Matrix crossing_rows(const Process& process, double threshold, Random& random, Points& hints) {
-  const Inputs& inputs = process.mean.basis.inputs();
+  const Inputs& inputs = process.laws;
   const Points all = points_of(inputs, Lattice(8191, inputs.size()).normals(random));
   const double period = process.warp.bounds.highest - process.warp.bounds.lowest;
   std::vector<Index> nearest = falling_order(process.mean(all, {1}).unaryExpr(
@@ -94,7 +94,7 @@ class VarianceReduction final : public Criterion {
   VarianceReduction(const std::vector<Process>& processes, const Vector& weights, const Goal& goal,
                     Random& random, const Execution& execution)
       : processes_(processes), hints_(goal.points) {
-    const Inputs& inputs = processes[0].mean.basis.inputs();
+    const Inputs& inputs = processes[0].laws;
     for (std::size_t p = 0; p < processes.size(); ++p) {
       const Process& process = processes[p];
       const Sample sample(process, points_of(inputs, Lattice(2039, inputs.size()).normals(random)));
@@ -151,7 +151,7 @@ class VarianceReduction final : public Criterion {
  private:
   Matrix rows_for(const Process& process, const Goal& goal, Random& random,
                   const Execution& execution) {
-    const Inputs& inputs = process.mean.basis.inputs();
+    const Inputs& inputs = process.laws;
     if (goal.kind == Kind::exceedance)
       return crossing_rows(process, goal.threshold, random, hints_);
     if (goal.kind == Kind::region)

@@ -32,7 +32,7 @@ bool has_remainder(const Training& training) {
   const Problem& problem = training.subject.problem;
   const bool fixed = problem.options.terms || problem.options.ridge;
   return !is_complete(problem) && training.equation_degree == 0 &&
-         (!training.runs.learns_noise || training.runs.sites.scatter.deviations.rows() > 0 ||
+         (!training.runs.learns_noise || training.runs.sites.pure_error.deviations.rows() > 0 ||
           fixed);
 }
 
@@ -75,7 +75,10 @@ Slot leading_kernel(const Training& training) {
   const SpectrumPrior::Shape shape{!aliasing || !aliasing->one_at_a_time(),
                                    training.subject.belief && training.subject.rows() > 3};
   auto prior = std::make_shared<ChaosPrior>(
-      problem.inputs, SpectrumPrior(terms ? terms->top_degrees() : tops, shape), map);
+      problem.inputs,
+      terms || map.base.mixes() ? SpectrumPrior(terms ? terms->top_degrees() : tops, shape)
+                                : SpectrumPrior::of_inputs(problem.inputs, tops, shape),
+      map);
   prior->terms = terms;
   prior->aliasing = aliasing;
   return {"chaos", Role::shared, prior};
@@ -105,8 +108,8 @@ std::vector<WarpFamily> GroupStructure::families() const {
                                                              : 8;
   // A field's small scores have no skew worth finding.
   const bool small = subject.outputs.size() > 1 && subject.problem.is_latent(subject.outputs[0]);
-  if (!subject.problem.may_warp() || subject.problem.prior_is_given() || !subject.waits || small ||
-      subject.problem.output(subject.outputs[0]).period > 0 ||
+  if (!subject.problem.may_warp() || subject.keeps_scale || subject.problem.prior_is_given() ||
+      !subject.waits || small || subject.problem.output(subject.outputs[0]).period > 0 ||
       runs - static_cast<Index>(data->censored.rows.size()) < least ||
       is_complete(subject.problem) ||
       (training->sample->aliasing && training->sample->aliasing->one_at_a_time()))

@@ -161,7 +161,8 @@ void try_directions(Candidate& best, std::size_t q, const Learner& learner) {
   // With fewer rows, some direction always puts them on a smooth curve.
   const Index most = std::min({most_directions, inputs - 1, (rows.size() - 8) * 4 / (5 * inputs)});
   const std::optional<Aliasing>& aliasing = group.training->sample->aliasing;
-  if (most < 1 || group.data->sites.size() < 3 || (aliasing && aliasing->any_few()) || best.exact())
+  if (most < 1 || group.data->sites.size() < 3 || (aliasing && aliasing->any_few()) ||
+      has_categories(rows.inputs) || best.exact())
     return;
   const Matrix fitted = guessed_directions(best, q);
   Matrix found(inputs, 0);

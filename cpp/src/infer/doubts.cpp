@@ -104,7 +104,7 @@ std::vector<std::vector<Index>> suspects(const Candidate& best, std::size_t q) {
   add_missed_sites(best.structure, q, best.point(), sites);
   // The mode may have bent to meet the run, and the start has not.
   add_missed_sites(best.structure, q, best.structure.start(Start::smooth), sites);
-  const double scatter = (training.runs.sites.scatter.deviations *
+  const double scatter = (training.runs.sites.pure_error.deviations *
                           training.scale.safe_unit().cwiseInverse().asDiagonal())
                              .norm();
   const DistinctRuns runs(subject);

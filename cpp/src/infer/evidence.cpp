@@ -170,7 +170,7 @@ void Evidence::pull_back(std::size_t q, const Vector& z, Vector& gradient) {
                              .cwiseProduct(work.seen.values.col(0));
   if (work.seen.deviations.rows() > 0)
     work.by_own.log_repeat_variance =
-        (group.data->sites.scatter.freedom -
+        (group.data->sites.pure_error.freedom -
          precision_ * pure_errors(work.seen, work.own.repeat_variance)) /
         2;
   Vector by_variances = Vector::Zero(work.variances.size());
@@ -218,7 +218,7 @@ double Evidence::energy(const Vector& z, Vector& gradient) {
     value += work.own.energy + work.seen.log_stretch;
     count += structure_.groups[q].data->count();
     if (work.seen.deviations.rows() == 0) continue;
-    value += structure_.groups[q].data->sites.scatter.freedom.dot(
+    value += structure_.groups[q].data->sites.pure_error.freedom.dot(
                  work.own.repeat_variance.array().log().matrix()) /
              2;
     misfit += pure_errors(work.seen, work.own.repeat_variance).sum();

@@ -147,6 +147,8 @@ std::optional<FewTerms> few_terms(const GroupStructure& group, const Execution& 
   const Aliasing aliasing(inputs, sites.x);
   if (sites.size() < 5 || aliasing.hides_terms() || aliasing.one_at_a_time() || !group.is_open())
     return std::nullopt;
+  // A few of the contrasts between categories would stand on the order of their list.
+  if (has_categories(inputs)) return std::nullopt;
   const std::vector<Index> sizes = set_sizes(inputs.size(), sites.size());
   const IndexSet all =
       IndexSet::total_degree(inputs.size(), static_cast<int>(sizes.size())).within(inputs);

@@ -40,7 +40,7 @@ void check_enough(const Subject& subject) {
           "every gradient", of,
           " is 0, although it varies; mark those that were not computed with NaN");
   require(!problem.options.prior || !subject.runs.learns_noise ||
-              sites.y.maxCoeff() > sites.y.minCoeff() || sites.scatter.deviations.size() > 0,
+              sites.y.maxCoeff() > sites.y.minCoeff() || sites.pure_error.deviations.size() > 0,
           "noise cannot be learned from runs that are all equal");
   // With fewer, some direction always puts the runs on a smooth curve.
   const Index unknowns =
@@ -108,7 +108,8 @@ Index draw_count(const Structure& structure) {
   const Index terms = subject.problem.basis ? subject.problem.basis->size() : 0;
   const Index entries =
       rows * (rows > 3000 || terms > 0 || subject.belief ? std::max<Index>(terms, 1500) : rows);
-  const bool dear = group.find("ridge") != nullptr || group.find("stationary") != nullptr;
+  const bool dear = group.find("ridge") != nullptr || group.find("stationary") != nullptr ||
+                    group.find("categorical") != nullptr;
   const Index most = group.find("terms") != nullptr ? 12
                      : subject.outputs.size() > 1   ? 16
                      : dear                         ? 24

@@ -51,7 +51,7 @@ double unit_of(const Subject& subject, const MergedRuns& runs, Index column, dou
   if (!runs.constant[column] && y.size() > 0) {
     const Eigen::ArrayXd shifted = y.array() - y[0];
     const Vector all =
-        dense::stacked<Vector>(shifted - shifted.mean(), sites.scatter.deviations.col(column));
+        dense::stacked<Vector>(shifted - shifted.mean(), sites.pure_error.deviations.col(column));
     departures.assign(all.begin(), all.end());
   }
   // The mean takes up most of what a few runs show.

@@ -120,7 +120,8 @@ void add_boundary(GroupStructure& group, Regime regime,
   const std::vector<int> tops(inputs.size(), std::min(ChaosPrior::first_degree(inputs.size()), 6));
   const std::optional<Aliasing>& aliasing = group.training->sample->aliasing;
   const auto chaos = std::make_shared<ChaosPrior>(
-      inputs, SpectrumPrior(aliasing ? aliasing->allowed(tops) : tops, {}), MapPrior());
+      inputs, SpectrumPrior::of_inputs(inputs, aliasing ? aliasing->allowed(tops) : tops, {}),
+      MapPrior());
   auto count = std::count_if(group.slots.begin(), group.slots.end(),
                              [](const Slot& slot) { return slot.gated(); });
   const auto add = [&](const std::shared_ptr<const Hyperprior>& prior, VariancePrior weight,
@@ -142,7 +143,7 @@ std::vector<Structure> with_boundary(const Structure& plain, std::size_t q,
                                      const OutputScale& scale, const Learner& learner) {
   const Training& training = *plain.groups[q].training;
   if (training.runs.sites.size() > most_regime_runs) return {};
-  const std::vector<Index> varying = varying_inputs(training.subject.problem.inputs);
+  const std::vector<Index> varying = ordered_inputs(training.subject.problem.inputs);
   const Sited sited(plain.groups[q], scale);
   const Matrix t = sited.t(all, varying);
   std::vector<Structure> found;

@@ -90,7 +90,7 @@ class Machine {
         weights.cwiseProduct(seen_.values.col(0));
     q.bottomLeftCorner(size, size).diagonal() = variances.rsqrt();
     double energy =
-        (variances.log().sum() + sites_.scatter.freedom.sum() * std::log(choice.misfit) +
+        (variances.log().sum() + sites_.pure_error.freedom.sum() * std::log(choice.misfit) +
          seen_.deviations.squaredNorm() / choice.misfit) /
             2 -
         weights.array().log().sum();

@@ -46,7 +46,7 @@ std::vector<Observation> some_observations(std::vector<Observation> all, Index m
 Sites sampled_sites(const MergedRuns& runs, const std::vector<Index>& chosen,
                     const Sample& sample) {
   Sites sites = runs.sites.subset(chosen);
-  for (Matrix* numbers : {&sites.y, &sites.scatter.deviations, &sites.scatter.means})
+  for (Matrix* numbers : {&sites.y, &sites.pure_error.deviations, &sites.pure_error.means})
     *numbers = Matrix((*numbers)(Eigen::indexing::all, sample.columns));
   const std::vector<bool> sloped = marked_sites(runs, sample.gradients);
   for (Index k = 0; k < sites.slopes.rows(); ++k) {

@@ -41,6 +41,8 @@ struct Subject {
   std::shared_ptr<const Inherited> belief;
   /// If the prior is a cheaper simulator's posterior and no more, the warp of that.
   std::vector<Warp> fixed_warps;
+  /// Whether it may have no warp of its own.
+  bool keeps_scale = false;
 };
 
 /// The part of a subject that is learned from. It is chosen once, so that all structures are

@@ -34,7 +34,9 @@ Aliasing::Aliasing(Inputs inputs, const Points& x) : inputs_(std::move(inputs)) 
     std::map<double, int> uses;
     for (const double value : column) ++uses[value];
     const auto count = static_cast<int>(uses.size());
-    counts_.push_back(count > 1 && 3 * Index{count} <= 2 * x.rows() ? count : 0);
+    // The prior of a category that no run has is that of the others.
+    const bool ordered = !inputs_.law(static_cast<Index>(counts_.size())).is_categorical();
+    counts_.push_back(ordered && count > 1 && 3 * Index{count} <= 2 * x.rows() ? count : 0);
     const auto usual = std::max_element(
         uses.begin(), uses.end(), [](const auto& a, const auto& b) { return a.second < b.second; });
     if (count > 0) changed += (column.array() != usual->first).cast<int>();

@@ -113,7 +113,9 @@ void add_tails(const Inputs& inputs, const Spectrum& spectrum, const InputMap& m
 
 std::shared_ptr<ChaosPrior> ChaosPrior::with_degrees(const std::vector<int>& tops) const {
   auto raised = std::make_shared<ChaosPrior>(*this);
-  raised->spectrum = {aliasing ? aliasing->allowed(tops) : tops, spectrum.shape()};
+  std::vector<int> allowed = aliasing ? aliasing->allowed(tops) : tops;
+  for (const Index i : spectrum.shape().unordered) allowed[i] = spectrum.layout().top(i);
+  raised->spectrum = {allowed, spectrum.shape()};
   return raised;
 }
 

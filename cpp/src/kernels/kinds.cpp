@@ -5,6 +5,7 @@ namespace bayeschaos {
 // Each is a function in its kernel's own file.
 // clang-format off
 #define BAYESCHAOS_KERNELS(KIND) \
+  KIND(categorical_kind)         \
   KIND(chaos_kind)               \
   KIND(gated_kind)               \
   KIND(inherited_kind)           \

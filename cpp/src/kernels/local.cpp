@@ -157,7 +157,7 @@ class LocalKernel final : public Kernel {
 // The logarithm of each length is normal, about one that all inputs share.
 class LocalPrior final : public Hyperprior {
  public:
-  explicit LocalPrior(const Inputs& inputs) : inputs_(varying_inputs(inputs)) {}
+  explicit LocalPrior(const Inputs& inputs) : inputs_(ordered_inputs(inputs)) {}
 
   Index size() const override { return static_cast<Index>(inputs_.size()) + 1; }
   double cost() const override { return 12 + 2 * static_cast<double>(size()); }
@@ -208,7 +208,7 @@ class LocalPrior final : public Hyperprior {
 
 std::shared_ptr<const Kernel> read_local(Reader& in, const Inputs& inputs) {
   const double variance = in.variance();
-  const std::vector<Index> varying = varying_inputs(inputs);
+  const std::vector<Index> varying = ordered_inputs(inputs);
   Radial shape{varying,
                in.matrix(static_cast<Index>(varying.size()), 1),
                {in.variance(), in.variance(), in.variance()}};
@@ -217,7 +217,7 @@ std::shared_ptr<const Kernel> read_local(Reader& in, const Inputs& inputs) {
 }
 
 std::optional<Offer> offer_local(const Rows& rows, Index in_all) {
-  if (!rows.others.empty() || in_all > most_local_rows || varying_inputs(rows.inputs).empty())
+  if (!rows.others.empty() || in_all > most_local_rows || ordered_inputs(rows.inputs).empty())
     return std::nullopt;
   return Offer{std::make_shared<LocalPrior>(rows.inputs), {-3, 2.5, 0.5, 7, -0.5, 1.2}};
 }

@@ -73,8 +73,23 @@ const Index SpectrumPrior::shared_size = shared::size;
 
 SpectrumPrior::SpectrumPrior(const std::vector<int>& top_degrees, Shape shape)
     : layout_(top_degrees),
-      shape_(shape),
+      shape_(std::move(shape)),
       log_degrees_(Eigen::ArrayXd::LinSpaced(IndexSet::max_degree, 1, IndexSet::max_degree).log()) {
+}
+
+SpectrumPrior SpectrumPrior::of_inputs(const Inputs& inputs, std::vector<int> top_degrees,
+                                       Shape shape) {
+  shape.unordered.clear();
+  for (Index i = 0; i < inputs.size(); ++i) {
+    if (!inputs.law(i).is_categorical() || top_degrees[i] == 0) continue;
+    shape.unordered.push_back(i);
+    top_degrees[i] = inputs.law(i).max_degree();
+  }
+  return {top_degrees, std::move(shape)};
+}
+
+bool SpectrumPrior::is_unordered(Index input) const {
+  return std::count(shape_.unordered.begin(), shape_.unordered.end(), input) > 0;
 }
 
 Index SpectrumPrior::block(Index input) const {
@@ -89,11 +104,14 @@ Spectrum SpectrumPrior::decode(const Vector& z) const {
   const Hinge rise = rate_rise(z[shared::rate], shape_.gentle);
   for (Index i = 0; i < layout_.inputs(); ++i) {
     const Curve curve(z, block(i), rise.value);
+    const bool unordered = is_unordered(i);
     const double log_main = main_std * z[block(i) + own::main];
     for (int n = 0; n < layout_.top(i); ++n) {
-      const double log_variance =
-          level + curve.deviation - log_main - curve.rate * curve.shape(log_degrees_[n]) -
-          (n % 2 == 0 ? curve.odd : curve.even).value + degree_std * z[block(i) + own::size + n];
+      const double fall = unordered ? std::log(layout_.top(i))
+                                    : curve.rate * curve.shape(log_degrees_[n]) +
+                                          (n % 2 == 0 ? curve.odd : curve.even).value -
+                                          degree_std * z[block(i) + own::size + n];
+      const double log_variance = level + curve.deviation - log_main - fall;
       spectrum.factor[layout_.first(i) + n] = std::exp(std::max(log_variance, least_log_variance));
     }
     spectrum.main[i] = std::exp(log_main);
@@ -117,6 +135,7 @@ Vector SpectrumPrior::pull_back(const Vector& z, const Spectrum& spectrum,
   for (Index i = 0; i < layout_.inputs(); ++i) {
     const Curve curve(z, block(i), rise.value);
     auto by_own = by_z.segment(block(i), own::size + layout_.top(i));
+    const bool unordered = is_unordered(i);
     double by_amplitude = 0;
     double by_log_rate = 0;
     double by_log_power = 0;
@@ -125,10 +144,11 @@ Vector SpectrumPrior::pull_back(const Vector& z, const Spectrum& spectrum,
       if (spectrum.factor[position] <= std::exp(least_log_variance)) continue;
       const double slope =
           gradient[position] - by_all * total_shares[i] * spectrum.factor[position] / masses[i];
+      by_amplitude += slope;
+      if (unordered) continue;
       const double shape = curve.shape(log_degrees_[n]);
       const double shape_slope = (shape + 1 / curve.first_step) * log_degrees_[n] -
                                  shape * std::log(2.0) * (1 + 1 / curve.first_step);
-      by_amplitude += slope;
       by_log_rate -= slope * curve.rate * shape;
       by_log_power -= slope * curve.rate * shape_slope * curve.power;
       by_own[own::parity] += slope * (n % 2 == 0 ? curve.odd.slope : -curve.even.slope);

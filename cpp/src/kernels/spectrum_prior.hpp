@@ -15,6 +15,8 @@ class SpectrumPrior {
     bool interactions = true;
     /// Whether the function may well be close to linear, as a discrepancy often is.
     bool gentle = false;
+    /// The inputs whose terms are contrasts between categories, which are all alike.
+    std::vector<Index> unordered = {};
   };
 
   /// How many leading coordinates are shared by all inputs.
@@ -22,8 +24,11 @@ class SpectrumPrior {
 
   SpectrumPrior(const std::vector<int>& top_degrees, Shape shape);
 
+  /// In the inputs themselves. Categories have all their contrasts, unless their degree is 0.
+  static SpectrumPrior of_inputs(const Inputs& inputs, std::vector<int> top_degrees, Shape shape);
+
   const FactorLayout& layout() const { return layout_; }
-  Shape shape() const { return shape_; }
+  const Shape& shape() const { return shape_; }
   Index size() const { return block(layout_.inputs()); }
   /// Its variances sum to 1.
   Spectrum decode(const Vector& z) const;
@@ -38,6 +43,7 @@ class SpectrumPrior {
 
  private:
   Index block(Index input) const;
+  bool is_unordered(Index input) const;
 
   FactorLayout layout_;
   Shape shape_;

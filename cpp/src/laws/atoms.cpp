@@ -1,4 +1,4 @@
-// Laws that take finitely many values: discrete, empirical and fixed.
+// Laws that take finitely many values: discrete, empirical, fixed, whole numbers and categories.
 #include <algorithm>
 #include <cmath>
 #include <numeric>
@@ -38,8 +38,12 @@ class AtomsShape final : public Shape {
     for (Index k = 0; k < size() && kind_ == Kind::heavy_discrete; ++k) {
       raw[k] = Tails{below_[k] - weights[k] / 2, above_[k] + weights[k] / 2}.score();
     }
+    // Any nodes give contrasts between categories, and Chebyshev's keep all their digits.
+    for (Index k = 0; k < size() && kind_ == Kind::categorical; ++k)
+      raw[k] = -std::cos(pi * (static_cast<double>(k) + 0.5) / static_cast<double>(size()));
     centre_ = raw[0] + weights.dot((raw.array() - raw[0]).matrix());
     const Vector centred = raw.array() - centre_;
+    if (size() == 1) centre_ = values_[0];
     scale_ = size() > 1 ? dense::length(weights.cwiseSqrt().cwiseProduct(centred)) : 1;
     standard_ = {centred / scale_, weights};
     require(standard_.nodes.allFinite() &&
@@ -106,7 +110,9 @@ class AtomsShape final : public Shape {
 
  private:
   Index size() const { return values_.size(); }
-  bool scored() const { return kind_ == Kind::heavy_discrete && size() > 1; }
+  bool scored() const {
+    return (kind_ == Kind::heavy_discrete || kind_ == Kind::categorical) && size() > 1;
+  }
 
   // At an atom that stands alone, a polynomial of high degree is tiny, and the recurrence that
   // evaluates it loses all digits. The basis stops before that shows.

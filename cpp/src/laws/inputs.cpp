@@ -5,6 +5,7 @@
 #include <set>
 
 #include "laws/hypercube.hpp"
+#include "laws/joint_sample.hpp"
 #include "support/dense.hpp"
 #include "support/message.hpp"
 #include "support/normal.hpp"
@@ -56,16 +57,46 @@ Inputs::Inputs(std::vector<std::pair<std::string, Law>> laws, const Matrix& corr
   for (Index i = 0; i < size(); ++i) {
     require(law(i).atoms() != 1 || (correlation.col(i).array() != 0).count() == 1, "input '",
             name(i), "' is fixed, so it cannot be correlated");
+    require(!law(i).is_categorical() || (correlation.col(i).array() != 0).count() == 1, "input '",
+            name(i),
+            "' has no order, and so no correlation; give the inputs as samples of their joint law");
   }
   correlation_ = std::make_shared<const Matrix>(correlation);
 }
 
+Inputs Inputs::from_samples(std::vector<std::pair<std::string, Law>> laws, Points samples) {
+  Inputs inputs(std::move(laws));
+  inputs.joint_ = std::make_shared<const JointSample>(inputs, std::move(samples));
+  return inputs;
+}
+
+const Points& Inputs::samples() const {
+  require(sampled(), "the inputs are not given by samples");
+  return joint_->x;
+}
+
+bool Inputs::operator==(const Inputs& other) const {
+  if (laws_ == other.laws_ && joint_ == other.joint_) return true;
+  if (size() != other.size() || sampled() != other.sampled() || *laws_ != *other.laws_)
+    return false;
+  return sampled() ? samples().rows() == other.samples().rows() && samples() == other.samples()
+                   : correlation() == other.correlation();
+}
+
+bool Inputs::admits(const PointsRef& point) const {
+  for (Index i = 0; i < size(); ++i) {
+    if (!law(i).admits(point(0, i))) return false;
+  }
+  return true;
+}
+
 Matrix Inputs::correlation() const {
-  return dependent() ? *correlation_ : Matrix::Identity(size(), size());
+  return correlation_ ? *correlation_ : Matrix::Identity(size(), size());
 }
 
 Points Inputs::from_scores(const PointsRef& independent) const {
   check_shape(independent);
+  if (sampled()) return samples()(joint_->rows_at(0, independent), Eigen::indexing::all);
   Points x = dense::product(independent, dense::cholesky_of(correlation()).transpose());
   for (Index i = 0; i < size(); ++i)
     x.col(i) = x.col(i).unaryExpr([&](double z) { return law(i).from_score(z); });
@@ -77,6 +108,7 @@ Points Inputs::sample(Index count, Seed seed) const {
   require(count > 0, "the number of points must be 1 or more, not ", count);
   require(count <= max_values / size(), count, " points of ", size(),
           " inputs are past the limit of ", max_values, " values");
+  if (sampled()) return samples()(joint_->spread(count, seed), Eigen::indexing::all);
   Points x = latin_hypercube(count, size(), seed);
   if (dependent()) x = from_scores(x.unaryExpr(&normal_quantile));
   for (Index i = 0; i < size(); ++i) {
@@ -106,6 +138,10 @@ void Inputs::refuse(Index row, Index input, double value) const {
     throw RowError(
         row, text("input '", name(input), "' is ", std::isnan(value) ? "missing (NaN)" : "infinite",
                   "; give its value or remove the row"));
+  }
+  if (law(input).only_atoms()) {
+    throw RowError(row, text("input '", name(input), "' is ", value, ", which is not a value of ",
+                             law(input).description()));
   }
   throw RowError(row, text("input '", name(input), "' is ", value, ", far outside its law ",
                            law(input).description(), "; check the unit, the column and the law"));

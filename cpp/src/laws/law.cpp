@@ -17,8 +17,9 @@ using Kind = LawDefinition::Kind;
 
 std::shared_ptr<const Shape> shape_of(const LawDefinition& definition) {
   if (definition.kind <= Kind::log_normal) return classical_shape(definition);
-  if (definition.kind <= Kind::empirical) return atoms_shape(definition);
-  require(definition.kind <= Kind::heavy_density, "there is no such kind of law");
+  require(definition.kind <= Kind::integer, "there is no such kind of law");
+  if (definition.kind <= Kind::empirical || definition.kind >= Kind::categorical)
+    return atoms_shape(definition);
   return density_shape(definition);
 }
 
@@ -28,7 +29,7 @@ Law with_parameters(Kind kind, double first, double second, std::string descript
 
 // Sorts, merges equal values, and drops those of no probability.
 Law with_atoms(Kind kind, const Vector& values, const Vector& probabilities,
-               const std::string& name) {
+               const std::string& name, const std::vector<std::string>& categories = {}) {
   require(values.size() == probabilities.size(), name, ": there are ", values.size(),
           " values but ", probabilities.size(), " probabilities");
   std::vector<std::pair<double, double>> atoms;
@@ -38,7 +39,8 @@ Law with_atoms(Kind kind, const Vector& values, const Vector& probabilities,
   }
   std::sort(atoms.begin(), atoms.end(),
             [](const auto& a, const auto& b) { return a.first < b.first; });
-  LawDefinition definition{kind, Vector(values.size()), Vector::Zero(values.size()), name};
+  LawDefinition definition{kind,      Vector(values.size()), Vector::Zero(values.size()), name, {},
+                           categories};
   // Values closer than this would be one after standardising.
   const double close = atoms.empty() || kind == Kind::heavy_discrete
                            ? 0
@@ -52,6 +54,25 @@ Law with_atoms(Kind kind, const Vector& values, const Vector& probabilities,
   definition.points.conservativeResize(count);
   definition.values.conservativeResize(count);
   return Law(std::move(definition));
+}
+
+Law with_categories(const Vector& values, const Vector& probabilities,
+                    const std::vector<std::string>& names) {
+  require(values.size() > 0 && values.size() <= Law::max_categories, "there are ", values.size(),
+          " categories; there may be from 1 to ", Law::max_categories);
+  std::string list;
+  for (Index k = 0; k < values.size(); ++k) {
+    const std::string own = names.empty() ? text(values[k]) : text("'", names[k], "'");
+    require(names.empty()
+                ? (values.array() == values[k]).count() <= 1
+                : !names[k].empty() && std::count(names.begin(), names.end(), names[k]) == 1,
+            "the category ", own, " is empty, or is given twice");
+    if (k >= probabilities.size() || probabilities[k] != 0)
+      list += (list.empty() ? "" : ", ") + own;
+  }
+  const Vector equal = Vector::Constant(values.size(), 1 / static_cast<double>(values.size()));
+  return with_atoms(Kind::categorical, values, probabilities.size() > 0 ? probabilities : equal,
+                    text("Categorical([", list, "])"), names);
 }
 
 // Points that follow the probability between the bounds, however far out in a tail they lie.
@@ -76,7 +97,23 @@ Vector landmarks_between(const Shape& shape, Range bounds) {
 Law::Law(LawDefinition definition)
     : definition_(std::make_shared<const LawDefinition>(std::move(definition))),
       shape_(shape_of(*definition_)),
-      admitted_(shape_->admitted()) {}
+      admitted_(shape_->admitted()),
+      only_atoms_(definition_->kind >= Kind::categorical) {
+  const auto count = static_cast<double>(definition_->categories.size());
+  const Eigen::ArrayXd points = definition_->points;
+  require(count == 0 || (is_categorical() &&
+                         (points == points.round() && points >= 0 && points < count).all()),
+          description(), ": its values are not places among its names");
+}
+
+double Law::nearest(double x) const {
+  if (!only_atoms_) return std::clamp(x, admitted_.lowest, admitted_.highest);
+  const Vector& points = definition_->points;
+  const auto above = std::lower_bound(points.begin(), points.end() - 1, x);
+  return above != points.begin() && x - *(above - 1) < *above - x ? *(above - 1) : *above;
+}
+
+bool Law::is_atom(double x) const { return std::abs(x - nearest(x)) <= 1e-12 * (1 + std::abs(x)); }
 
 Law Law::uniform(double lower, double upper) {
   return with_parameters(Kind::uniform, lower, upper, text("Uniform(", lower, ", ", upper, ")"));
@@ -115,6 +152,27 @@ Law Law::discrete(const Vector& values, const Vector& probabilities, const std::
       description.empty() ? text("Discrete(", values.size(), " values)") : description);
 }
 
+Law Law::categorical(const std::vector<std::string>& names, const Vector& probabilities) {
+  const auto count = static_cast<Index>(names.size());
+  return with_categories(Vector::NullaryExpr(count, [](Index k) { return static_cast<double>(k); }),
+                         probabilities, names);
+}
+
+Law Law::categorical(const Vector& values, const Vector& probabilities) {
+  return with_categories(values, probabilities, {});
+}
+
+Law Law::integer(Index lowest, Index highest) {
+  const std::string name = text("Integer(", lowest, ", ", highest, ")");
+  const double count = static_cast<double>(highest) - static_cast<double>(lowest) + 1;
+  require(count >= 1 && count <= 100'000, name, ": it must have from 1 to 100000 values");
+  const auto size = static_cast<Index>(count);
+  return with_atoms(
+      Kind::integer,
+      Vector::NullaryExpr(size, [&](Index k) { return static_cast<double>(lowest + k); }),
+      Vector::Constant(size, 1 / count), name);
+}
+
 Law Law::empirical(const Vector& samples) {
   return with_atoms(Kind::empirical, samples,
                     Vector::Constant(samples.size(), 1 / static_cast<double>(samples.size())),
@@ -129,7 +187,7 @@ Law Law::labelled(std::string description, std::string unit) const {
   Law law = *this;
   law.definition_ = std::make_shared<const LawDefinition>(
       LawDefinition{definition_->kind, definition_->points, definition_->values,
-                    std::move(description), std::move(unit)});
+                    std::move(description), std::move(unit), definition_->categories});
   return law;
 }
 
@@ -141,11 +199,13 @@ Law Law::truncated(double lower, double upper) const {
 Law Law::between(double lower, double upper) const {
   const std::string name = text("Truncated(", description(), ", ", lower, ", ", upper, ")");
   require(lower < upper, name, ": lower must be less than upper");
+  require(!is_categorical(), name, ": categories have no order, and so no bounds");
   const Range bounds{std::max(lower, support().lowest), std::min(upper, support().highest)};
   if (atoms() > 0) {
     const Eigen::ArrayXd values = definition_->points;
     const Vector kept = (values >= lower && values <= upper).select(definition_->values, 0);
     require(kept.sum() > 0, name, ": no probability is left");
+    if (only_atoms_) return with_atoms(Kind::integer, values, kept / kept.sum(), name);
     // A sample that is cut is known to end there.
     return discrete(values, kept / kept.sum(), name, definition_->kind == Kind::heavy_discrete);
   }
@@ -177,7 +237,7 @@ bool Law::operator==(const Law& other) const {
   const LawDefinition& a = definition();
   const LawDefinition& b = other.definition();
   return a.kind == b.kind && a.points.size() == b.points.size() && a.points == b.points &&
-         a.values.size() == b.values.size() && a.values == b.values;
+         a.values.size() == b.values.size() && a.values == b.values && a.categories == b.categories;
 }
 
 Recurrence Law::recurrence(int degree) const {

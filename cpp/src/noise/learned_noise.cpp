@@ -31,7 +31,7 @@ class NoisePrior final : public Hyperprior {
       const LearnedNoise noise(variance, sizes * z.array().sinh());
       variances = noise.at(sites.places).cwiseQuotient(sites.repeats);
       sum.diagonal.head(sites.size()) += variances;
-      sum.repeat_variance = noise.at(sites.scatter.places);
+      sum.repeat_variance = noise.at(sites.pure_error.places);
     }
 
     double pull_back(const Vector& z, Adjoint& adjoint, VectorRef by_z) override {
@@ -39,7 +39,7 @@ class NoisePrior final : public Hyperprior {
       const Vector& by_repeat = adjoint.log_repeat_variance;
       if (z.size() > 0) {
         const Vector by_slopes =
-            sites.places.transpose() * by_site + sites.scatter.places.transpose() * by_repeat;
+            sites.places.transpose() * by_site + sites.pure_error.places.transpose() * by_repeat;
         by_z.array() += by_slopes.array() * sizes * z.array().cosh();
       }
       return by_site.sum() + by_repeat.sum();
@@ -77,7 +77,7 @@ Vector LearnedNoise::at(const Matrix& places) const {
 void LearnedNoise::add(const Data& data, const Seen& /*seen*/, RowErrors& errors) const {
   const Sites& sites = data.sites;
   errors.variance.head(sites.size()) += at(sites.places).cwiseQuotient(sites.repeats);
-  errors.repeat_variance = at(sites.scatter.places);
+  errors.repeat_variance = at(sites.pure_error.places);
 }
 
 std::shared_ptr<const Hyperprior> learned_noise_prior(Index inputs) {

@@ -15,7 +15,7 @@ struct RowErrors {
   Vector variance;  ///< (rows) Of the part that is independent.
   Vector gain;      ///< (rows)
   Matrix common;    ///< (rows, any) A root of the covariance of the part that rows have in common.
-  Vector repeat_variance;  ///< Of each run in the Scatter.
+  Vector repeat_variance;  ///< Of each run in the PureError.
 };
 
 class NoisePart : public Part {

@@ -31,7 +31,7 @@ struct Sum {
   Vector diagonal;
   Vector mean;
   Vector gain;
-  Vector repeat_variance;  ///< Of each run in the Scatter.
+  Vector repeat_variance;  ///< Of each run in the PureError.
   double energy = 0;       ///< Any more, such as the Jacobian of the gain.
 };
 

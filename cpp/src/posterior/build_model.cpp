@@ -6,6 +6,7 @@
 #include "posterior/cheaper_fields.hpp"
 #include "posterior/field_doubts.hpp"
 #include "posterior/latent_problem.hpp"
+#include "posterior/other_laws.hpp"
 #include "support/message.hpp"
 
 namespace bayeschaos {
@@ -166,7 +167,11 @@ std::shared_ptr<const Model> build_model(Problem problem, const Model* before,
 
 Posterior fit(const Inputs& inputs, const PointsRef& x, const Matrix& y, const FitOptions& options,
               const Execution& execution) {
-  return Posterior(build_model(Problem(inputs, x, y, options), nullptr, execution));
+  Problem problem(covering(inputs, x, y, options), x, y, options);
+  if (std::optional<Cheaper>& cheaper = problem.options.cheaper;
+      cheaper && cheaper->posterior.model().base() != nullptr)
+    cheaper->posterior = Posterior(cheaper->posterior.model().base());
+  return Posterior(shown_under(build_model(std::move(problem), nullptr, execution), inputs));
 }
 
 }  // namespace bayeschaos

@@ -6,6 +6,7 @@
 
 #include "infer/equation.hpp"
 #include "noise/gradient_error.hpp"
+#include "noise/learned_noise.hpp"
 #include "posterior/borrowing.hpp"
 #include "posterior/breaks.hpp"
 #include "posterior/inherit.hpp"
@@ -80,6 +81,29 @@ bool can_hold(const Subject& subject, const Group& group, Index place) {
   return true;
 }
 
+// A warp takes the mean of a few runs for their median. For a random simulator the gap between the
+// two must be small beside what the runs can show, or `predict` would not be of the mean.
+bool misses_the_mean(const Problem& problem, const Group& group) {
+  if (!group.runs.random || !group.state.scale.curved() || group.size() > 1 ||
+      problem.is_latent(group.state.outputs[0]))
+    return false;
+  const Sites& sites = group.runs.sites;
+  double sum = 0;
+  for (std::size_t k = 0; k < group.members.size(); ++k) {
+    const Member& member = group.members[k];
+    const Warp warp = member.map->scale.warp(0).unbounded();
+    const Vector stds =
+        (member.scale.expectation() * member.scale.squares(member.map->loadings)[0] *
+         group.state.draws[k].noise<LearnedNoise>()->at(sites.places).cwiseQuotient(sites.repeats))
+            .cwiseSqrt();
+    for (Index site = 0; site < sites.size(); ++site) {
+      const double z = warp.fitted(sites.y(site, 0));
+      sum += warp.derivative(z, 2) * stds[site] / (2 * warp.slope(z));
+    }
+  }
+  return std::abs(sum) > 1.5 * static_cast<double>(group.members.size()) * std::sqrt(sites.size());
+}
+
 void confine(const Problem& problem, GroupState& state) {
   const std::vector<Warp> bounds = MergedRuns(problem, state.outputs, state.doubted).bounds;
   state.scale.confine(bounds);
@@ -92,7 +116,8 @@ void condition_task(const Problem& problem, const std::vector<Index>& places,
                     std::vector<GroupState> states, const Inheritance& inheritance,
                     const Execution& execution, std::map<Index, Group>& groups) {
   std::vector<Group> made = condition(problem, std::move(states), inheritance, execution);
-  for (std::size_t k = 0; k < made.size(); ++k) groups.emplace(places[k], std::move(made[k]));
+  for (std::size_t k = 0; k < made.size(); ++k)
+    groups.insert_or_assign(places[k], std::move(made[k]));
 }
 
 std::vector<Group> in_order(std::map<Index, Group> groups) {
@@ -160,11 +185,21 @@ std::shared_ptr<const Model> build_plain_model(Problem problem, const Model* bef
         states.push_back(earlier(k)->state);
       own.push_back(&subjects[k]);
     }
-    if (states.size() < own.size()) {
-      states = learn(own, {problem.options.minimiser, problem.options.seed, execution, progress});
-      for (GroupState& state : states) confine(problem, state);
+    const auto learned = [&] {
+      std::vector<GroupState> found =
+          learn(own, {problem.options.minimiser, problem.options.seed, execution, progress});
+      for (GroupState& state : found) confine(problem, state);
+      return found;
+    };
+    const bool held = states.size() == own.size();
+    condition_task(problem, tasks[t], held ? std::move(states) : learned(), inheritance, execution,
+                   groups);
+    bool again = false;
+    for (const Index k : tasks[t]) {
+      subjects[k].keeps_scale = !held && misses_the_mean(problem, groups.at(k));
+      again = again || subjects[k].keeps_scale;
     }
-    condition_task(problem, tasks[t], std::move(states), inheritance, execution, groups);
+    if (again) condition_task(problem, tasks[t], learned(), inheritance, execution, groups);
   }
   std::vector<Group> all = in_order(std::move(groups));
   if (before == nullptr) borrow_among(problem, inheritance, all, execution);

@@ -1,7 +1,7 @@
 #include "bayeschaos/derive.hpp"
 
 #include "mixing/interpolation.hpp"
-#include "posterior/model.hpp"
+#include "posterior/other_laws.hpp"
 #include "support/message.hpp"
 #include "support/order.hpp"
 
@@ -34,7 +34,7 @@ Posterior view_of(const Posterior& posterior, Mixing mixing, Matrix y, FitOption
   options.seed = posterior.seed();
   options.minimiser = model.problem().options.minimiser;
   return Posterior(std::make_shared<const Model>(
-      Problem(posterior.inputs(), posterior.x(), std::move(y), std::move(options)),
+      view_problem(model, std::move(y), std::move(options)),
       model.mixing() != nullptr ? model.shared_latent() : posterior.shared_model(),
       std::move(mixing), true));
 }

@@ -34,6 +34,9 @@ Embedding::Embedding(Inputs ours, Inputs theirs, const Matrix& subspace)
       taken[input] = true;
       continue;
     }
+    require(law.definition().categories == ours_.law(input).definition().categories,
+            "the cheaper simulator's input '", theirs_.name(k), "' is ", law.description(),
+            "; give it the same categories as here, in the same order");
     const Index outside =
         values.col(k).unaryExpr([&](double value) { return !law.admits(value); }).count();
     require(outside <= values.rows() / 200, "the cheaper simulator's input '", theirs_.name(k),

@@ -131,7 +131,7 @@ Polynomial Function::polynomial(Index output) const {
     const auto found = std::find(passed.begin(), passed.end(), output);
     require(output >= 0 && output < outputs(), "there is no output ", output, " among ", outputs());
     if (found == passed.end() || mixing_->derivation)
-      return mixed_projections(mixed(nullptr), *mixing_, {output}, {})[0];
+      return mixed_projections(inputs(), mixed(nullptr), *mixing_, {output}, {})[0];
     output = mixing_->passed_from[found - passed.begin()];
   }
   for (const FunctionPart& part : *parts_) {

@@ -80,7 +80,7 @@ std::shared_ptr<const Inherited> belief_from(const Problem& problem, const Cheap
   const Warp warp = warped ? std::exchange(draws.mean.warp, {}) : Warp();
   if (!draws.mean.warp.identity() || !embedding.carries(draws.mean.basis) ||
       !embedding.carries(draws.basis))
-    draws = projection_of(draws, execution);
+    draws = projection_of(draws, draws.basis.inputs(), execution);
   return std::make_shared<const Inherited>(
       Polynomial{embedding.of(draws.mean.basis), draws.mean.coefficients},
       with_root(embedding.of(draws.basis), narrowed(draws, execution), draws.remainder),

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "posterior/scatter.hpp"
 #include "rows/periods.hpp"
 #include "support/message.hpp"
 #include "support/order.hpp"
@@ -37,6 +38,11 @@ Mixing with_error_shapes(Mixing mixing, const Model& latent) {
         dense::product(field.shapes.rightCols(group.size()), root);
   }
   return mixing;
+}
+
+Problem with_laws(Problem problem, const Inputs& laws) {
+  problem.inputs = laws;
+  return problem;
 }
 
 }  // namespace
@@ -91,6 +97,32 @@ Model::Model(Problem problem, std::shared_ptr<const Model> latent, Mixing mixing
       if (!warps_[output].valid()) warps_[output].bounds = declared;
     }
   }
+}
+
+Model::Model(const std::shared_ptr<const Model>& base, const Inputs& laws)
+    : Model(with_laws(base->problem_, laws), base->latent_ ? base->latent_ : base,
+            base->whole_mixing(), base->view_) {
+  base_ = base;
+}
+
+bool Model::is_random(Index output) const {
+  if (!is_mixed(output) || !mixing_->derivation) return locate(output).first.runs.random;
+  return any_random();
+}
+
+bool Model::any_random() const {
+  return std::any_of(groups().begin(), groups().end(), [&](const Group& group) {
+    const std::vector<Index>& own = group.state.outputs;
+    return group.runs.random && (!mixing_ || std::any_of(own.begin(), own.end(), [&](Index k) {
+             return mixing_->uses(k);
+           }));
+  });
+}
+
+const Scatter& Model::scatter() const {
+  if (latent_) return latent_->scatter();
+  std::call_once(scatter_once_, [&] { scatter_ = std::make_shared<const Scatter>(*this); });
+  return *scatter_;
 }
 
 std::pair<Index, Index> Model::place_of(Index output) const {

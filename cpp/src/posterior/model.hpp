@@ -23,6 +23,8 @@ struct Doubt {
   Index runs;         ///< The distinct ones, these too.
 };
 
+class Scatter;
+
 class Model {
  public:
   static constexpr Index max_levels = 50;
@@ -31,6 +33,20 @@ class Model {
 
   /// A `view` is of other quantities than were fitted.
   Model(Problem problem, std::shared_ptr<const Model> latent, Mixing mixing, bool view);
+
+  /// The same as `base`, but for the laws that its statistics are over.
+  Model(const std::shared_ptr<const Model>& base, const Inputs& laws);
+
+  /// Null unless it was made so.
+  const std::shared_ptr<const Model>& base() const { return base_; }
+  /// Those that its functions are expanded in, and that admit its runs.
+  const Inputs& fitted_inputs() const { return latent().problem_.inputs; }
+  bool has_other_laws() const { return !(fitted_inputs() == problem_.inputs); }
+  /// Whether an output has scatter that is part of it.
+  bool is_random(Index output) const;
+  bool any_random() const;
+  /// Of the latent functions, made on first use.
+  const Scatter& scatter() const;
 
   const Problem& problem() const { return problem_; }
   Index outputs() const { return problem_.y.cols(); }
@@ -106,6 +122,7 @@ class Model {
 
   Problem problem_;
   std::shared_ptr<const Model> latent_;
+  std::shared_ptr<const Model> base_;
   std::shared_ptr<const Mixing> mixing_;
   bool view_ = false;
   std::vector<std::pair<Index, Index>> places_;
@@ -115,6 +132,8 @@ class Model {
   Function fitted_mean_;
   std::vector<Warp> warps_;
   Vector centres_;  // The circular means, if any output is periodic.
+  mutable std::once_flag scatter_once_;
+  mutable std::shared_ptr<const Scatter> scatter_;
   mutable std::mutex mutex_;
   mutable std::optional<PartialVariances> input_shares_;
 };

@@ -2,9 +2,10 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 
 #include "posterior/member_draws.hpp"
-#include "posterior/model.hpp"
+#include "posterior/scatter.hpp"
 
 namespace bayeschaos {
 
@@ -13,16 +14,30 @@ constexpr Index draws_a_set = 16;
 /// Of one member of a group. It refers to the member and the points.
 class GroupDraws {
  public:
-  GroupDraws(const Member& member, const Points& x, Random& random);
+  /// With a `scatter`, its runs can be drawn.
+  GroupDraws(const Group& group, const Member& member, const Points& x, Random& random,
+             const Scatter* scatter = nullptr);
 
   /// (points, the group's outputs) Draw k on the scales of the warps, without its remainder. It is
   /// fastest for rising k.
   Matrix values(Index k);
   /// (columns, outputs) A root of the covariance of that remainder.
   Matrix remainder_root(Index k) const;
+  /// From those values to the outputs' own units, in place. If there are (points, any) correlated
+  /// scores, a random simulator's scatter is added.
+  void to_physical(Index k, const OutputScale& scale, const Matrix& scores, Random& random,
+                   Matrix& values) const;
+
+  /// Draw k at other points, from their design.
+  Matrix design(const Points& x) const { return basis_.design(x, {1}); }
+  Matrix values(Index k, const Matrix& design) const;
+  /// (outputs) What its variances are in units of.
+  Eigen::RowVectorXd scale_variances(Index k) const;
   const OutputMap& map() const { return *member_.map; }
 
  private:
+  void prune();
+
   const Member& member_;
   const Points& x_;
   MemberDraws draws_;
@@ -33,6 +48,7 @@ class GroupDraws {
   // The columns of a batch of draws.
   Index first_ = -1;
   Matrix sums_;
+  std::optional<ScatterDraws> scatter_;
 };
 
 /// A remainder at that many points, with unit variance.
@@ -43,10 +59,11 @@ class MixedDraws {
  public:
   /// The remainders are white unless a shape is given.
   MixedDraws(const Model& latent, const Mixing& mixing, const Points& x, Index set, Index sets,
-             Random& random, const RemainderShape& shape = {});
+             Random& random, const RemainderShape& shape = {}, const Scatter* scatter = nullptr);
 
-  /// (points, outputs) Draw k, with its remainders times `remainder`.
-  Matrix values(Index k, double remainder);
+  /// (points, outputs) Draw k, with its remainders times `remainder`, and the scatter at these
+  /// correlated scores.
+  Matrix values(Index k, double remainder, const Matrix& scores = {});
 
  private:
   const Mixing& mixing_;
@@ -54,6 +71,7 @@ class MixedDraws {
   std::vector<GroupDraws> groups_;
   std::vector<Matrix> remainders_;  // (points, columns) of each.
   Vector deviates_;
+  Random for_scatter_;
 };
 
 }  // namespace bayeschaos

@@ -4,7 +4,7 @@
 #include <set>
 #include <utility>
 
-#include "posterior/model.hpp"
+#include "posterior/other_laws.hpp"
 #include "posterior/projection.hpp"
 #include "support/message.hpp"
 
@@ -37,23 +37,26 @@ std::vector<Index> Posterior::failed() const {
 
 std::vector<Polynomial> Posterior::projections(const std::vector<Index>& outputs,
                                                const Execution& execution) const {
+  const auto is_sampled = [&, other = model_->has_other_laws()](Index output) {
+    return other || model_->is_mixed(output);
+  };
   std::vector<Index> mixed;
-  std::copy_if(outputs.begin(), outputs.end(), std::back_inserter(mixed),
-               [&](Index output) { return model_->is_mixed(output); });
+  std::copy_if(outputs.begin(), outputs.end(), std::back_inserter(mixed), is_sampled);
   const std::vector<Polynomial> together =
       mixed.empty() ? std::vector<Polynomial>()
-                    : mixed_projections(model_->latent().mean_function(), *model_->mixing(), mixed,
-                                        execution);
+                    : mixed_projections(inputs(), model_->latent().mean_function(),
+                                        *model_->mixing(), mixed, execution);
   std::vector<Polynomial> all;
   all.reserve(outputs.size());
   auto next = together.begin();
   for (const Index output : outputs)
-    all.push_back(model_->is_mixed(output) ? *next++ : projection(output, execution));
+    all.push_back(is_sampled(output) ? *next++ : projection(output, execution));
   return all;
 }
 
 Polynomial Posterior::projection(Index output, const Execution& execution) const {
-  if (model_->is_mixed(output)) return projections({output}, execution)[0];
+  if (model_->is_mixed(output) || model_->has_other_laws())
+    return projections({output}, execution)[0];
   Polynomial mean = mean_function().polynomial(output);
   if (!mean.warp.periodic) return projection_of(mean, execution);
   const Warp turns = std::exchange(mean.warp, {});
@@ -78,8 +81,12 @@ Posterior Posterior::update(const PointsRef& x, const Matrix& y, const Extras& e
                     (options.prior && options.gradients.size() == 0 &&
                      std::all_of(model_->groups().begin(), model_->groups().end(),
                                  [](const Group& group) { return !group.runs.learns_noise; }));
-  return Posterior(build_model(model_->problem().extended(x, y, extras),
-                               hold ? model_.get() : nullptr, execution));
+  const Model& fitted = model_->base() != nullptr ? *model_->base() : *model_;
+  const Inputs laws = covering(fitted.problem().inputs, x, y, options);
+  const bool same = laws == fitted.problem().inputs;
+  return Posterior(shown_under(build_model(fitted.problem().extended(laws, x, y, extras),
+                                           hold && same ? &fitted : nullptr, execution),
+                               inputs()));
 }
 
 }  // namespace bayeschaos

@@ -21,7 +21,7 @@ Values values_of(const Polynomial& function) {
 // variance of all the terms that have that degree. Products of those shares rank the terms.
 // The columns of `function` are scaled to have variances that sum to 1.
 IndexSet leading_terms_of(const Inputs& inputs, const Values& function, const Points& through,
-                          Index most) {
+                          Index most, bool own_laws) {
   std::vector<int> tops;
   Vector shares;
   for (Index i = 0; i < inputs.size(); ++i) {
@@ -33,10 +33,11 @@ IndexSet leading_terms_of(const Inputs& inputs, const Values& function, const Po
         Eigen::ArrayX<Index>::LinSpaced(nodes * through.rows(), 0, nodes * through.rows() - 1) /
             nodes,
         Eigen::indexing::all);
-    const Range admitted = law.shape().admitted();
+    const Range far{law.from_score(-8), law.from_score(8)};
     x.col(i) = rule.nodes
                    .unaryExpr([&](double t) {
-                     return std::clamp(law.physical(t), admitted.lowest, admitted.highest);
+                     const double at = law.nearest(law.physical(t));
+                     return own_laws ? at : std::clamp(at, far.lowest, far.highest);
                    })
                    .replicate(through.rows(), 1);
     const Matrix lines = function(x).reshaped(nodes, Eigen::AutoSize);
@@ -52,11 +53,12 @@ IndexSet leading_terms_of(const Inputs& inputs, const Values& function, const Po
   return spectrum.leading_terms(std::max<Index>(most - shares.size(), 200), 1e-18);
 }
 
-// Least squares on points that reach into the tails, with weights that undo that.
+// Least squares on points that reach into the tails, with weights that undo that. The function was
+// `fitted` for some laws, and is projected under `inputs`.
 class LeastSquares {
  public:
-  LeastSquares(const Inputs& inputs, const Values& function, const Execution& execution,
-               Index count = 8191)
+  LeastSquares(const Inputs& inputs, const Inputs& fitted, const Values& function,
+               const Execution& execution, Index count = 8191)
       : basis_(inputs, IndexSet(inputs.size())) {
     Random random(0, Stream::points);
     WeightedPoints points =
@@ -77,7 +79,7 @@ class LeastSquares {
             inputs,
             Lattice(61, inputs.size()).uniforms(random).topRows(inputs.size() > 30 ? 6 : 24), 0)
             .x;
-    basis_ = {inputs, leading_terms_of(inputs, scaled, through, count / 8 - 23)};
+    basis_ = {inputs, leading_terms_of(inputs, scaled, through, count / 8 - 23, inputs == fitted)};
     design_ = basis_.design(x, execution);
     design_.array().colwise() *= roots_;
     gram_.setZero(basis_.size(), basis_.size());
@@ -129,18 +131,20 @@ Polynomial projection_of(const Polynomial& function, const Execution& execution)
     const Expansion expansion(function.basis);
     return {expansion.basis(), expansion(function.coefficients)};
   }
-  const LeastSquares fit(function.basis.inputs(), values_of(function), execution);
+  const LeastSquares fit(function.basis.inputs(), function.basis.inputs(), values_of(function),
+                         execution);
   double missed = 0;
   return {fit.basis(), fit.coefficients(function(fit.x, execution), missed)};
 }
 
-ErrorDraws projection_of(const ErrorDraws& draws, const Execution& execution) {
-  if (is_expandable(draws.mean) && draws.basis.combinations().empty()) {
+ErrorDraws projection_of(const ErrorDraws& draws, const Inputs& laws, const Execution& execution) {
+  if (is_expandable(draws.mean) && draws.basis.combinations().empty() &&
+      laws == draws.basis.inputs()) {
     const Expansion expansion(draws.basis);
     return {projection_of(draws.mean, execution), expansion.basis(), expansion(draws.root),
             draws.remainder, draws.distant};
   }
-  const LeastSquares fit(draws.basis.inputs(), values_of(draws.mean), execution);
+  const LeastSquares fit(laws, draws.basis.inputs(), values_of(draws.mean), execution);
   const Warp& warp = draws.mean.warp;
   const Vector z = draws.mean.basis.evaluate(draws.mean.coefficients, fit.x, execution);
   const Vector slopes = z.unaryExpr([&](double at) { return warp.slope(at); });
@@ -171,15 +175,16 @@ ErrorDraws projection_of(const ErrorDraws& draws, const Execution& execution) {
           stretch * draws.distant};
 }
 
-std::vector<Polynomial> mixed_projections(const Function& latent, const Mixing& mixing,
-                                          const std::vector<Index>& outputs,
+std::vector<Polynomial> mixed_projections(const Inputs& laws, const Function& latent,
+                                          const Mixing& mixing, const std::vector<Index>& outputs,
                                           const Execution& execution) {
   std::vector<Polynomial> all;
   std::vector<Index> some = thin(static_cast<Index>(outputs.size()), 32);
   for (Index& k : some) k = outputs[k];
   const Mixing telling = mixing.only(some);
   const LeastSquares fit(
-      latent.inputs(), [&](const Points& x) { return telling(latent(x, execution)); }, execution);
+      laws, latent.inputs(), [&](const Points& x) { return telling(latent(x, execution)); },
+      execution);
   const Matrix values = latent(fit.x, execution);
   parallel_ranges(static_cast<Index>(outputs.size()), 256, {1, execution.monitor},
                   [&](Index first, Index count) {
@@ -200,7 +205,7 @@ ErrorDraws mixed_error_draws(const Model& model, Index output, Index draws, Seed
   const auto median = [&](const Points& x) {
     return mixing(model.latent().mean_function()(x, {1}));
   };
-  const LeastSquares fit(model.problem().inputs, median, execution, 4093);
+  const LeastSquares fit(model.fitted_inputs(), model.fitted_inputs(), median, execution, 4093);
   const Matrix y = median(fit.x);
   const Index sets = (std::min<Index>(draws, 256) + draws_a_set - 1) / draws_a_set;
   Matrix errors(y.rows(), sets * draws_a_set);

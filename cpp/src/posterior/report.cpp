@@ -50,6 +50,8 @@ void describe_maps(const GroupState& state, Report& report) {
 Report mixed_report(const Model& model, Index output, const Field* field, Report report) {
   report.constant = model.is_constant(output);
   report.warp = model.warps()[output];
+  report.random = model.is_random(output);
+  report.known_noise = 0;
   report.censored = report.directions = 0;
   report.limited = false;
   report.rough.clear();
@@ -106,10 +108,14 @@ Report Model::report(Index output) const {
       std::count_if(options.observations.begin(), options.observations.end(),
                     [&](const Observation& o) { return o.output == output; }),
       runs.constant[place],
-      runs.repeats_disagree && options.noise.kind == Noise::Kind::none,
+      runs.repeats_disagree && !options.noise.declared(),
       group.state.convergence,
       group.state.scale.warp(place)};
   report.doubted = doubted;
+  report.random = runs.random;
+  if (runs.sites.size() > 0)
+    report.known_noise =
+        std::sqrt(runs.sites.known_variance.cwiseProduct(runs.sites.repeats).mean());
   report.censored = static_cast<Index>(group.data->censored.rows.size());
   for (Index row = 0; row < problem_.x.rows(); ++row) {
     if (options.coregional

@@ -21,6 +21,7 @@ bool is_correlated(const Inputs& inputs, Index input) {
 
 // The inputs that the rules are for: a standard normal score stands in for each correlated one.
 Inputs independent_form(const Inputs& inputs) {
+  require(!inputs.sampled(), "no grid integrates a law that is given by samples; use a sample");
   std::vector<std::pair<std::string, Law>> laws;
   laws.reserve(inputs.size());
   for (Index i = 0; i < inputs.size(); ++i) {
@@ -113,6 +114,13 @@ struct Grid::Plan {
     }
     for (const auto& [node, row] : numbering) {
       for (const auto [input, number] : node) nodes(row, input) = physical[input][number];
+    }
+    for (Index i = 0; i < inputs.size(); ++i) {
+      const Law& law = independent.law(i);
+      require(!law.only_atoms() || std::all_of(physical[i].begin(), physical[i].end(),
+                                               [&](double x) { return law.admits(x); }),
+              "this grid has nodes between the values of '", inputs.name(i),
+              "'; give it a node for each, or use a sample");
     }
     if (!inputs.dependent()) return;
     const Points correlated = inputs.from_scores(nodes);

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <limits>
 
+#include "laws/joint_sample.hpp"
 #include "laws/shape.hpp"
 #include "support/dense.hpp"
 
@@ -92,6 +93,8 @@ WeightedPoints widened_points(const Inputs& inputs, const Matrix& uniforms, doub
 
 Points place_in_order(const Inputs& inputs, const std::vector<Index>& order,
                       const Matrix& normals) {
+  if (inputs.sampled())
+    return inputs.samples()(inputs.joint().rows_at(order[0], normals), Eigen::indexing::all);
   const Matrix scores =
       inputs.dependent()
           ? dense::product(normals,

@@ -66,6 +66,10 @@ Range observed_levels(const Problem& problem, Index output) {
   return levels;
 }
 
+bool may_pass_bounds(const Problem& problem) {
+  return problem.options.noise.declared() && problem.options.noise.kind != Noise::Kind::random;
+}
+
 // Noise may take a run past a bound that the output itself keeps, but not far, and not all runs.
 void check_noisy_runs(const Problem& problem, Index k) {
   const Range bounds = problem.output(k).bounds;
@@ -101,14 +105,13 @@ void check_outputs(const Problem& problem) {
     const Range levels = observed_levels(problem, static_cast<Index>(k));
     require(levels.lowest >= bounds.lowest && levels.highest <= bounds.highest,
             "an observation of '", name, "' lies outside its bounds");
-    if (problem.options.noise.kind != Noise::Kind::none)
-      check_noisy_runs(problem, static_cast<Index>(k));
+    if (may_pass_bounds(problem)) check_noisy_runs(problem, static_cast<Index>(k));
   }
   check_bounds(problem, problem.y);
 }
 
 void check_bounds(const Problem& problem, const Matrix& y) {
-  if (problem.options.noise.kind != Noise::Kind::none) return;
+  if (may_pass_bounds(problem)) return;
   for (Index k = 0; k < static_cast<Index>(problem.options.outputs.size()); ++k) {
     const auto& [bounds, period, unit] = problem.output(k);
     const double rounding =

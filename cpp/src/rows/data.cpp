@@ -43,8 +43,8 @@ void Censored::append(const Censored& more, Index first) {
 Data::Data(const Inputs& inputs, Sites given, const std::vector<Observation>& observations)
     : sites(std::move(given)), rows(inputs, all_points(sites, observations)) {
   const Index size = sites.size() + slopes() + static_cast<Index>(observations.size());
-  seen = {Matrix(size, sites.y.cols()), Vector::Zero(size), sites.scatter.deviations,
-          sites.scatter.means};
+  seen = {Matrix(size, sites.y.cols()), Vector::Zero(size), sites.pure_error.deviations,
+          sites.pure_error.means};
   seen.values.topRows(sites.size()) = sites.y;
   seen.known_variance.head(sites.size()) = sites.known_variance;
   for (Index site = 0; site < sites.censored.size(); ++site) {

@@ -10,7 +10,7 @@ namespace bayeschaos {
 struct Seen {
   Matrix values;          ///< (rows, outputs)
   Vector known_variance;  ///< (rows)
-  Matrix deviations;      ///< As in Scatter.
+  Matrix deviations;      ///< As in PureError.
   Matrix repeated;        ///< The means that those are from.
   /// The logarithm of the Jacobian from this scale to the one that it came from, as a mean over the
   /// outputs.
@@ -32,7 +32,7 @@ struct Data {
   Data(const Inputs& inputs, Sites given, const std::vector<Observation>& observations);
 
   /// The rows, and the repeats that show noise.
-  double count() const { return static_cast<double>(rows.size()) + sites.scatter.freedom.sum(); }
+  double count() const { return static_cast<double>(rows.size()) + sites.pure_error.freedom.sum(); }
   Index slopes() const { return sites.slope_count(); }
   /// The rows of a vector or matrix that are entries of gradients.
   template <class Array>

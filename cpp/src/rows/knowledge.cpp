@@ -114,8 +114,15 @@ void check_gradients(const Points& gradients, Index runs, Index outputs, Index i
 }
 
 void check_knowledge(const Problem& problem) {
-  if (!problem.fused()) return;
   const FitOptions& options = problem.options;
+  for (Index i = 0; i < problem.inputs.size(); ++i) {
+    const Law& law = problem.inputs.law(i);
+    require(!law.is_categorical() || law.atoms() < 3 ||
+                !(options.terms || options.smoothness || options.ridge),
+            "the categories of '", problem.inputs.name(i),
+            "' have no order, and so no degree, smoothness or direction; use the default prior");
+  }
+  if (!problem.fused()) return;
   require(
       !options.sparse,
       "the sparse prior takes plain runs only; use the default prior, with or without a degree");

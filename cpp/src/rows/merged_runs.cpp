@@ -8,6 +8,7 @@
 
 #include "rows/bounds.hpp"
 #include "rows/responses.hpp"
+#include "support/dense.hpp"
 
 namespace bayeschaos {
 namespace {
@@ -113,6 +114,23 @@ Matrix merged_slopes(const Problem& problem, Index output,
   return slopes.array().isNaN().all() ? Matrix() : slopes;
 }
 
+// For one output only each site's sum of squares counts, so the work follows the distinct points.
+PureError pure_error_of(const Sites& sites, const Matrix& y, std::vector<Index> of_rows) {
+  Matrix deviations = y - sites.y(of_rows, all);
+  Vector freedom = 1 - sites.repeats(of_rows).array().inverse();
+  if (y.cols() == 1) {
+    of_rows.erase(std::unique(of_rows.begin(), of_rows.end()), of_rows.end());
+    freedom = sites.repeats(of_rows).array() - 1;
+    for (Index k = 0, first = 0; k < freedom.size(); ++k) {
+      const auto count = static_cast<Index>(sites.repeats[of_rows[k]]);
+      deviations(k, 0) = dense::length(deviations.col(0).segment(first, count));
+      first += count;
+    }
+    deviations.conservativeResize(freedom.size(), 1);
+  }
+  return {std::move(deviations), sites.y(of_rows, all), sites.places(of_rows, all), freedom};
+}
+
 }  // namespace
 
 MergedRuns::MergedRuns(const Problem& problem, const std::vector<Index>& outputs,
@@ -121,7 +139,7 @@ MergedRuns::MergedRuns(const Problem& problem, const std::vector<Index>& outputs
   Matrix y = problem.y(all, outputs);
   y(doubted, all).setConstant(std::nan(""));
   fill(problem, outputs, y, rows_by_point(problem, y), held);
-  if (!repeats_disagree || outputs.size() > 1) return;
+  if (!repeats_disagree || random || outputs.size() > 1) return;
   // The mean and the scatter of repeats say little if some of them stop at a bound. Then each stays
   // a site of its own.
   std::vector<std::vector<Index>> singles;
@@ -166,8 +184,10 @@ void MergedRuns::fill(const Problem& problem, const std::vector<Index>& outputs,
     their_sites.resize(repeated_rows.size(), site);
   }
   if (outputs.size() == 1) sites.slopes = merged_slopes(problem, outputs[0], groups);
-  learns_noise = repeats_disagree || problem.options.noise.kind == Noise::Kind::learned;
-  sites.scatter.deviations = sites.scatter.means = Matrix(0, y.cols());
+  const Noise::Kind kind = problem.options.noise.kind;
+  random = kind == Noise::Kind::random || (kind == Noise::Kind::none && repeats_disagree);
+  learns_noise = repeats_disagree || random || kind == Noise::Kind::learned;
+  sites.pure_error.deviations = sites.pure_error.means = Matrix(0, y.cols());
   if (learns_noise && !repeats_disagree) {
     // Noisy runs never all agree, so these are copies of rows, and no sign that noise is absent.
     sites.repeats.setOnes();
@@ -176,9 +196,7 @@ void MergedRuns::fill(const Problem& problem, const std::vector<Index>& outputs,
   }
   if (learns_noise) {
     sites.places = noise_places(problem.inputs, sites.x);
-    sites.scatter = {y(repeated_rows, all) - sites.y(their_sites, all), sites.y(their_sites, all),
-                     sites.places(their_sites, all),
-                     1 - sites.repeats(their_sites).array().inverse()};
+    sites.pure_error = pure_error_of(sites, y(repeated_rows, all), their_sites);
   }
   const bool exact = count > 0 && sites.known_variance.maxCoeff() == 0;
   // The user's prior keeps its own uncertainty until the runs fix every coefficient.
@@ -187,14 +205,15 @@ void MergedRuns::fill(const Problem& problem, const std::vector<Index>& outputs,
     constant.push_back(
         exact && settled &&
         sites.y.col(k).maxCoeff() - sites.y.col(k).minCoeff() <= tolerances.rounding[k] &&
-        (sites.scatter.deviations.col(k).array().abs() <= tolerances.rounding[k]).all());
+        (sites.pure_error.deviations.col(k).array().abs() <= tolerances.rounding[k]).all());
     bounds.push_back(
-        bounds_of(problem, outputs[k], y.cols() == 1 ? &sites : nullptr, learns_noise));
+        bounds_of(problem, outputs[k], y.cols() == 1 && !random ? &sites : nullptr, learns_noise));
   }
   if (held != nullptr) bounds = *held;
   bounds.resize(outputs.size());
   sites.censored.setZero(count);
-  if (y.cols() == 1 && !constant[0]) censor(problem, bounds[0], sites);
+  random = random && std::count(constant.begin(), constant.end(), false) > 0;
+  if (y.cols() == 1 && !constant[0] && !random) censor(problem, bounds[0], sites);
 }
 
 }  // namespace bayeschaos

@@ -24,6 +24,8 @@ struct MergedRuns {
   /// Whether exact runs at one point differ by more than rounding.
   bool repeats_disagree = false;
   bool learns_noise = false;
+  /// Whether that noise is part of the output.
+  bool random = false;
 
  private:
   /// With these rows at each site.

@@ -119,10 +119,10 @@ Problem::Problem(Inputs inputs, Points x, Matrix y, FitOptions options)
           basis->size());
 }
 
-Problem Problem::extended(const PointsRef& more_x, const Matrix& more_y,
+Problem Problem::extended(const Inputs& laws, const PointsRef& more_x, const Matrix& more_y,
                           const Extras& extras) const {
   const Matrix& more_noise = extras.noise_std;
-  check_runs(inputs, more_x, more_y);
+  check_runs(laws, more_x, more_y);
   require(more_y.cols() == y.cols(), "the new runs have ", more_y.cols(),
           " outputs, and the old ones ", y.cols());
   check_bounds(*this, more_y);
@@ -144,7 +144,7 @@ Problem Problem::extended(const PointsRef& more_x, const Matrix& more_y,
   }
   all.observations.insert(all.observations.end(), extras.observations.begin(),
                           extras.observations.end());
-  return {inputs, dense::stacked(x, Points(more_x)), dense::stacked(given_y(), more_y),
+  return {laws, dense::stacked(x, Points(more_x)), dense::stacked(given_y(), more_y),
           std::move(all)};
 }
 

@@ -19,8 +19,9 @@ struct Problem {
 
   /// Throws std::invalid_argument, or RowError, on anything that cannot be fitted.
   Problem(Inputs inputs, Points x, Matrix y, FitOptions options);
-  /// With more runs. Errors count rows from the first new one.
-  Problem extended(const PointsRef& more_x, const Matrix& more_y, const Extras& extras) const;
+  /// With more runs, under laws that admit the old ones. Errors count rows from the first new one.
+  Problem extended(const Inputs& laws, const PointsRef& more_x, const Matrix& more_y,
+                   const Extras& extras) const;
 
   /// Throws std::invalid_argument unless each of these outputs has a run or an observation.
   void check_has_values(const std::vector<Index>& outputs) const;

@@ -10,7 +10,9 @@ enum class Stretch : std::uint8_t { linear, logarithm, score };
 Stretch stretch_of(const Law& law);
 
 /// Between the few values of a discrete law, the runs say nothing of the simulator.
-inline bool has_slopes(const Law& law) { return law.atoms() == 0 || law.atoms() > 12; }
+inline bool has_slopes(const Law& law) {
+  return law.atoms() == 0 || (law.atoms() > 12 && !law.only_atoms());
+}
 
 /// (degree) The action applied to the polynomials of degree 1 and up.
 Vector responses(const Law& law, double bend, const Recurrence& recurrence, const Action& action);

@@ -42,6 +42,9 @@ Functional separable(const Inputs& inputs, const Functional& functional,
     for (Index i = 0; i < inputs.size(); ++i) {
       if (part.actions[i].kind == Action::Kind::over_law) over_laws.push_back(i);
     }
+    require(!inputs.sampled() || over_laws.size() < 2,
+            "an average over several inputs needs laws with a formula, not samples; for all of "
+            "them, use the mean");
     Matrix correlation;
     if (inputs.dependent() && over_laws.size() > 1) {
       correlation = Matrix::Identity(inputs.size(), inputs.size());

@@ -15,7 +15,7 @@ Sites Sites::subset(const std::vector<Index>& chosen) const {
           known_variance(chosen),
           repeats(chosen),
           places(chosen, Eigen::indexing::all),
-          scatter,
+          pure_error,
           slopes.size() > 0 ? slopes(chosen, Eigen::indexing::all) : slopes,
           censored(chosen)};
 }
@@ -23,7 +23,7 @@ Sites Sites::subset(const std::vector<Index>& chosen) const {
 Matrix noise_places(const Inputs& inputs, const PointsRef& x) {
   Matrix places = Matrix::Zero(x.rows(), 2 * inputs.size());
   for (Index i = 0; i < inputs.size(); ++i) {
-    if (inputs.law(i).atoms() == 1) continue;
+    if (inputs.law(i).atoms() == 1 || inputs.law(i).is_categorical()) continue;
     const Vector t = x.col(i).unaryExpr(
         [&](double value) { return uniform_bound * (2 * inputs.law(i).cdf(value) - 1); });
     places.middleCols(2 * i, 2) = Recurrence::legendre(2).table(t).rightCols(2);

@@ -7,8 +7,9 @@
 
 namespace bayeschaos {
 
-/// The runs that share a point with another, if noise is learned. They show the noise alone.
-struct Scatter {
+/// The runs that share a point with another, if noise is learned. They show the noise alone. For
+/// one output, a row stands for all the runs of a site, by the root of their sum of squares.
+struct PureError {
   Matrix deviations;  ///< (runs, outputs) From their site's mean.
   Matrix means;       ///< (runs, outputs) That mean.
   Matrix places;      ///< See noise_places.
@@ -21,7 +22,7 @@ struct Sites {
   Vector known_variance;  ///< (sites) Of the mean.
   Vector repeats;         ///< (sites) How many runs each stands for.
   Matrix places;          ///< See noise_places; no columns unless noise is learned.
-  Scatter scatter;
+  PureError pure_error;
   /// (sites, inputs) One output's gradients in the standard variables, or empty. NaN if not given.
   Matrix slopes = {};
   /// (sites) -1 at the lower bound of one output, 1 at its upper, and otherwise 0.
@@ -29,7 +30,7 @@ struct Sites {
 
   Index size() const { return x.rows(); }
   /// The sites, and the repeats that show noise.
-  double observations() const { return static_cast<double>(size()) + scatter.freedom.sum(); }
+  double observations() const { return static_cast<double>(size()) + pure_error.freedom.sum(); }
   Index slope_count() const { return (!slopes.array().isNaN()).count(); }
   Sites subset(const std::vector<Index>& chosen) const;
   /// An order that does not depend on that of the runs.

@@ -65,6 +65,7 @@ bool misses_a_run(const Group& group) {
 }  // namespace
 
 std::vector<CheaperCheck> check_cheaper(const Posterior& posterior, const Execution& execution) {
+  if (const auto& base = posterior.model().base()) return check_cheaper(Posterior(base), execution);
   const Problem& problem = posterior.model().problem();
   if (!problem.options.cheaper) return {};
   const Points x = problem.inputs.sample(
@@ -103,6 +104,8 @@ std::vector<CheaperCheck> check_cheaper(const Posterior& posterior, const Execut
 }
 
 Vector observation_surprises(const Posterior& posterior, const Execution& execution) {
+  if (const auto& base = posterior.model().base())
+    return observation_surprises(Posterior(base), execution);
   const std::vector<Observation>& observations = posterior.model().problem().options.observations;
   Vector surprises(observations.size());
   if (observations.empty()) return surprises;

@@ -1,4 +1,4 @@
-// Shares of the variance under a copula.
+// Shares of the variance for dependent inputs.
 //
 // Take the inputs in some order, and two independent points. Keeping the first k inputs of one, and
 // redrawing the rest given them with the other's random numbers, gives a value y[k]; y[d] is the
@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "laws/joint_sample.hpp"
 #include "quadrature/lattice.hpp"
 #include "statistics/share_designs.hpp"
 
@@ -42,6 +43,37 @@ std::vector<Walk> both_ends(const std::vector<bool>& members) {
   return {{order, {0, inside, size}}, {{order.rbegin(), order.rend()}, {0, size - inside, size}}};
 }
 
+// The blocks of a walk for a law of samples. To redraw the rest given the first k inputs, they are
+// taken from the sample that is nearest in those.
+Points by_neighbours(const JointSample& joint, const Walk& walk, const Matrix& normals,
+                     Random& random) {
+  const std::vector<Index> rows = joint.rows_at(walk.order[0], normals);
+  std::vector<Index> others = random.permutation(joint.x.rows());
+  others.resize(std::min<std::size_t>(others.size(), 2000));
+  const Matrix scores = joint.scores(others, walk.order);
+  const Index count = normals.rows();
+  Points x(count * static_cast<Index>(walk.cuts.size()), joint.x.cols());
+  // Ties are broken at random, and with no input kept all are tied.
+  const Eigen::ArrayXd jitter = 1e-9 * random.normals(2 * scores.rows(), 1);
+  for (Index k = 0; k < count; ++k) {
+    Eigen::ArrayXd squares = jitter.segment(random.below(scores.rows()), scores.rows());
+    if (const auto own = std::find(others.begin(), others.end(), rows[k]); own != others.end())
+      squares[own - others.begin()] = HUGE_VAL;
+    Index kept = 0;
+    for (std::size_t c = 0; c < walk.cuts.size(); ++c) {
+      for (; kept < walk.cuts[c]; ++kept)
+        squares += (scores.col(kept).array() - joint.scores(rows[k], walk.order[kept])).square();
+      const double least = squares.minCoeff();
+      auto point = x.row(static_cast<Index>(c) * count + k);
+      point = joint.x.row(
+          kept == 0 ? random.below(joint.x.rows())
+                    : others[std::find(squares.begin(), squares.end(), least) - squares.begin()]);
+      for (Index i = 0; i < kept; ++i) point[walk.order[i]] = joint.x(rows[k], walk.order[i]);
+    }
+  }
+  return x;
+}
+
 // A set is plain points, for the moments, and then a block for each cut of each walk.
 class DependentDesign final : public ShareDesign {
  public:
@@ -63,6 +95,12 @@ class DependentDesign final : public ShareDesign {
     Index row = plain_.size();
     for (const Walk& walk : walks) {
       const Matrix normals = paired_.normals(random);
+      if (inputs_.sampled()) {
+        const Points blocks = by_neighbours(inputs_.joint(), walk, normals, random);
+        x.middleRows(row, blocks.rows()) = blocks;
+        row += blocks.rows();
+        continue;
+      }
       for (const Index cut : walk.cuts) {
         Matrix mixed = normals.rightCols(size);
         mixed.leftCols(cut) = normals.leftCols(cut);

@@ -6,12 +6,14 @@
 #include <utility>
 
 #include "laws/shape.hpp"
+#include "posterior/point_draws.hpp"
 #include "quadrature/lattice.hpp"
 #include "statistics/rare_events.hpp"
 #include "statistics/sampled_statistic.hpp"
 #include "statistics/spikes.hpp"
 #include "statistics/ties.hpp"
 #include "support/message.hpp"
+#include "support/parallel.hpp"
 
 namespace bayeschaos {
 namespace {
@@ -26,10 +28,13 @@ enum class Reading : std::uint8_t { about_mean, as_reported, share };
 StatisticDraws of_sample(const Posterior& posterior, Index size, const Statistic& statistic,
                          const Execution& execution, Reading reading = Reading::about_mean) {
   const Inputs& inputs = posterior.inputs();
-  const Lattice lattice(affordable_points(posterior.model()), inputs.size());
+  const Index hidden = scatter_size(posterior.model());
+  const Lattice lattice(affordable_points(posterior.model()) / (hidden > 0 ? 2 : 1),
+                        inputs.size() + hidden);
   const auto point_set = [&](Random& random) -> PointSet {
-    return {place_in_order(inputs, natural_order(inputs.size()), lattice.normals(random)),
-            statistic};
+    const Matrix normals = lattice.normals(random);
+    return {place_in_order(inputs, natural_order(inputs.size()), normals.leftCols(inputs.size())),
+            statistic, normals.rightCols(hidden)};
   };
   const auto white = [](Index points, Random& random) -> Vector {
     return random.normals(points, 1);
@@ -80,6 +85,10 @@ Estimate quantile(const Posterior& posterior, const Vector& probabilities,
   for (const double p : probabilities) {
     require(p >= 1e-12 && p <= 1 - 1e-12,
             "a quantile's probability must be from 1e-12 to 1 - 1e-12, not ", p);
+    const Inputs& inputs = posterior.inputs();
+    require(!inputs.sampled() ||
+                std::min(p, 1 - p) * static_cast<double>(inputs.samples().rows()) > 0.02,
+            "the inputs are given by samples, which are too few to show the quantile at ", p);
   }
   const auto select = [&](Vector values,
                           Index) -> Vector {  // NOLINT(performance-unnecessary-value-param)
@@ -135,6 +144,8 @@ Matrix shares_of_points(const Posterior& posterior, const Vector& above, const V
   p = p.max(0.0).min(1.0);
   // An event that no point met may still happen. Half a point's weight goes to each side, which is
   // Jeffreys' prior. Of an output that was the same in every run, only those runs are known.
+  const Inputs& inputs = posterior.inputs();
+  const Index distinct = inputs.sampled() ? inputs.samples().rows() : sampled.points;
   const Eigen::ArrayXXd unseen = random.normals(sampled.draws.rows(), 2).cwiseAbs2() / 2;
   for (Index k = 0; k < size; ++k) {
     const Index output = k % posterior.outputs();
@@ -143,7 +154,7 @@ Matrix shares_of_points(const Posterior& posterior, const Vector& above, const V
         posterior.model().is_constant(output) && static_cast<double>(group.runs.sites.size()) <
                                                      posterior.model().problem().possible_points();
     const Eigen::ArrayXXd weights =
-        1 - (-unseen / static_cast<double>(blind ? group.runs.sites.size() : sampled.points)).exp();
+        1 - (-unseen / static_cast<double>(blind ? group.runs.sites.size() : distinct)).exp();
     p.col(k) += (1 - p.col(k)) * weights.col(0) - p.col(k) * weights.col(1);
     const Range bounds = posterior.model().warps()[output].bounds;
     const Range event{above[k / posterior.outputs()], below[k / posterior.outputs()]};
@@ -268,6 +279,30 @@ Estimate main_effect(const Posterior& posterior, Index input, const Vector& valu
       posterior.model(),
       sample_statistic(posterior.model(), {values.size(), point_set, own_part, false}, execution)
           .draws));
+}
+
+Matrix simulate(const Posterior& posterior, const PointsRef& at, Index count, Seed seed,
+                const Execution& execution) {
+  const Model& model = posterior.model();
+  const Points x = at;
+  require(count > 0 && count <= dense::max_values / std::max<Index>(x.rows() * model.outputs(), 1),
+          "there must be 1 or more runs at each point, and at most ", dense::max_values,
+          " values in all");
+  const Mixing mixing = model.whole_mixing();
+  const Scatter* scatter = model.any_random() ? &model.scatter() : nullptr;
+  const Index sets = (count + draws_a_set - 1) / draws_a_set;
+  Matrix runs(sets * draws_a_set, x.rows() * model.outputs());
+  parallel_for(x.rows() > 0 ? sets : 0, execution, [&](Index set) {
+    Random random(seed, Stream::functions, set);
+    MixedDraws draws(model.latent(), mixing, x, set, sets, random, {}, scatter);
+    for (Index k = 0; k < draws_a_set; ++k) {
+      const Matrix scores = scatter != nullptr
+                                ? scatter->correlated(random.normals(x.rows(), scatter->size()))
+                                : Matrix();
+      runs.row(k * sets + set) = draws.values(k, 1, scores).reshaped<Eigen::RowMajor>();
+    }
+  });
+  return runs.topRows(count);
 }
 
 Estimate statistic(const Posterior& posterior,

@@ -1,5 +1,6 @@
 // The chance of breaking limits, with the most likely ways in which that happens.
 #include "bayeschaos/distribution.hpp"
+#include "laws/joint_sample.hpp"
 #include "statistics/spikes.hpp"
 #include "statistics/tails.hpp"
 #include "support/normal.hpp"
@@ -10,13 +11,13 @@ namespace {
 // The failing point that is nearest to the origin, from one in its region. A step to the foot of
 // the tangent plane is tried first (Hasofer and Lind), and random ones serve where limits meet at
 // an edge.
-Vector design_point(const Tail& tail, const Inputs& inputs, Vector best, Random& random) {
+Vector design_point(const Tail& tail, Vector best, Random& random) {
   const Index size = best.size();
   double reach = 0.3;
   for (int round = 0; round < 80 && reach > 1e-4; ++round) {
     Matrix near = best.transpose().replicate(size + 1, 1);
     near.bottomRows(size).diagonal().array() += 1e-3;
-    const Vector values = tail.median(at_scores(inputs, near));
+    const Vector values = tail.at(near);
     const Vector slopes = (values.tail(size).array() - values[0]) / 1e-3;
     const Vector foot = (slopes.dot(best) - values[0]) / (slopes.squaredNorm() + 1e-300) * slopes;
     Matrix trials =
@@ -27,7 +28,7 @@ Vector design_point(const Tail& tail, const Inputs& inputs, Vector best, Random&
           (1 + std::pow(0.1, 1 + (k - k % 4) / 4)) * (share * foot + (1 - share) * best);
     }
     Index nearest = 0;
-    const double least = (tail.median(at_scores(inputs, trials)).array() > 0)
+    const double least = (tail.at(trials).array() > 0)
                              .select(dense::row_squares(trials), HUGE_VAL)
                              .minCoeff(&nearest);
     if (least < best.squaredNorm())
@@ -41,9 +42,16 @@ Vector design_point(const Tail& tail, const Inputs& inputs, Vector best, Random&
 // Those that are a thousand times less likely than the first are left out.
 Points design_points(const Tail& tail, const Inputs& inputs, Seed seed) {
   Random random(seed, Stream::design);
-  Matrix found(tail.proposal().regions().size(), inputs.size());
-  for (Index k = 0; k < found.rows(); ++k)
-    found.row(k) = design_point(tail, inputs, tail.proposal().regions()[k], random);
+  if (inputs.sampled()) {
+    Index nearest = 0;
+    const double least = (tail.median(inputs.samples()).array() > 0)
+                             .select(dense::row_squares(inputs.joint().scores), HUGE_VAL)
+                             .minCoeff(&nearest);
+    return inputs.samples().middleRows(nearest, least < HUGE_VAL ? 1 : 0);
+  }
+  const std::vector<Vector>& regions = tail.proposal().regions();
+  Matrix found(regions.size(), regions.empty() ? inputs.size() : regions[0].size());
+  for (Index k = 0; k < found.rows(); ++k) found.row(k) = design_point(tail, regions[k], random);
   std::vector<Index> kept;
   const Vector squares = dense::row_squares(found);
   for (const Index k : falling_order(-squares)) {
@@ -81,14 +89,16 @@ Failure failure(const Posterior& posterior, const std::vector<Limit>& limits, bo
   const Matrix root = dense::cholesky_of(inputs.correlation());
   const auto sums = [&](const TailProposal::Sample& sample, const Vector& values) -> Vector {
     const Vector weights = (values.array() > 0).select(sample.weights, 0);
-    const Matrix scores =
-        inputs.dependent() ? dense::product(sample.u, root.transpose()) : sample.u;
+    Matrix scores = sample.u;
+    if (inputs.dependent())
+      scores.leftCols(inputs.size()) =
+          dense::product(sample.u.leftCols(inputs.size()), root.transpose());
     const Vector shares = weights / std::max(weights.sum(), 1e-300);
     const Vector excesses = (Vector(scores.cwiseAbs2().transpose() * shares).array() - shares.sum())
                                 .abs()
                                 .max(Vector(scores.transpose() * shares).array().square());
     return excesses.sum() > 0
-               ? Vector(excesses / excesses.sum())
+               ? Vector(excesses.head(inputs.size()) / excesses.sum())
                : Vector::Constant(inputs.size(), 1 / static_cast<double>(inputs.size()));
   };
   const Matrix causes = tail.draws(inputs.size(), sums, false, execution).cwiseMax(0).cwiseMin(1);

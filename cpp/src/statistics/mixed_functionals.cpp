@@ -27,8 +27,9 @@ void difference(const Law& law, Index input, Points& x, Vector& weights) {
 }
 
 // Its points, and their weights.
-std::pair<Points, Vector> as_sum(const Inputs& inputs, const Functional::Part& part,
+std::pair<Points, Vector> as_sum(const Model& model, const Functional::Part& part,
                                  const Lattice& lattice, Random& random) {
+  const Inputs& inputs = model.problem().inputs;
   const Matrix normals =
       is_average(part) ? lattice.normals(random) : Matrix::Zero(1, inputs.size());
   Points x = place_in_order(inputs, natural_order(inputs.size()), normals);
@@ -44,7 +45,8 @@ std::pair<Points, Vector> as_sum(const Inputs& inputs, const Functional::Part& p
   require(order <= highest_order, "a field or a derived quantity has derivatives up to order ",
           highest_order);
   for (Index i = 0; i < inputs.size(); ++i) {
-    for (int k = 0; k < part.actions[i].order; ++k) difference(inputs.law(i), i, x, weights);
+    for (int k = 0; k < part.actions[i].order; ++k)
+      difference(model.fitted_inputs().law(i), i, x, weights);
   }
   return {x, weights};
 }
@@ -52,18 +54,18 @@ std::pair<Points, Vector> as_sum(const Inputs& inputs, const Functional::Part& p
 // All the functionals, on one shift of the lattice.
 class Sums {
  public:
-  Sums(const Inputs& inputs, const std::vector<Functional>& functionals, const Lattice& lattice,
+  Sums(const Model& model, const std::vector<Functional>& functionals, const Lattice& lattice,
        Random random)
       : count_(static_cast<Index>(functionals.size())) {
     std::vector<double> flat;
     for (Index k = 0; k < count_; ++k) {
       for (const Functional::Part& part : functionals[k].parts) {
-        const auto [x, weights] = as_sum(inputs, part, lattice, random);
+        const auto [x, weights] = as_sum(model, part, lattice, random);
         flat.insert(flat.end(), x.data(), x.data() + x.size());
         for (const double weight : weights) terms_.emplace_back(k, weight);
       }
     }
-    x_ = Points::Map(flat.data(), static_cast<Index>(terms_.size()), inputs.size());
+    x_ = Points::Map(flat.data(), static_cast<Index>(terms_.size()), model.problem().inputs.size());
   }
 
   // (functionals * outputs)
@@ -98,7 +100,7 @@ Estimate predict(const Posterior& posterior, const std::vector<Functional>& func
   Matrix of_median(static_cast<Index>(functionals.size()) * posterior.outputs(), sets);
   Matrix draws(of_median.rows(), sets * each);
   parallel_for(sets, execution, [&](Index set) {
-    const Sums sums(posterior.inputs(), functionals, lattice,
+    const Sums sums(posterior.model(), functionals, lattice,
                     {posterior.seed(), Stream::points, set});
     of_median.col(set) = sums.of(posterior.mean_function());
     for (Index k = set * each; k < (set + 1) * each; ++k)

@@ -22,7 +22,7 @@ Estimate refined(const Model& model, const Estimate& drawn, ClosedForm closed_fo
   Vector std = drawn.std();
   for (const Group& group : model.groups()) {
     const Component* gaussian = model.single_gaussian(group);
-    if (gaussian == nullptr || !model.orthonormal(group)) continue;
+    if (gaussian == nullptr || !model.orthonormal(group) || group.runs.random) continue;
     const Index output = group.state.outputs[0];
     const double unit = group.map->loadings(0, 0);
     std::tie(value[output], std[output]) =
@@ -62,7 +62,7 @@ Estimate Posterior::mean(const Execution& execution) const {
                            });
   Vector constants = drawn.value();
   for (std::size_t k = 0; k < model_->groups().size(); ++k) {
-    if (!model_->orthonormal(model_->groups()[k])) continue;
+    if (!model_->orthonormal(model_->groups()[k]) || model_->groups()[k].runs.random) continue;
     const FunctionPart& part = model_->mean_parts()[k];
     constants(part.map->outputs) =
         part.map->mix(Expansion(part.basis)(part.coefficients).topRows(1)).row(0);

@@ -55,8 +55,8 @@ Matrix own_factors(const Group& group, const Member& member, const LearnedNoise&
   const Matrix rotated =
       dense::product(signal.vectors.transpose(),
                      Matrix(weights.asDiagonal() * group.seen.values(some, Eigen::indexing::all)));
-  const Matrix repeats =
-      noise.at(sites.scatter.places).array().rsqrt().matrix().asDiagonal() * group.seen.deviations;
+  const Matrix repeats = noise.at(sites.pure_error.places).array().rsqrt().matrix().asDiagonal() *
+                         group.seen.deviations;
   const Matrix squares =
       dense::product(dense::stacked(rotated, repeats), group.map->standard_loadings()).cwiseAbs2();
   const Vector scores = Vector::LinSpaced(81, -4, 4);
@@ -151,8 +151,9 @@ Estimate Posterior::noise() const {
 }
 
 Estimate Posterior::noise(const PointsRef& x) const {
-  inputs().check(x);
-  return of_outputs(*model_, noise_places(inputs(), x), model_->latent().fitted_mean(x, {1}));
+  model_->fitted_inputs().check(x);
+  return of_outputs(*model_, noise_places(model_->fitted_inputs(), x),
+                    model_->latent().fitted_mean(x, {1}));
 }
 
 }  // namespace bayeschaos

@@ -3,6 +3,7 @@
 #include <map>
 #include <set>
 
+#include "posterior/scatter.hpp"
 #include "statistics/tails.hpp"
 #include "support/message.hpp"
 
@@ -86,8 +87,11 @@ RareDraws rare_probabilities(const Posterior& posterior, const Matrix& above, co
   if (posterior.outputs() > most_tail_outputs) return out;
   const Inputs& inputs = posterior.inputs();
   Random random(posterior.seed(), Stream::design);
+  const Index hidden = scatter_size(posterior.model());
+  if (hidden > 0 && !posterior.model().scatter().is_joint()) return out;
+  const Points x = at_scores(inputs, random.normals(30'000, inputs.size()));
   const Matrix sample =
-      posterior(at_scores(inputs, random.normals(30'000, inputs.size())), execution);
+      central_runs(posterior.model(), x, random.normals(x.rows(), hidden), execution);
   for (Index output = 0; output < posterior.outputs(); ++output) {
     if (has_tails(posterior, output))
       fill_rare(posterior, output, above.col(output), below.col(output), sample.col(output),

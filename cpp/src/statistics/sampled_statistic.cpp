@@ -41,9 +41,17 @@ Matrix as_wanted(const Model& model, const SampledStatistic& wanted, Matrix valu
   return values;
 }
 
-Matrix mean_values(const Model& model, const SampledStatistic& wanted, const Points& x,
+Matrix mean_values(const Model& model, const SampledStatistic& wanted, const PointSet& set,
                    const Execution& execution) {
-  return as_wanted(model, wanted, model.mean_function()(x, {1, execution.monitor}));
+  return as_wanted(model, wanted, central_runs(model, set.x, set.scatter, {1, execution.monitor}));
+}
+
+const Scatter* scatter_for(const Model& model, const PointSet& set) {
+  return set.scatter.size() > 0 ? &model.scatter() : nullptr;
+}
+
+Matrix scores_for(const Model& model, const PointSet& set) {
+  return set.scatter.size() > 0 ? model.scatter().correlated(set.scatter) : Matrix();
 }
 
 void draw_group(const Model& model, const Group& group, const Member& member,
@@ -55,14 +63,15 @@ void draw_group(const Model& model, const Group& group, const Member& member,
   OutputScale scale = map.scale;
   for (std::size_t q = 0; q < scale.warps.size() && wanted.about_mean; ++q)
     scale.warps[q] = model.about_mean(map.outputs[q], scale.warps[q]);
-  GroupDraws draws(member, set.x, random);
+  GroupDraws draws(group, member, set.x, random, scatter_for(model, set));
+  const Matrix scores = scores_for(model, set);
   for (Index k = 0; k < draws_a_set; ++k) {
     Matrix values = draws.values(k);
     // Statistics are of one output at a time, so they can all share one remainder.
     Eigen::RowVectorXd variances = draws.remainder_root(k).colwise().squaredNorm();
     if (wanted.remainder) {
       values += wanted.remainder(values.rows(), random).lazyProduct(variances.cwiseSqrt());
-      scale.to_physical(values);
+      draws.to_physical(k, scale, scores, random, values);
     }
     for (Index q = 0; q < values.cols() && scale.warped() && !wanted.remainder; ++q)
       variances[q] = warp_with_remainder(scale.warps[q], variances[q], values.col(q));
@@ -81,9 +90,10 @@ void draw_group(const Model& model, const Group& group, const Member& member,
 void draw_mixed(const Model& model, const SampledStatistic& wanted, const PointSet& set,
                 Index number, Random& random, StatisticDraws& out) {
   MixedDraws draws(model.latent(), *model.mixing(), set.x, number, set_count(model), random,
-                   wanted.remainder);
+                   wanted.remainder, scatter_for(model, set));
+  const Matrix scores = scores_for(model, set);
   const auto values_of = [&](Index k, double remainder) {
-    return as_wanted(model, wanted, draws.values(k, remainder));
+    return as_wanted(model, wanted, draws.values(k, remainder, scores));
   };
   const auto variances = [&](double remainder) -> Eigen::RowVectorXd {
     const Matrix values = values_of(0, remainder);
@@ -113,7 +123,7 @@ Matrix of_fine_sets(const Model& model, const SampledStatistic& wanted,
   parallel_for(sets, execution, [&](Index set) {
     Random random(model.problem().options.seed, Stream::points, 1000 + set);
     const PointSet points = wanted.fine_set(random);
-    const Matrix values = mean_values(model, wanted, points.x, execution);
+    const Matrix values = mean_values(model, wanted, points, execution);
     for (Index q = 0; q < values.cols(); ++q)
       put(table, set, q, points.statistic(values.col(q), q));
   });
@@ -176,7 +186,7 @@ StatisticDraws sample_statistic(const Model& model, const SampledStatistic& want
     Random random(seed, Stream::statistics, set);
     const PointSet points = wanted.point_set(for_points);
     if (set == 0) first = points;
-    means[set] = mean_values(model, wanted, points.x, execution);
+    means[set] = mean_values(model, wanted, points, execution);
     for (Index q = 0; q < outputs; ++q)
       put(of_mean, set, q, points.statistic(means[set].col(q), q));
     for (const Group& group : model.groups()) {

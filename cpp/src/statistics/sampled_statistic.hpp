@@ -16,6 +16,9 @@ struct PointSet {
   Points x;
   /// From one output's values at them.
   std::function<Vector(const Vector& values, Index output)> statistic;
+  /// (points, scatter_size) Independent scores, if the values are to have a random simulator's
+  /// scatter. That needs a remainder.
+  Matrix scatter = {};
 };
 
 struct SampledStatistic {

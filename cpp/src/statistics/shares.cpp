@@ -240,6 +240,7 @@ PartialVariances smooth_shares(const Model& model, const Decomposition& decompos
 PartialVariances draw_shares(const Model& model, const Decomposition& decomposition,
                              const Execution& execution) {
   PartialVariances shares = smooth_shares(model, decomposition, execution);
+  if (model.any_random()) add_scatter(model, shares, execution);
   add_spikes(model, decomposition, shares);
   return shares;
 }

@@ -39,14 +39,18 @@ Decomposition each_pair(Index inputs);
 
 /// A row for each draw, in physical units.
 struct PartialVariances {
-  Matrix mean;      ///< (draws, outputs)
-  Matrix variance;  ///< (draws, outputs)
-  Matrix slots;     ///< (draws, outputs * slots); empty if that is past the limit of size
-  Matrix summed{};  ///< (draws, slots) In that case their sum over the outputs, if it is known
+  Matrix mean;       ///< (draws, outputs)
+  Matrix variance;   ///< (draws, outputs)
+  Matrix slots;      ///< (draws, outputs * slots); empty if that is past the limit of size
+  Matrix summed{};   ///< (draws, slots) In that case their sum over the outputs, if it is known
+  Matrix scatter{};  ///< (draws, outputs) The part of the variance that is a random simulator's, or
+                     ///< empty
 };
 
 PartialVariances draw_shares(const Model& model, const Decomposition& decomposition,
                              const Execution& execution);
+/// From those of a random simulator's mean function to those of its runs.
+void add_scatter(const Model& model, PartialVariances& shares, const Execution& execution);
 /// What draw_shares does for fields of very many outputs: it samples a few hundred that stand in
 /// for them. Empty if the model has no such field.
 std::optional<PartialVariances> shares_by_stand_ins(const Model& model,

@@ -47,6 +47,17 @@ Estimate Sobol::shapley(const Execution& execution) const {
   return fractions(model_->input_shares(execution), 2 * size, size);
 }
 
+Estimate Sobol::scatter(const Execution& execution) const {
+  const PartialVariances& shares = model_->input_shares(execution);
+  Matrix parts = shares.scatter.size() > 0
+                     ? shares.scatter
+                     : Matrix::Zero(shares.variance.rows(), shares.variance.cols());
+  if (aggregated_)
+    return estimate_of(
+        *model_, parts.rowwise().sum().cwiseQuotient(shares.variance.rowwise().sum()), {0, 1}, 0);
+  return estimate_of(*model_, parts.cwiseQuotient(shares.variance), {0, 1});
+}
+
 Indices Sobol::group(const std::vector<Index>& inputs, const Execution& execution) const {
   const Index size = model_->problem().inputs.size();
   require(!inputs.empty(), "a group needs at least one input");

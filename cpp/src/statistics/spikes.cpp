@@ -58,7 +58,8 @@ Estimate estimate_of(const Model& model, Matrix draws, Range range, Index each) 
   std::vector<bool> skewed(model.outputs());
   for (Index output = 0; output < model.outputs(); ++output) {
     const GroupState& state = model.locate(output).first.state;
-    skewed[output] = model.is_mixed(output) || !state.doubted.empty() || state.scale.curved();
+    skewed[output] = model.is_mixed(output) || !state.doubted.empty() || state.scale.curved() ||
+                     model.is_random(output);
   }
   const bool any = std::count(skewed.begin(), skewed.end(), true) > 0;
   for (Index k = 0; k < values.size() && any; ++k) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "posterior/model.hpp"
+#include "posterior/other_laws.hpp"
 #include "support/order.hpp"
 #include "support/parallel.hpp"
 
@@ -148,7 +149,7 @@ std::optional<PartialVariances> shares_by_stand_ins(const Model& model,
     few.fields.push_back(std::move(own));
   }
   const Points& x = model.problem().x;
-  const Model smaller({model.problem().inputs, x, Matrix::Zero(x.rows(), few.mixed()), options},
+  const Model smaller(view_problem(model, Matrix::Zero(x.rows(), few.mixed()), options),
                       model.shared_latent(), few, true);
   PartialVariances sampled = sampled_shares(smaller, decomposition, execution);
   // Draws of every output take much memory.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "laws/joint_sample.hpp"
 #include "laws/shape.hpp"
 #include "support/dense.hpp"
 #include "support/normal.hpp"
@@ -22,11 +23,11 @@ std::vector<Index> rows_above(const Vector& values, double level) {
 }
 
 // For each start, the points of a subset simulation that lie beyond it; none if it is out of reach.
-std::vector<Matrix> climb(const Inputs& inputs, const Rising& function,
-                          const std::vector<TailStart>& starts, Index count, Random& random) {
-  Matrix u = random.normals(count, inputs.size());
-  Vector values = function(at_scores(inputs, u));
-  std::vector<Matrix> found(starts.size(), Matrix(0, inputs.size()));
+std::vector<Matrix> climb(Index size, const Rising& function, const std::vector<TailStart>& starts,
+                          Index count, Random& random) {
+  Matrix u = random.normals(count, size);
+  Vector values = function(u);
+  std::vector<Matrix> found(starts.size(), Matrix(0, size));
   double step = 0.6;
   double probability = 1;
   while (probability > rarest) {
@@ -52,7 +53,7 @@ std::vector<Matrix> climb(const Inputs& inputs, const Rising& function,
     // Crank-Nicolson moves leave the normal law as it is, so only the level refuses one.
     for (int move = 0; move < 3; ++move) {
       const Matrix trial = std::sqrt(1 - step * step) * u + step * random.normals(count, u.cols());
-      const Vector theirs = function(at_scores(inputs, trial));
+      const Vector theirs = function(trial);
       const std::vector<Index> taken = rows_above(theirs, level);
       u(taken, Eigen::indexing::all) = trial(taken, Eigen::indexing::all);
       values(taken) = theirs(taken);
@@ -66,19 +67,18 @@ std::vector<Matrix> climb(const Inputs& inputs, const Rising& function,
 
 // A climb loses a region towards which the function rises late. So a sphere beyond the regions that
 // it found is searched, and each point on it that is in the tail is drawn in along its ray.
-Matrix with_late_regions(const Inputs& inputs, const Rising& function, double level,
-                         const Matrix& found, Random& random) {
+Matrix with_late_regions(Index size, const Rising& function, double level, const Matrix& found,
+                         Random& random) {
   const double radius = found.rows() > 0 ? std::sqrt(dense::row_squares(found).minCoeff() + 14) : 8;
-  Matrix u = radius * random.normals(3000, inputs.size()).rowwise().normalized();
-  std::vector<Index> rows = rows_above(function(at_scores(inputs, u)), level);
+  Matrix u = radius * random.normals(3000, size).rowwise().normalized();
+  std::vector<Index> rows = rows_above(function(u), level);
   if (rows.empty()) return found;
   rows.resize(std::min<std::size_t>(rows.size(), 200));
   u = Matrix(u(rows, Eigen::indexing::all));
   Vector shares = Vector::Ones(u.rows());
   for (int halving = 1; halving < 7; ++halving) {
     const Vector trial = shares.array() - std::ldexp(1.0, -halving);
-    shares =
-        (function(at_scores(inputs, trial.asDiagonal() * u)).array() > level).select(trial, shares);
+    shares = (function(trial.asDiagonal() * u).array() > level).select(trial, shares);
   }
   return dense::stacked<Matrix>(found, shares.asDiagonal() * u);
 }
@@ -119,7 +119,9 @@ std::vector<Cluster> clusters_in(Matrix u, std::size_t most) {
 
 }  // namespace
 
-Points at_scores(const Inputs& inputs, const Matrix& u) {
+Points at_scores(const Inputs& inputs, const Matrix& all) {
+  const Matrix u = all.leftCols(inputs.size());
+  if (inputs.sampled()) return inputs.from_scores(u);
   const Matrix scores =
       inputs.dependent() ? dense::product(u, dense::cholesky_of(inputs.correlation()).transpose())
                          : u;
@@ -132,17 +134,18 @@ Points at_scores(const Inputs& inputs, const Matrix& u) {
   return x;
 }
 
-TailProposal::TailProposal(Inputs inputs, const std::vector<Rising>& functions,
+TailProposal::TailProposal(Inputs inputs, Index hidden, const std::vector<Rising>& functions,
                            const std::vector<TailStart>& starts, Seed seed,
                            const Execution& execution)
-    : inputs_(std::move(inputs)) {
+    : inputs_(std::move(inputs)), size_(inputs_.size() + hidden) {
+  if (inputs_.sampled()) return;
   std::vector<std::vector<Cluster>> found(functions.size());
   parallel_for(static_cast<Index>(functions.size()), execution, [&](Index k) {
     Random random(seed, Stream::subset, k);
-    std::vector<Matrix> tails = climb(inputs_, functions[k], starts, k == 0 ? 1500 : 200, random);
+    std::vector<Matrix> tails = climb(size_, functions[k], starts, k == 0 ? 1500 : 200, random);
     for (std::size_t j = 0; j < starts.size(); ++j) {
       if (k == 0 && starts[j].probability == 0)
-        tails[j] = with_late_regions(inputs_, functions[0], starts[j].level, tails[j], random);
+        tails[j] = with_late_regions(size_, functions[0], starts[j].level, tails[j], random);
       for (Cluster& cluster : clusters_in(tails[j], k == 0 ? 16 : 4))
         found[k].push_back(std::move(cluster));
     }
@@ -164,9 +167,9 @@ TailProposal::TailProposal(Inputs inputs, const std::vector<Rising>& functions,
     }
   }
   // Two about the origin keep every weight bounded, whatever was missed.
-  const Vector origin = Vector::Zero(inputs_.size());
+  const Vector origin = Vector::Zero(size_);
   const double wide =
-      std::sqrt(1 + std::pow(parts_.empty() ? 6 : reach_, 2) / static_cast<double>(inputs_.size()));
+      std::sqrt(1 + std::pow(parts_.empty() ? 6 : reach_, 2) / static_cast<double>(size_));
   parts_.push_back({origin, 1, 1, 0.04});
   parts_.push_back({origin, wide, wide, 0.08});
   double sum = 0;
@@ -185,7 +188,14 @@ Vector TailProposal::Sample::levels(const Vector& values, const Vector& probabil
 
 TailProposal::Sample TailProposal::sample(const Lattice& lattice, Random& random) const {
   const Matrix normals = lattice.normals(random);
-  Matrix u = normals.rightCols(inputs_.size());
+  Matrix u = normals.rightCols(size_);
+  if (inputs_.sampled()) {
+    const JointSample& joint = inputs_.joint();
+    const std::vector<Index> rows = joint.rows_at(0, normals);
+    u.leftCols(inputs_.size()) = joint.scores(rows, Eigen::indexing::all);
+    return {u, joint.x(rows, Eigen::indexing::all),
+            Eigen::ArrayXd::Constant(u.rows(), 1 / static_cast<double>(u.rows()))};
+  }
   for (Index row = 0; row < u.rows(); ++row) {
     double left = normal_cdf(normals(row, 0));
     auto part = parts_.begin();

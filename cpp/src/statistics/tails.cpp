@@ -1,6 +1,8 @@
 #include "statistics/tails.hpp"
 
 #include "noise/heavy_tail.hpp"
+#include "posterior/other_laws.hpp"
+#include "posterior/scatter.hpp"
 #include "statistics/sampled_statistic.hpp"
 #include "statistics/ties.hpp"
 #include "support/message.hpp"
@@ -16,7 +18,6 @@ std::shared_ptr<const Model> quantity_of(const Posterior& posterior,
   FitOptions options;
   options.seed = posterior.seed();
   Matrix y = Matrix::Zero(std::max<Index>(posterior.x().rows(), 1), 1);
-  const Points x = posterior.x().rows() > 0 ? posterior.x() : posterior.inputs().sample(1);
   for (Index row = 0; row < posterior.x().rows(); ++row) {
     const Matrix own = posterior.y()(Eigen::seqN(row, 1), outputs);
     if (own.hasNaN())
@@ -27,21 +28,31 @@ std::shared_ptr<const Model> quantity_of(const Posterior& posterior,
   if (y.cwiseAbs().maxCoeff<Eigen::PropagateNumbers>() < 1e-100) y.array() *= 0;
   require(!y.array().isNaN().all(), "a system of limits needs a run that has all of their outputs");
   return std::make_shared<const Model>(
-      Problem(posterior.inputs(), x, std::move(y), std::move(options)),
+      view_problem(model, std::move(y), std::move(options)),
       model.mixing() != nullptr ? model.shared_latent() : posterior.shared_model(),
       model.whole_mixing().only(outputs).then(
           [function](const Matrix& values) -> Matrix { return function(values); }, 1),
       true);
 }
 
+Vector central_at(const Model& model, const Matrix& u) {
+  const Inputs& inputs = model.problem().inputs;
+  return central_runs(model, at_scores(inputs, u), u.rightCols(u.cols() - inputs.size()));
+}
+
 std::vector<Rising> functions_of(const std::shared_ptr<const Model>& model,
                                  const Execution& execution) {
-  std::vector<Function> all = Posterior(model).draw(6, model->problem().options.seed, execution);
-  all.insert(all.begin(), model->mean_function());
-  std::vector<Rising> functions;
-  functions.reserve(all.size());
-  for (const Function& function : all)
-    functions.emplace_back([function](const Points& x) -> Vector { return function(x, {1}); });
+  require(!model->any_random() || model->scatter().is_joint(),
+          "the tails of a random simulator are found for at most ", Scatter::most_scores,
+          " outputs or functions of a field; fit the quantity as an output itself");
+  std::vector<Rising> functions{[model](const Matrix& u) { return central_at(*model, u); }};
+  for (const Function& draw : Posterior(model).draw(6, model->problem().options.seed, execution)) {
+    functions.emplace_back([model, draw](const Matrix& u) -> Vector {
+      const Points x = at_scores(model->problem().inputs, u);
+      if (u.cols() == x.cols()) return draw(x, {1});
+      return draw(x, {1}) - model->mean_function()(x, {1}) + central_at(*model, u);
+    });
+  }
   return functions;
 }
 
@@ -56,16 +67,18 @@ Tail::Tail(const Posterior& posterior, const std::vector<Index>& outputs,
            const std::function<Vector(const Matrix&)>& function,
            const std::vector<TailStart>& starts, const Execution& execution)
     : model_(quantity_of(posterior, outputs, function)),
-      proposal_(posterior.inputs(), functions_of(model_, execution), starts, posterior.seed(),
-                execution) {}
+      proposal_(posterior.inputs(), scatter_size(*model_), functions_of(model_, execution), starts,
+                posterior.seed(), execution) {}
+
+Vector Tail::at(const Matrix& u) const { return central_at(*model_, u); }
 
 Matrix Tail::draws(Index size, const Sums& sums, bool is_share, const Execution& execution) const {
   const auto sets_of = [&](Index points) {
-    return [this, &sums, lattice = Lattice(points, model_->problem().inputs.size() + 1)](
-               Random& random) -> PointSet {
+    return [this, &sums, lattice = proposal_.lattice(points)](Random& random) -> PointSet {
       auto sample = std::make_shared<const TailProposal::Sample>(proposal_.sample(lattice, random));
       return {sample->x,
-              [sample, sums](const Vector& values, Index) { return sums(*sample, values); }};
+              [sample, sums](const Vector& values, Index) { return sums(*sample, values); },
+              sample->u.rightCols(sample->u.cols() - sample->x.cols())};
     };
   };
   const auto white = [](Index points, Random& random) -> Vector {
@@ -102,7 +115,14 @@ Matrix Tail::above(const Vector& levels, const Execution& execution) const {
       p.row(draw) += spike_rate(draw, random) / static_cast<double>(doubt.runs) * shares;
   }
   // What no point met may still happen, though more rarely than any climb goes.
-  for (auto draw : p.rowwise()) draw = draw.cwiseMax(1e-16 * random.uniform()).cwiseMin(1);
+  // Samples of the inputs' law leave room for more: Jeffreys' prior gives it half of one's weight.
+  const Inputs& inputs = model_->problem().inputs;
+  for (auto draw : p.rowwise()) {
+    if (inputs.sampled())
+      draw.array() +=
+          std::pow(random.normal(), 2) / static_cast<double>(2 * inputs.samples().rows());
+    draw = draw.cwiseMax(1e-16 * random.uniform()).cwiseMin(1);
+  }
   return p;
 }
 

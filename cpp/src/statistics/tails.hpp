@@ -26,6 +26,8 @@ class Tail {
   Matrix levels(const Vector& probabilities, const Execution& execution) const;
 
   Vector median(const Points& x) const { return model_->mean_function()(x, {1}); }
+  /// The same at (points, scores), with a random simulator's scatter.
+  Vector at(const Matrix& u) const;
   const TailProposal& proposal() const { return proposal_; }
 
  private:

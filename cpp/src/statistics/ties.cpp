@@ -20,7 +20,9 @@ Ties::Ties(const Posterior& posterior, const Execution& execution) {
     for (const double y : posterior.model().run_values(output)) ++counts[y];
     std::vector<double>& own = values_.emplace_back(1, -HUGE_VAL);
     for (const auto& [y, count] : counts) {
-      if (count > 2 && y > bounds.lowest && y < bounds.highest) own.push_back(y);
+      if (count > 2 && y > bounds.lowest && y < bounds.highest &&
+          !posterior.model().is_random(output))
+        own.push_back(y);
     }
     any = any || own.size() > 1;
     own.push_back(HUGE_VAL);

@@ -1,6 +1,7 @@
 // The reader of what write_model.cpp writes.
 #include <algorithm>
 
+#include "bayeschaos/derive.hpp"
 #include "bayeschaos/storage.hpp"
 #include "kernels/kinds.hpp"
 #include "noise/gradient_error.hpp"
@@ -33,6 +34,10 @@ void read_option(const std::string& tag, Reader& in, Index inputs, const Context
     options.sparse = true;
   else if (tag == "learn noise")
     options.noise = Noise::learned();
+  else if (tag == "random")
+    options.noise = Noise::random();
+  else if (tag == "random if repeats disagree")
+    options.noise = {};
   else if (tag == "known noise")
     options.noise = Noise::known(in.matrix());
   else if (tag == "gradients")
@@ -64,6 +69,7 @@ void read_option(const std::string& tag, Reader& in, Index inputs, const Context
 
 Problem read_problem(Reader& in, const Context& context) {
   Opening given(in, context);
+  given.options.noise.kind = Noise::Kind::if_seen;
 
   in.parts([&](const std::string& tag, Reader& own) {
     read_option(tag, own, given.inputs.size(), context, given.options);
@@ -145,7 +151,12 @@ Posterior read_model(Reader& in, const Context& context) {
   Mixing mixing;
   std::vector<GroupState> states;
   std::vector<FunctionPart> means;
+  std::optional<Inputs> laws;
   in.parts([&](const std::string& tag, Reader& own) {
+    if (tag == "other laws") {
+      laws = read_inputs(own);
+      return;
+    }
     if (tag != "problem" && tag != "field" && tag != "latent values" && tag != "group")
       throw UnknownPart(tag);
     require(problem.has_value() == (tag != "problem"), "its problem must come first, and once");
@@ -161,11 +172,12 @@ Posterior read_model(Reader& in, const Context& context) {
   });
   if (!problem) throw std::invalid_argument("it has no problem");
   require(mixing.fields.empty() != latent.has_value(), "its fields have no latent values");
-  if (!latent) return assemble(std::move(*problem), std::move(states), std::move(means), context);
-  const Posterior inner =
-      assemble(std::move(*latent), std::move(states), std::move(means), context);
-  return Posterior(std::make_shared<const Model>(std::move(*problem), inner.shared_model(),
-                                                 std::move(mixing), false));
+  Posterior fitted = assemble(std::move(latent ? *latent : *problem), std::move(states),
+                              std::move(means), context);
+  if (latent)
+    fitted = Posterior(std::make_shared<const Model>(std::move(*problem), fitted.shared_model(),
+                                                     std::move(mixing), false));
+  return laws ? under(fitted, *laws, context.execution) : fitted;
 }
 
 void check_group(const Problem& problem, const GroupState& state, const FunctionPart& mean) {

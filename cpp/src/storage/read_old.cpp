@@ -169,6 +169,7 @@ Problem read_old_problem(Reader& in, const Context& context) {
   options.noise = {static_cast<Noise::Kind>(in.integer(0, 2)), in.matrix()};
   require(options.noise.kind == Noise::Kind::known || options.noise.std.rows() == 0,
           "noise is both known and not");
+  if (options.noise.kind == Noise::Kind::none) options.noise.kind = Noise::Kind::if_seen;
   if (in.version() > 1) read_old_knowledge(in, inputs.size(), context, options);
   if (in.flag())
     options.terms = read_terms(in, options.ridge ? options.ridge->size() : inputs.size());

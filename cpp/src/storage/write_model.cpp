@@ -72,6 +72,8 @@ void write_problem(Writer& out, const Problem& problem) {
   mark(options.coregional, "coregional");
   mark(options.sparse, "sparse prior");
   mark(options.noise.kind == Noise::Kind::learned, "learn noise");
+  mark(options.noise.kind == Noise::Kind::random, "random");
+  mark(options.noise.kind == Noise::Kind::none, "random if repeats disagree");
   if (options.noise.kind == Noise::Kind::known)
     out.part("known noise", [&](Writer& own) { own.matrix(options.noise.std); });
   if (options.gradients.size() > 0)
@@ -143,6 +145,11 @@ void write_model(Writer& out, const Model& model) {
   require(!model.is_view(),
           "this is a part of a fit, or is derived from one by a function, which a "
           "file cannot hold. Save the fit itself, and derive this again after loading it");
+  if (model.base() != nullptr) {
+    write_model(out, *model.base());
+    out.part("other laws", [&](Writer& own) { write(own, model.problem().inputs); });
+    return;
+  }
   out.part("problem", [&](Writer& own) { write_problem(own, model.problem()); });
   if (const Mixing* mixing = model.mixing()) {
     for (const Field& field : mixing->fields)

@@ -54,7 +54,7 @@ Seen warped(const Data& data, Seen seen, const std::vector<Warp>& warps) {
     if (seen.deviations.rows() > 0) {
       const WarpedValues repeated(warps[k], seen.repeated.col(k));
       seen.deviations.col(k).array() *= (-repeated.log_slopes).exp();
-      stretch += data.sites.scatter.freedom.dot(repeated.log_slopes.matrix());
+      stretch += data.sites.pure_error.freedom.dot(repeated.log_slopes.matrix());
     }
     seen.log_stretch += stretch / static_cast<double>(outputs);
   }

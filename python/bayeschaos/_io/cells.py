@@ -2,8 +2,10 @@
 
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+
+from bayeschaos._names import listed
 
 _MISSING = re.compile(
     r"|[+-]?nan(\(\w*\))?|-?1\.#(ind|qnan)0*|na|<na>|n/a|null|none|missing"
@@ -46,6 +48,26 @@ def readings(content: object) -> dict[str, float]:
         for mark, spelling in _SPELLINGS.items()
         if spelling.fullmatch(text)
     }
+
+
+def place_of(content: object, categories: Sequence[str]) -> int | None:
+    """Of the category that a cell names. Its case matters only where that tells two apart."""
+    # A spreadsheet turns the name 304 into a number, and a quote keeps one from being a formula.
+    text = f"{content:.15g}" if isinstance(content, float) else str(content).strip()
+    for spelling in text, text.removeprefix("'"):
+        if spelling in categories:
+            return categories.index(spelling)
+    alike = [k for k, name in enumerate(categories) if name.casefold() == text.casefold()]
+    return alike[0] if len(alike) == 1 else None
+
+
+def as_place(cell: Cell, categories: Sequence[str]) -> Cell:
+    """With its category's place as its content, unless it is empty."""
+    if (place := place_of(cell.content, categories)) is not None:
+        return Cell(cell.row, cell.column, place)
+    if not _MISSING.fullmatch(str(cell.content).strip().lower()):
+        raise ValueError(f"{cell} is not one of the categories {listed(categories, 12)}")
+    return cell
 
 
 def to_numbers(cells: Iterable[Cell], decimal: str | None, point_is_usual: bool) -> list[float]:

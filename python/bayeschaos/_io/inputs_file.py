@@ -16,9 +16,11 @@ from bayeschaos._arrays import floats, number
 from bayeschaos._io.files import read_text
 from bayeschaos.inputs import Inputs
 from bayeschaos.laws import (
+    Categorical,
     Discrete,
     Empirical,
     Fixed,
+    Integer,
     Law,
     LogNormal,
     LogUniform,
@@ -44,6 +46,8 @@ _OWN: dict[str, Callable[..., Law]] = {
     "exponential": Exponential,
     "fixed": Fixed,
     "discrete": Discrete,
+    "categorical": Categorical,
+    "integer": Integer,
 }
 # Given only SciPy's names of parameters, these are SciPy's families.
 _IN_SCIPY = {
@@ -57,7 +61,7 @@ _IN_SCIPY = {
 
 
 def read_inputs(path: str | PathLike[str]) -> Inputs:
-    """Read the laws in an `[inputs]` table, and any `[correlation]` and `[outputs]`."""
+    """Read the laws in an `[inputs]` table, and any `[correlation]`, `[samples]` and `[outputs]`."""
     text = read_text(Path(path))
     try:
         return inputs_of(tomllib.loads(text), Path(path).parent)
@@ -66,14 +70,15 @@ def read_inputs(path: str | PathLike[str]) -> Inputs:
 
 
 def inputs_of(document: dict[str, Any], folder: Path) -> Inputs:
-    if not isinstance(document.get("inputs"), dict):
+    if not isinstance(document.get("inputs", {} if "samples" in document else None), dict):
         raise ValueError(f"there is no [inputs] table, with lines such as x = {_EXAMPLE}")
-    if unknown := sorted(document.keys() - {"inputs", "correlation", "outputs"}):
+    if unknown := sorted(document.keys() - {"inputs", "correlation", "samples", "outputs"}):
         raise ValueError(
-            f"{unknown[0]!r} is outside [inputs], [correlation] and [outputs], and has no meaning"
+            f"{unknown[0]!r} is outside [inputs], [correlation], [samples] and [outputs], "
+            "and has no meaning"
         )
     laws = {}
-    for name, entry in document["inputs"].items():
+    for name, entry in document.get("inputs", {}).items():
         try:
             laws[name] = _law(entry, folder)
         except ValueError as error:
@@ -82,7 +87,44 @@ def inputs_of(document: dict[str, Any], folder: Path) -> Inputs:
     if not isinstance(table, dict) or not all(isinstance(row, dict) for row in table.values()):
         raise ValueError("[correlation] takes one line a pair, such as load.length = 0.5")
     pairs = {(first, second): r for first, row in table.items() for second, r in row.items()}
-    return Inputs(laws, correlation=pairs, outputs=_outputs(document.get("outputs", {})))
+    outputs = _outputs(document.get("outputs", {}))
+    if "samples" not in document:
+        return Inputs(laws, correlation=pairs, outputs=outputs)
+    columns = _samples(document["samples"], laws, folder)
+    if others := {name: law for name, law in laws.items() if name not in columns}:
+        return Inputs(Inputs.from_samples(columns, Inputs(others, pairs)), outputs=outputs)
+    if pairs:
+        raise ValueError(
+            "the samples say how the inputs depend on each other; remove [correlation]"
+        )
+    return Inputs(Inputs.from_samples(columns), outputs=outputs)
+
+
+def _samples(entry: Any, laws: dict[str, Law], folder: Path) -> dict[str, Any]:
+    """The columns of a [samples] table. Those of categories are declared in [inputs] too."""
+    from bayeschaos._io.tables import read_table  # pandas is slow to import
+
+    if not isinstance(entry, dict) or not isinstance(entry.get("columns"), list):
+        raise ValueError(
+            '[samples] takes lines such as file = "parts.csv" and columns = ["a", "b"]'
+        )
+    _check_keys("[samples]", entry, ["file", "columns"], ["file", "columns", "decimal", "sheet"])
+    names = list(map(str, entry["columns"]))
+    named = {name: laws[name] for name in names if name in laws}
+    if twice := [name for name, law in named.items() if not law._core.categories]:
+        raise ValueError(f"input {twice[0]!r} has both samples and a law")
+    path, categories = (
+        folder / str(entry["file"]),
+        {n: v._core.categories for n, v in named.items()},
+    )
+    table = read_table(
+        path, names, decimal=entry.get("decimal"), sheet=entry.get("sheet"), categories=categories
+    )
+    if len(gaps := np.argwhere(~np.isfinite(table.values))):
+        row, column = gaps[0]
+        raise ValueError(f"{path}: row {table.rows[row]} has no sample of {table.names[column]!r}")
+    columns = zip(table.names, table.values.T, strict=True)
+    return {name: named[name]._shown(x) if name in named else x for name, x in columns}
 
 
 def _outputs(table: Any) -> dict[str, Output]:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
+from itertools import cycle
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,7 @@ import numpy as np
 
 from bayeschaos._arrays import Array
 from bayeschaos._gradients import gradient_columns, is_gradient
-from bayeschaos._io.cells import Cell, readings, to_numbers
+from bayeschaos._io.cells import Cell, as_place, place_of, readings, to_numbers
 from bayeschaos._io.sheets import Sheet, headings_of, read_sheet
 from bayeschaos._names import candidates, check_units, is_pattern, listed, match_columns
 
@@ -50,6 +51,7 @@ def read_table(
     inputs: Sequence[str] = (),
     gradients: bool = False,
     may_be_empty: bool = False,
+    categories: Mapping[str, Sequence[str]] | None = None,
 ) -> Table:
     """Read the named columns. A name with * or ? in it stands for every other column it matches.
 
@@ -57,6 +59,7 @@ def read_table(
     units: a heading that shows another one is refused.
     inputs: the leading names that are inputs; the rest may be outputs.
     gradients: whether to read the columns dOUTPUT/dINPUT too.
+    categories: of the columns that hold names, which are read as places among them.
     """
     defaults = defaults or {}
     found = read_sheet(path, [name for name in names if name not in defaults], sheet)
@@ -68,12 +71,16 @@ def read_table(
         wanted = [*columns.values(), *slopes.values()]
         check_units(units or {}, columns, found.headings)
         _refuse_uncomputed(found, set(wanted))
-        rows, skipped = _runs(found, columns)
+        named = {columns[name]: own for name, own in (categories or {}).items() if name in columns}
+        rows, skipped = _runs(found, columns, named)
         if not rows and may_be_empty:
             return Table(names, np.empty((0, len(names))), [], skipped, None, [], [])
         if not rows:
             raise ValueError("there are no runs below the header")
         cells = (Cell(number, found.headings[k], row[k]) for number, row in rows for k in wanted)
+        if named:
+            kinds = zip(cells, cycle(map(named.get, wanted)))
+            cells = (as_place(cell, own) if own else cell for cell, own in kinds)
         numbers = np.reshape(to_numbers(cells, decimal, found.point_is_usual), (-1, len(wanted)))
         read = dict(zip(columns, numbers.T, strict=False))
         if empty := [name for name, values in read.items() if np.isnan(values).all()]:
@@ -139,7 +146,9 @@ def _holds_number(cell: Any) -> bool:
     return any(not math.isnan(value) for value in readings(cell).values())
 
 
-def _runs(sheet: Sheet, columns: dict[str, int]) -> tuple[list[tuple[int, list[Any]]], list[int]]:
+def _runs(
+    sheet: Sheet, columns: dict[str, int], named: Mapping[int, Sequence[str]]
+) -> tuple[list[tuple[int, list[Any]]], list[int]]:
     """The rows that are runs, and the numbers of those that are only text."""
     width = max(k for k, heading in enumerate(sheet.headings) if heading) + 1
     runs: list[tuple[int, list[Any]]] = []
@@ -150,7 +159,8 @@ def _runs(sheet: Sheet, columns: dict[str, int]) -> tuple[list[tuple[int, list[A
         commented = isinstance(row[0], str) and re.match(r"\s*#\s", row[0])
         # With no other cell to show that it is a run, "about 3" must not pass for a remark.
         spoilt = width == 1 and runs and re.search(r"\d", str(row[0]))
-        if commented or not (spoilt or any(map(_holds_number, row))):
+        chosen = any(place_of(row[k], own) is not None for k, own in named.items() if k < len(row))
+        if commented or not (spoilt or chosen or any(map(_holds_number, row))):
             _refuse_other_header(number, row, columns)
             skipped.append(number)
         elif len(row) < width or not all(map(_is_blank, row[len(sheet.headings) :])):

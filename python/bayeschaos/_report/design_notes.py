@@ -7,10 +7,13 @@ from numpy.typing import NDArray
 
 from bayeschaos._arrays import Array
 from bayeschaos._names import listed
+from bayeschaos.choices import cell
 from bayeschaos.inputs import Inputs
+from bayeschaos.laws import Categorical
 
 _FEW_LEVELS = 8
 _FEW_ATOMS = 12
+_JOINT = "If they are really tied, give their joint law with Inputs.from_samples, or [samples]."
 
 
 def design_notes(inputs: Inputs, x: Array) -> list[str]:
@@ -21,14 +24,26 @@ def design_notes(inputs: Inputs, x: Array) -> list[str]:
     places = np.column_stack([inputs[inputs.names[k]].cdf(x[:, k]) for k in varying])
     atoms = np.array([inputs[name]._core.atoms or np.inf for name in names])
     correlation = inputs.correlation[np.ix_(varying, varying)]
+    if not inputs._admit(x).all():  # the laws give all such runs one place
+        return [*_outside(inputs, x), *_unseen_values(inputs, x), *_heavy_tails(inputs)]
     return [
         *_narrow(names, places, atoms),
         *_unseen_values(inputs, x),
         *_heavy_tails(inputs),
         *_few_levels(names, places, atoms),
         *_never_together(names, places),
-        *_in_step(names, places, correlation),
+        *([] if inputs._core.sampled else _ties(names, x[:, varying], places, correlation)),
     ]
+
+
+def _outside(inputs: Inputs, x: Array) -> Iterator[str]:
+    outside = ~inputs._admit(x)
+    if names := [name for name, column in zip(inputs, outside.T, strict=True) if column.any()]:
+        yield (
+            f"{outside.any(axis=1).sum()} of the runs lie outside the laws of {listed(names)}. They "
+            "are used in the fit, and the statistics are over the laws alone. If you did not "
+            "expect such runs, check the laws and their units."
+        )
 
 
 def _narrow(names: list[str], places: Array, atoms: Array) -> Iterator[str]:
@@ -48,11 +63,12 @@ def _narrow(names: list[str], places: Array, atoms: Array) -> Iterator[str]:
 
 def _unseen_values(inputs: Inputs, x: Array) -> Iterator[str]:
     unseen = [
-        f"{name} = {value:g}"
+        f"{name} = {cell(law._shown(value))}"
         for (name, law), column in zip(inputs.items(), x.T, strict=True)
-        if 1 < law._core.atoms <= _FEW_ATOMS
+        if 1 < law._core.atoms <= _FEW_ATOMS or isinstance(law, Categorical)
         for value in law._core.points
         if not column.min() - 1e-3 * abs(value) <= value <= column.max() + 1e-3 * abs(value)
+        or (isinstance(law, Categorical) and value not in column)
     ]
     if unseen:
         yield f"No run has {listed(unseen)}, so the output there is an extrapolation."
@@ -91,7 +107,7 @@ def _never_together(names: list[str], places: Array) -> Iterator[str]:
         )
 
 
-def _in_step(names: list[str], places: Array, correlation: Array) -> Iterator[str]:
+def _ties(names: list[str], x: Array, places: Array, correlation: Array) -> Iterator[str]:
     with np.errstate(invalid="ignore", divide="ignore"):
         seen = np.atleast_2d(np.corrcoef(places.T))
     if len(places) >= 10 and (
@@ -99,5 +115,13 @@ def _in_step(names: list[str], places: Array, correlation: Array) -> Iterator[st
     ):
         yield (
             f"In the runs {pairs} move in step, although their laws do not. Their effects cannot "
-            "be told apart, so the variance and the indices may be wrong."
+            f"be told apart, so the variance and the indices may be wrong. {_JOINT}"
         )
+    elif len(places) >= len(names) + 6 and np.ptp(x, axis=0).all():
+        sizes, sums = np.linalg.eigh(np.atleast_2d(np.corrcoef(x.T)))
+        if sizes[0] < 1e-3 and sums[:, 0] @ correlation @ sums[:, 0] > 0.05:
+            tied = [name for name, w in zip(names, sums[:, 0], strict=True) if abs(w) > 0.05]
+            yield (
+                f"In the runs {listed(tied)} are tied: a weighted sum of them never changes. Their "
+                f"laws do not say so, and the statistics are then wrong. {_JOINT}"
+            )

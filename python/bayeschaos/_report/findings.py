@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 from statistics import NormalDist
 
@@ -53,6 +53,10 @@ class Output:
     variance: Quantity
     std: Quantity
     noise: Quantity | None
+    scatter: Quantity | None
+    """A random simulator's share of the variance."""
+    std_with_noise: Quantity | None
+    """Of runs, if they have noise that the other statistics leave out."""
     gradient_error: Quantity | None
     cheaper: Help | None
     influence: Influence
@@ -99,20 +103,22 @@ def findings(
     `rows` gives the number by which each run is named; by default its place, from 0.
     """
     inputs, size = posterior.inputs, len(posterior.outputs)
-    y = posterior.y.reshape(len(posterior.X), size)
+    y = posterior.y.reshape(len(posterior.y), size)
     rows = range(len(y)) if rows is None else rows
     places = _places(posterior, most or size)
     moments = posterior.mean, posterior.variance, posterior.std, posterior.noise
-    mean, variance, std, noise, gradient_errors = (
-        _quantities(ask(), places) for ask in (*moments, posterior.gradient_error)
+    mean, variance, std, noise, gradient_errors, scatter = (
+        _quantities(ask(), places)
+        for ask in (*moments, posterior.gradient_error, lambda: posterior.sobol().scatter)
     )
     influences = _influences(posterior.sobol(), inputs.names, places)
     left_out = posterior.leave_one_out()
     residuals, variances = left_out.residuals.reshape(y.shape), left_out.variances.reshape(y.shape)
-    about_design = design_notes(inputs, posterior.X[~np.isnan(y).all(axis=1)])
+    about_design = design_notes(inputs, posterior._core.x[~np.isnan(y).all(axis=1)])
     about_observations = list(_observation_notes(posterior))
     reports = {k: posterior.diagnostics(k) for k in places}
     fields = _field_checks(posterior, reports, y, LeaveOneOut(residuals, variances))
+    with_noise = _stds_with_noise(posterior, [k for k in places if not reports[k].random], noise)
     outputs = []
     for k, diagnostics in reports.items():
         used = np.flatnonzero(~np.isnan(residuals[:, k])).tolist()
@@ -147,7 +153,8 @@ def findings(
                 squares = residuals[:, k] ** 2 / np.maximum(variances[:, k], 1e-300)
                 notes += _rough_notes(posterior, diagnostics.rough, squares)
             notes += _trust_notes(diagnostics, relative, float(check.coverage()), len(used))
-            notes += _surprises(check, spread, [rows[row] for row in used])
+            if not diagnostics.random:  # whose scatter may have a long tail
+                notes += _surprises(check, spread, [rows[row] for row in used])
         outputs.append(
             Output(
                 name=posterior.outputs[k],
@@ -158,6 +165,8 @@ def findings(
                 variance=variance[k],
                 std=std[k],
                 noise=noise[k] if noise[k].value > 0 else None,
+                scatter=scatter[k] if diagnostics.random else None,
+                std_with_noise=with_noise.get(k),
                 gradient_error=gradient_error,
                 cheaper=cheaper,
                 influence=influences[k],
@@ -173,6 +182,26 @@ def findings(
     return Findings(
         outputs, aggregated, inputs.dependent, len(inputs), size, crash_lines(posterior)
     )
+
+
+def _stds_with_noise(
+    posterior: Posterior, places: list[int], typical: Mapping[int, Quantity]
+) -> dict[int, Quantity]:
+    known = {k: posterior._core.report(k).known_noise for k in places}
+    if not (noisy := [k for k in places if known[k] > 0 or typical[k].value > 0]):
+        return {}
+    size = len(posterior.outputs)
+    stds = posterior.noise(posterior.inputs._sample(64) if size <= 100 else None)._core.draws
+    learned = (stds.reshape(len(stds), -1, size)[..., noisy] ** 2).mean(axis=1)
+    own = posterior.variance()._core.draws[:, noisy]
+    draws = np.sqrt(
+        own + learned[np.arange(len(own)) % len(learned)] + [known[k] ** 2 for k in noisy]
+    )
+    found = quantities(Estimate._shaped(_core.Estimate(draws), (len(noisy),)))
+    return {
+        k: replace(q, value=float(m))
+        for k, q, m in zip(noisy, found, np.median(draws, axis=0), strict=True)
+    }
 
 
 def _places(posterior: Posterior, most: int) -> list[int]:
@@ -273,7 +302,12 @@ def _rows(numbers: Sequence[int]) -> str:
 def _run_notes(diagnostics: Diagnostics, failed: list[int], runs: int) -> Iterator[str]:
     if failed:
         yield _failure_note(failed)
-    if diagnostics.repeats_disagree:
+    if diagnostics.repeats_disagree and diagnostics.random:
+        yield (
+            "Repeated runs disagree, so the simulator is taken to be random, and its scatter is part "
+            "of every statistic. If it is only an error of the runs, fit with noise='learn'."
+        )
+    elif diagnostics.repeats_disagree:
         yield "Repeated runs disagree, so the simulator is noisy, and its noise was learned."
     elif diagnostics.distinct_runs < runs:
         yield f"Some runs are repeats: there are {diagnostics.distinct_runs} distinct ones."
@@ -320,7 +354,7 @@ def _rough_notes(posterior: Posterior, names: Sequence[str], squares: Array) -> 
     place = ""
     if len(names) == 1:
         # The median of where the squared errors lie, in units of their variances.
-        column = posterior.X[:, posterior.inputs.names.index(names[0])]
+        column = posterior._core.x[:, posterior.inputs.names.index(names[0])]
         order = np.argsort(column)
         sums = np.nancumsum(squares[order])
         place = f", perhaps near {column[order][np.searchsorted(sums, sums[-1] / 2)]:.3g}"
@@ -333,11 +367,11 @@ def _rough_notes(posterior: Posterior, names: Sequence[str], squares: Array) -> 
 def _trust_notes(
     diagnostics: Diagnostics, relative_error: float, coverage: float, runs: int
 ) -> Iterator[str]:
-    if relative_error > 0.5:
+    if relative_error > 0.5 and not diagnostics.random:
         advice = "More runs would help, unless this is noise."
         advice += " Check the gradients' signs and units too." if diagnostics.gradients else ""
         yield f"The fit predicts single runs poorly. {advice}"
-    if runs and coverage < 0.95 - 3 * math.sqrt(0.95 * 0.05 / runs):
+    if runs and not diagnostics.random and coverage < 0.95 - 3 * math.sqrt(0.95 * 0.05 / runs):
         yield "Too few runs are inside their intervals, so all the intervals may be too narrow."
     if not diagnostics.converged:
         yield (

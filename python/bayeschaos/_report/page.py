@@ -237,13 +237,18 @@ def _next_runs(posterior: Posterior, goal: Goal, output: str | None) -> Iterator
     yield tag("p", "These runs would teach most, best first. None repeats a run that is done.")
     yield table(
         list(map(posterior.inputs._label, posterior.inputs)),
-        [[_rounded(posterior, k, v) for k, v in enumerate(row)] for row in points],
+        [
+            [_rounded(posterior, k, v) for k, v in enumerate(row)]
+            for row in posterior.inputs._points(points)[0]
+        ],
     )
 
 
 def _rounded(posterior: Posterior, column: int, value: float) -> str:
     """To five digits of itself or of the input's spread, unless that leaves its law."""
     law = posterior.inputs[posterior.inputs.names[column]]
+    if law._core.categories:
+        return str(law._shown(value))
     size = min(float(np.ptp(law.quantile([0.1, 0.9]))), abs(value))
     rounded = round(value, 4 - math.floor(math.log10(size))) if size else value
     return f"{value if law._core.atoms or law.cdf(rounded) in (0, 1) else rounded:.12g}"

@@ -80,8 +80,17 @@ def _cheaper(cheaper: Help) -> list[str]:
 
 def moments_of(output: Output) -> dict[str, Quantity]:
     moments = {"mean": output.mean, "standard deviation": output.std, "variance": output.variance}
+    if output.std_with_noise:
+        moments = {
+            "mean": output.mean,
+            "standard deviation, without noise": output.std,
+            "standard deviation, with noise": output.std_with_noise,
+            "variance, without noise": output.variance,
+        }
     if output.noise:
-        moments["noise (std)"] = output.noise
+        moments["scatter (std)" if output.scatter else "noise (std)"] = output.noise
+    if output.scatter:
+        moments["scatter's share of the variance"] = output.scatter
     if output.gradient_error:
         moments["gradients' relative error"] = output.gradient_error
     return moments

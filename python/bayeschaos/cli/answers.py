@@ -51,6 +51,7 @@ def _optimum(best: Optimum[Posterior]) -> Answer:
         "value": best.value,
         "feasible": best.feasible,
         "predicted": best.predicted,
+        "categories": best.categories,
         "probabilities": list(map(asdict, best._chances().values())),
         "extreme": asdict(extreme),
         "notes": notes,

@@ -8,6 +8,7 @@ from typing import Any
 
 from bayeschaos import calibrate
 from bayeschaos._text import quantities
+from bayeschaos.choices import category_chances
 from bayeschaos.cli import from_tables
 from bayeschaos.cli.outfiles import refuse_existing, write_table
 from bayeschaos.cli.progress import progress_bar
@@ -76,6 +77,7 @@ def run(options: argparse.Namespace) -> None:
         write_table(found.to_frame(), options.out)
     document = {
         "inputs": dict(zip(posterior.inputs, map(asdict, quantities(found.x)), strict=True)),
+        "categories": category_chances(posterior.inputs, found._samples),
         "noise": dict(
             zip(found._layout.outputs, map(asdict, quantities(found.noise)), strict=True)
         ),

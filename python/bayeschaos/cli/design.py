@@ -30,12 +30,10 @@ def add_to(commands: Any) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    import pandas as pd  # slow to import, and --help needs none of it
-
     refuse_existing([options.out], options.force)
     inputs = read_inputs(options.inputs)
     points, weights = _design(inputs, options)
-    frame = pd.DataFrame(points, columns=list(inputs))
+    frame = inputs._frame(points)
     columns = [] if weights is None else [("quadrature_weight", weights)]
     for name, values in [
         *columns,

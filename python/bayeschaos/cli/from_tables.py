@@ -39,7 +39,12 @@ def add_arguments(parser: Any) -> None:
         help="or the curves are in this table, by its column 'run', or in files like out/{run}.csv",
     )
     noise = parser.add_mutually_exclusive_group().add_argument
-    noise("--noise", type=std_or_learn, metavar="STD", help="the runs' scatter, or 'learn'")
+    noise(
+        "--noise",
+        type=_noise,
+        metavar="STD",
+        help="the runs' error, 'learn', or 'random' if their scatter is part of the output",
+    )
     noise("--noise-column", metavar="NAME", help="the column with each run's standard deviation")
     add("--no-gradients", action="store_true", help="ignore columns such as dOUTPUT/dINPUT")
     add("--degree", type=int, help="fix the total degree (default: it follows the evidence)")
@@ -47,6 +52,10 @@ def add_arguments(parser: Any) -> None:
     add("--threads", type=int, help="default: every core")
     add("--decimal", choices=".,", metavar="MARK", help="'.' or ',', if the table does not show it")
     add("--sheet", metavar="NAME", help="if several sheets of a workbook hold runs")
+
+
+def _noise(text: str) -> float | str:
+    return text if text == "random" else std_or_learn(text)
 
 
 def std_or_learn(text: str) -> float | str:

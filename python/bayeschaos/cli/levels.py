@@ -67,6 +67,7 @@ def _read(
         [*inputs, *others],
         defaults=defaults,
         units=inputs.units,
+        categories=inputs._categories,
         decimal=options.decimal,
         sheet=options.sheet,
         inputs=inputs.names,

@@ -23,10 +23,17 @@ def refuse_existing(paths: Iterable[Path | None], force: bool, read: Iterable[Pa
             raise ValueError(f"{path} cannot be written: there is no folder {path.parent}")
 
 
+def _as_text(cell: Any) -> Any:
+    """A spreadsheet would run a text that starts like a formula. The reader drops the quote."""
+    return f"'{cell}" if isinstance(cell, str) and cell.lstrip()[:1] in "=+-@" else cell
+
+
 def write_table(frame: Any, path: Path | None) -> None:
     """CSV, or a workbook by its suffix; to standard output if there is no path."""
-    # A spreadsheet would run a heading that starts like a formula. The reader drops the quote.
-    frame = frame.rename(columns=lambda name: f"'{name}" if name.lstrip()[:1] in "=+-@" else name)
+    frame = frame.rename(columns=_as_text)
+    for name in frame.select_dtypes(exclude="number"):
+        frame[name] = frame[name].map(_as_text)
+
     if path is None:
         print(frame.to_csv(index=False, lineterminator="\n"), end="")
     elif path.suffix.lower() == ".xlsx":

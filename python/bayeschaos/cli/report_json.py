@@ -25,6 +25,8 @@ def _output(found: dict[str, Any]) -> dict[str, Any]:
             key: found[key]
             for key in ("mean", "variance", "std", "noise", "gradient_error", "cheaper")
         },
+        "std_with_noise": found["std_with_noise"],
+        "scatter_share": found["scatter"],
         "scale": found["diagnostics"]["scale"],
         "directions": found["diagnostics"]["directions"],
         "unit": found["unit"],

@@ -44,7 +44,13 @@ def _points(path: Path, inputs: Inputs, others: list[str], decimal: str | None) 
 
     names = [*inputs, *others]
     table = read_table(
-        path, names, defaults=inputs._fixed, units=inputs.units, decimal=decimal, may_be_empty=True
+        path,
+        names,
+        defaults=inputs._fixed,
+        units=inputs.units,
+        decimal=decimal,
+        may_be_empty=True,
+        categories=inputs._categories,
     )
     say_skipped(table, path)
     try:
@@ -83,7 +89,9 @@ def run(options: argparse.Namespace) -> None:
         with progress_bar("choosing") as progress:
             x = posterior.suggest(options.count, goal, cost=cost, progress=progress, **given)
     if options.candidates:
-        places = [(given["candidates"] == point).all(axis=1).argmax() for point in x]
+        places = [
+            (given["candidates"] == point).all(axis=1).argmax() for point in inputs._points(x)[0]
+        ]
         columns["candidate_row"] = [candidates.rows[place] for place in places]
-    frame = pd.DataFrame(x, columns=list(inputs))
+    frame = inputs._frame(x)
     write_table(pd.concat([frame, pd.DataFrame(columns, frame.index)], axis=1), options.out)

@@ -4,7 +4,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from bayeschaos._arrays import flat, whole
+from bayeschaos.choices import cell
 from bayeschaos.estimate import Estimate
+from bayeschaos.laws import Categorical
 from bayeschaos.plot._style import (
     BLUE,
     GREY,
@@ -53,8 +55,22 @@ def sobol(
             error_kw={"elinewidth": 1, "capsize": 2},
             label=label,
         )
-    ax.set_yticks(range(len(order)), [literal(posterior.inputs.names[k]) for k in order])
-    ax.set(xlim=(0, None), ylim=(len(order) - 0.4, -0.6))
+    names = [literal(posterior.inputs.names[k]) for k in order]
+    scatter = (
+        indices.aggregated.scatter if together else of_output(indices.scatter, posterior, output)
+    )
+    if scatter.value > 0:
+        ax.barh(
+            len(names),
+            scatter.value,
+            0.38,
+            xerr=reaches(scatter)[:, None],
+            color=GREY,
+            error_kw={"elinewidth": 1, "capsize": 2},
+        )
+        names.append("(scatter)")
+    ax.set_yticks(range(len(names)), names)
+    ax.set(xlim=(0, None), ylim=(len(names) - 0.4, -0.6))
     return legend(ax, loc="lower center", bbox_to_anchor=(0.5, 1), ncols=2)
 
 
@@ -87,7 +103,13 @@ def main_effect(
     curve = posterior.main_effect(name)
     effect = of_output(curve, posterior, output)
     ax = axes(ax, posterior.inputs._label(name), f"mean of {name_of(posterior, output)}")
-    if len(curve.x) < 12:  # a discrete input has nothing between its values
+    if isinstance(
+        posterior.inputs[posterior.inputs.names[posterior.inputs._position(name)]], Categorical
+    ):
+        places = range(len(curve.x))
+        ax.errorbar(places, effect.value, reaches(effect), fmt="o", color=BLUE, capsize=3)
+        ax.set_xticks(places, [literal(cell(x)) for x in curve.x], rotation=40, ha="right")
+    elif len(curve.x) < 12:  # a discrete input has nothing between its values
         ax.errorbar(curve.x, effect.value, reaches(effect), fmt="o", color=BLUE, capsize=3)
     else:
         band(ax, curve.x, effect)

@@ -31,12 +31,12 @@ def corner(calibration: Calibration, names: Sequence[str] | None = None, *, ax: 
     if names is None:
         names = [
             n
-            for n, varies in zip(inputs, np.ptp(calibration.samples, axis=0), strict=True)
+            for n, varies in zip(inputs, np.ptp(calibration._samples, axis=0), strict=True)
             if varies
         ]
     if not 1 <= len(names) <= _MOST_INPUTS:
         raise ValueError(f"name from 1 to {_MOST_INPUTS} inputs to show, not {len(names)}")
-    samples = calibration.samples[:, [inputs._position(name) for name in names]]
+    samples = calibration._samples[:, [inputs._position(name) for name in names]]
     size, labels = len(names), [inputs._label(name) for name in names]
     grid = (
         subplots(size, size, (1.5 + 1.7 * size,) * 2)
@@ -56,6 +56,10 @@ def corner(calibration: Calibration, names: Sequence[str] | None = None, *, ax: 
             for end in np.quantile(samples[:, row], [0.025, 0.975]):
                 panel.axvline(end, color=GREY, linewidth=0.8, linestyle="--")
             panel.set_yticks([])
+            if categories := inputs._categories.get(inputs.names[inputs._position(names[row])]):
+                panel.set_xticks(
+                    range(len(categories)), list(map(literal, categories)), rotation=40
+                )
             panel.spines["left"].set_visible(False)
         else:
             panel.sharex(grid[column, column])
@@ -108,7 +112,7 @@ def pareto(front: Pareto[Posterior], *, ax: "Axes | None" = None) -> Axes:
         raise ValueError(f"a front is drawn for 2 objectives, not {len(front.objectives)}")
     columns = [posterior.outputs.index(name) for name in front.objectives]
     ax = axes(ax, *map(posterior._label, columns))
-    for k, draw in enumerate(() if front.limits else front.draw(30)):
+    for k, draw in enumerate(front.draw(30)):
         label = None if k else "possible true fronts"
         ax.step(*draw.value.T, where="post", color=ORANGE, alpha=0.3, linewidth=0.7, label=label)
     ax.plot(*posterior.y[:, columns].T, "o", color=GREY, markersize=3.5, label="runs")

@@ -7,6 +7,7 @@ import numpy as np
 
 from bayeschaos._arrays import Array, number
 from bayeschaos.inputs import Inputs
+from bayeschaos.laws import Categorical, Integer
 from bayeschaos.plot._style import (
     BLUE,
     GREEN,
@@ -30,14 +31,20 @@ def _steps(inputs: Inputs, name: str, count: int) -> Array:
     law = inputs[inputs.names[inputs._position(name)]]
     if law._core.atoms == 1:
         raise ValueError(f"{name!r} is fixed, so nothing can be drawn along it")
-    if 0 < law._core.atoms < count:
-        return np.unique(law.quantile(np.linspace(0.001, 0.999, 999)))
+    if isinstance(law, Categorical):
+        raise ValueError(f"{name!r} has no order to draw along; draw each of its values with at=")
+    if 0 < law._core.atoms < count or isinstance(law, Integer):
+        steps = 999 if law._core.atoms < count else count
+        return np.unique(law.quantile(np.linspace(0.001, 0.999, steps)))
     spaced = np.geomspace if scale_of(inputs, name) == "log" else np.linspace
     return spaced(float(law.quantile(0.005)), float(law.quantile(0.995)), count)
 
 
-def _held(inputs: Inputs, at: Mapping[str, float] | None) -> dict[str, Any]:
-    given = {inputs.names[inputs._position(k)]: number(v, k) for k, v in (at or {}).items()}
+def _held(inputs: Inputs, at: Mapping[str, float | str] | None) -> dict[str, Any]:
+    given = {
+        inputs.names[inputs._position(k)]: v if isinstance(v, str) else number(v, k)
+        for k, v in (at or {}).items()
+    }
     return {name: law.quantile(0.5) for name, law in inputs.items()} | given
 
 
@@ -47,7 +54,7 @@ def surface(
     up: str,
     output: Output = None,
     *,
-    at: Mapping[str, float] | None = None,
+    at: Mapping[str, float | str] | None = None,
     ax: Sequence[Axes] | None = None,
 ) -> tuple[Axes, Axes]:
     """The prediction and its error bar, on two axes. Other inputs are `at` these, or at medians."""
@@ -58,7 +65,7 @@ def surface(
     points = _held(inputs, at) | {across: x.ravel(), up: y.ravel()}
     found = of_output(posterior.predict(points), posterior, output)
     left, right = subplots(1, 2, (9.5, 3.8))[0] if ax is None else ax
-    runs = posterior.X[:500, [inputs._position(across), inputs._position(up)]]
+    runs = posterior._core.x[:500, [inputs._position(across), inputs._position(up)]]
     for panel, values, colours, label in (
         (left, found.value, "viridis", name),
         (right, found.std, "Oranges", f"standard deviation of {name}'s error"),
@@ -77,7 +84,7 @@ def levels(
     name: str,
     output: Output = None,
     *,
-    at: Mapping[str, float] | None = None,
+    at: Mapping[str, float | str] | None = None,
     ax: "Axes | None" = None,
 ) -> Axes:
     """Fits of several fidelities along one input, cheapest first."""
@@ -92,7 +99,7 @@ def levels(
         colour = (BLUE, ORANGE, GREEN, GREY)[min(len(posteriors) - 1 - k, 3)]
         own = output if len(level.outputs) > 1 else None
         found = of_output(
-            level.predict(points | {n: points[n] + 0 * x for n in inputs}), level, own
+            level.predict({n: np.broadcast_to(points[n], x.shape) for n in inputs}), level, own
         )
         band(ax, x, found, colour, f"level {k + 1}: {len(level.X)} runs")
         if len(inputs) == 1:

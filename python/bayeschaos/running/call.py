@@ -14,6 +14,7 @@ from typing import Any
 
 import numpy as np
 
+from bayeschaos._categories import NamedPoints
 from bayeschaos.curves import Curves
 from bayeschaos.running import streams
 from bayeschaos.running.supervisor import Job
@@ -70,7 +71,7 @@ def _settle_in(noted: list[Any]) -> None:
                 setattr(sys.modules[main], thing.__qualname__, thing)
 
 
-def job_of(copy: Copy, point: list[float], run: int) -> Job:
+def job_of(copy: Copy, point: list[float | str], run: int) -> Job:
     """For a call in a process of its own."""
     paths = [str(Path(path).absolute()) for path in sys.path]  # to find the same modules
     message = pickle.dumps(paths) + pickle.dumps((copy, point, run))
@@ -78,14 +79,17 @@ def job_of(copy: Copy, point: list[float], run: int) -> Job:
     return Job([sys.executable, "-P", script], {CALL: (message, 0o600)}, [VALUES])
 
 
-def evaluate(simulator: Any, point: list[float], run: int) -> bytes:
+def evaluate(simulator: Any, point: list[float | str], run: int) -> bytes:
     """A JSON list or object of the outputs, with a text in place of each that is no real number."""
     with streams.in_run(run):
         function: Callable[[Any], Any] = simulator
         if hasattr(type(simulator), "_loaded"):
             with _mutex, streams.reseeding_imports():
                 function = simulator._loaded()
-        result = function(np.array([point], float))
+        if any(isinstance(value, str) for value in point):
+            result = function(np.array([point], object).view(NamedPoints))
+        else:
+            result = function(np.array([point], float))
     if hasattr(result, "keys") and all(isinstance(key, str) for key in list(result.keys())):
         return json.dumps({key: _entry(result[key]) for key in list(result.keys())}).encode()
     if _is_pair(result):  # which may be two outputs, or more, or a curve with its positions

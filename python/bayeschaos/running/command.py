@@ -137,11 +137,11 @@ class Command:
         """The points as the program would read them."""
         formats, read = self._formats(inputs), points.copy()
         for column, (name, law) in zip(read.T, inputs.items(), strict=True):
-            if name in formats:
+            if name in formats and name not in inputs._categories:
                 column[:] = [templating.as_read(x, law, formats[name]) for x in column.tolist()]
         return read
 
-    def _job(self, run: int, point: Mapping[str, float], outputs: Sequence[str]) -> Job:
+    def _job(self, run: int, point: Mapping[str, float | str], outputs: Sequence[str]) -> Job:
         values: dict[str, float | str] = {"here": str(self._base), "run": run, **point}
         rest = [os.fsdecode(templating.filled(os.fsencode(a), values)) for a in self._arguments[1:]]
         return Job(

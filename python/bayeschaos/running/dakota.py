@@ -52,14 +52,17 @@ class DakotaDriver(Command):
 
     def _formats(self, inputs: Inputs) -> dict[str, set[str]]:
         formats = super()._formats(inputs)
-        return formats | {name: {_REAL, *formats.get(name, ())} for name in inputs}
+        return formats | {
+            name: {"" if name in inputs._categories else _REAL, *formats.get(name, ())}
+            for name in inputs
+        }
 
     def _check(self, inputs: Inputs, outputs: Sequence[str], store: Path | None) -> None:
         if spaced := [name for name in [*inputs, *outputs] if re.search(r"\s", name)]:
             raise ValueError(f"Dakota's files cannot hold the name {spaced[0]!r}, with its blank")
         super()._check(inputs, outputs, store)
 
-    def _job(self, run: int, point: Mapping[str, float], outputs: Sequence[str]) -> Job:
+    def _job(self, run: int, point: Mapping[str, float | str], outputs: Sequence[str]) -> Job:
         job, files = super()._job(run, point, outputs), [self._parameters, self._result]
         arguments = [
             text.replace("{PARAMETERS}", files[0]).replace("{RESULTS}", files[1])
@@ -89,11 +92,17 @@ class DakotaDriver(Command):
         yield Part("the parameters file's name or format", repr((self._parameters, self._aprepro)))
 
 
+def _text(value: float | str, aprepro: bool) -> str:
+    if isinstance(value, str):
+        return f'"{value}"' if aprepro else value
+    return format(value, "d" if isinstance(value, int) else _REAL)
+
+
 def parameters_text(
-    run: int, point: Mapping[str, float], outputs: Sequence[str], aprepro: bool
+    run: int, point: Mapping[str, float | str], outputs: Sequence[str], aprepro: bool
 ) -> str:
-    """An int in `point` is a discrete variable. Only the responses' values are asked for."""
-    reals = [name for name, value in point.items() if not isinstance(value, int)]
+    """An int or a text in `point` is a discrete variable. Only the responses' values are asked for."""
+    reals = [name for name, value in point.items() if not isinstance(value, int | str)]
     entries: list[tuple[str, float]] = [
         ("DAKOTA_VARS" if aprepro else "variables", len(point)),
         *point.items(),
@@ -106,10 +115,7 @@ def parameters_text(
         ("DAKOTA_METADATA" if aprepro else "metadata", 0),
     ]
     layout = " " * 20 + ("{{ {0:<15} = {1:>22} }}\n" if aprepro else " {1:>22} {0}\n")
-    return "".join(
-        layout.format(label, format(value, "d" if isinstance(value, int) else _REAL))
-        for label, value in entries
-    )
+    return "".join(layout.format(label, _text(value, aprepro)) for label, value in entries)
 
 
 def read_responses(text: str, outputs: Sequence[str]) -> list[float]:

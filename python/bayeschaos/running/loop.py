@@ -100,7 +100,7 @@ class Loop:
             return self.strategy.first_points(taken, count)
         posterior = self._fitted(runs)
         # A fit of part of the first design is too rough to stop on.
-        self.reached = len(posterior.X) >= self.strategy.initial and self._is_narrow(posterior)
+        self.reached = len(posterior.y) >= self.strategy.initial and self._is_narrow(posterior)
         pending = taken[[run.state == "pending" for run in runs]]
         return self.strategy.next_points(posterior, 0 if self.reached else count, pending)
 

@@ -9,7 +9,7 @@ import numpy as np
 from bayeschaos._arrays import Array, seed_of, whole
 from bayeschaos._runs import outputs_of
 from bayeschaos.goals import Minimum
-from bayeschaos.inputs import as_inputs
+from bayeschaos.inputs import Inputs, as_inputs
 from bayeschaos.limits import Limits, limits_of, objectives_of
 from bayeschaos.optimum import optimum_of
 from bayeschaos.posterior import Posterior
@@ -26,7 +26,7 @@ def minimize(
     batch: int = 1,
     average_over: str | Sequence[str] = (),
     method: Literal["improvement", "knowledge"] | None = None,
-    noise: float | Literal["learn"] | None = None,
+    noise: float | Literal["learn", "random"] | None = None,
     seed: int = 0,
     threads: int | None = None,
     progress: Callable[[float], object] | None = None,
@@ -54,10 +54,10 @@ def minimize(
     strategy.rehearse(("y",))
     x = strategy.first_points(np.empty((0, len(inputs))), strategy.initial)
     # With limits one run goes first, so that a wrong name costs no more.
-    y, names = _evaluate(f, x[: 1 if limits else None], ())
+    y, names = _evaluate(f, inputs, x[: 1 if limits else None], ())
     free = objectives_of(limits, strategy.layout(names))
     if len(y) < len(x):
-        y = np.vstack([y, _evaluate(f, x[1:], names)[0]])
+        y = np.vstack([y, _evaluate(f, inputs, x[1:], names)[0]])
     if len(free) > 1 and (average_over or method):
         raise ValueError("average_over and method are for one objective")
     strategy = replace(strategy, goal="pareto" if len(free) > 1 and not limits else goal)
@@ -76,7 +76,7 @@ def minimize(
             more = strategy.next_points(fitted()[0], count)
         if not len(more):
             break
-        x, y = np.vstack([x, more]), np.vstack([y, _evaluate(f, more, names)[0]])
+        x, y = np.vstack([x, more]), np.vstack([y, _evaluate(f, inputs, more, names)[0]])
     posterior, mark = fitted()
     if len(free) > 1:
         return replace(posterior.pareto(limits=limits), crash_value=mark)
@@ -93,9 +93,9 @@ def _real(result: Any) -> Any:
 
 
 def _evaluate(
-    f: Callable[[Array], Any], x: Array, names: Sequence[str]
+    f: Callable[[Array], Any], inputs: Inputs, x: Array, names: Sequence[str]
 ) -> tuple[Array, tuple[str, ...]]:
-    values, found, _ = outputs_of(_real(f(x.copy())), names)
+    values, found, _ = outputs_of(_real(f(inputs._shown(x.copy()))), names)
     if len(values) != len(x) or (names and values.shape[1] != len(names)):
         raise ValueError(f"f gave the shape {values.shape} for {len(x)} points; it takes rows")
     return np.where(np.isfinite(values), values, np.nan), tuple(names) or found

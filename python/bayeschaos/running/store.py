@@ -33,7 +33,7 @@ CREATE TABLE runs (id INTEGER PRIMARY KEY AUTOINCREMENT, x TEXT NOT NULL, state 
 @dataclass(frozen=True)
 class Run:
     id: int
-    x: list[float]
+    x: list[Any]
     state: str
     """One of pending, done and failed."""
     y: list[Value]
@@ -52,6 +52,7 @@ def _definition(inputs: Inputs, outputs: Sequence[str]) -> dict[str, Any]:
         "inputs": {name: law.quantile(_PROBABILITIES).tolist() for name, law in inputs.items()},
         "correlation": inputs.correlation.tolist(),
         "outputs": list(outputs),
+        "categories": inputs._categories,
     }
 
 
@@ -59,6 +60,8 @@ def _difference(old: dict[str, Any], new: dict[str, Any]) -> str | None:
     for part in "inputs", "outputs":
         if list(old[part]) != list(new[part]):
             return f"its {part} were {listed(old[part])}"
+    if old.get("categories", {}) != new["categories"]:
+        return f"its categories were {old.get('categories', {})}"
     for name, quantiles in old["inputs"].items():
         # Another machine may round a tabulated law differently.
         reach = 1e-9 * np.ptp(quantiles) + 1e-14 * np.abs(quantiles)

@@ -4,7 +4,6 @@ import warnings
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -47,7 +46,7 @@ class Strategy:
 
     def _design(self, attempt: int) -> Array:
         if attempt not in self._designs:
-            design = self.inputs.sample(self.initial, (self.seed + attempt) % 2**64)
+            design = self.inputs._sample(self.initial, (self.seed + attempt) % 2**64)
             self._designs[attempt] = self.as_read(design)
         return self._designs[attempt]
 
@@ -72,7 +71,7 @@ class Strategy:
     def without_crashes(
         self, x: Array, columns: dict[str, Any]
     ) -> tuple[dict[str, Any], float | None]:
-        """For an optimum: NaN for the runs whose objective or limited output marks a crash, and that mark."""
+        """For an optimum: NaN for the runs in which an output marks a crash, and that mark."""
         goal = Minimum() if self.goal == "pareto" else resolved(self.goal)
         if not isinstance(goal, Minimum) or not all(
             isinstance(each, np.ndarray) and each.ndim == 1 for each in columns.values()
@@ -97,25 +96,33 @@ class Strategy:
     def next_points(self, posterior: Posterior, count: int, pending: Array | None = None) -> Array:
         """Fewer than `count` only if the inputs have no more points."""
         if not self.options.get("noise") and all(law._core.atoms for law in self.inputs.values()):
-            taken = len(np.unique(posterior.X, axis=0)) + (0 if pending is None else len(pending))
+            taken = len(np.unique(posterior._core.x, axis=0)) + (
+                0 if pending is None else len(pending)
+            )
             possible = np.prod([float(law._core.atoms) for law in self.inputs.values()])
             count = int(min(count, possible - taken))
         if count <= 0:
             return np.empty((0, len(self.inputs)))
         subject, output = subject_of(posterior, self.output)
         goal = self.goal
-        if isinstance(goal, Minimum) and len(posterior.X) > 0.8 * self.budget:
+        if isinstance(goal, Minimum) and len(posterior._core.x) > 0.8 * self.budget:
             goal = replace(goal, explore=False)
-        suggest = partial(subject.suggest, goal=goal, output=output, seed=self.seed)
+
+        def suggest(count: int, **options: Any) -> Array:
+            found = subject.suggest(count, goal, output=output, seed=self.seed, **options)
+            return self.inputs._points(found)[0]
+
         best = suggest(count, pending=pending)
         points = self.as_read(best)
         if self.options.get("noise") or np.array_equal(points, best):
             return points
         # A template's format may have rounded one onto a run that is known.
-        known = {tuple(point) for point in (*posterior.X, *(() if pending is None else pending))}
+        known = {
+            tuple(point) for point in (*posterior._core.x, *(() if pending is None else pending))
+        }
         if len({tuple(point) for point in points} - known) == count:
             return points
-        nearby = [p + s * (self.inputs.sample(50, len(known)) - p) for p in best for s in _SHRINKS]
+        nearby = [p + s * (self.inputs._sample(50, len(known)) - p) for p in best for s in _SHRINKS]
         fresh = sorted({tuple(p) for p in self._admitted(np.vstack(nearby))} - known)
         if not fresh:
             return points[:0]
@@ -131,7 +138,7 @@ class Strategy:
     def rehearse(self, outputs: Sequence[str], with_width: bool = False) -> None:
         """Try the goal and the options on made-up runs, before any real run is paid for."""
         goal = resolved(self.goal)
-        x = self.inputs.sample(LEAST_RUNS + 2)
+        x = self.inputs._sample(LEAST_RUNS + 2)
         y = dict.fromkeys(
             outputs,
             np.array([law.cdf(c) for law, c in zip(self.inputs.values(), x.T, strict=True)]).sum(
@@ -167,7 +174,7 @@ class Strategy:
             found = posterior.probability(above=goal.threshold)
         elif isinstance(goal, tuple):
             found = posterior.failure(goal).probability
-            if len(posterior.X) < self.initial + _LEAST_FOR_LIMITS:
+            if len(posterior._core.x) < self.initial + _LEAST_FOR_LIMITS:
                 return np.inf
             if found.interval()[1] < LEAST_CHANCE:
                 return 0
@@ -193,7 +200,7 @@ def subject_of(posterior: Posterior, output: str | int | None) -> tuple[Posterio
 
 
 def _predictions(posterior: Posterior) -> Estimate:
-    return posterior.predict(posterior.inputs.sample(256))
+    return posterior.predict(posterior.inputs._sample(256))
 
 
 _ANSWERS: dict[str, Any] = {

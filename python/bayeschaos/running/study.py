@@ -87,7 +87,7 @@ def study(
     timeout: float | None = None,
     retry: bool = False,
     accept_change: bool = False,
-    noise: float | Literal["learn"] | None = None,
+    noise: float | Literal["learn", "random"] | None = None,
     prior: Any = None,
     seed: int = 0,
     threads: int | None = None,
@@ -150,6 +150,7 @@ def study(
         loop = Loop(strategy, store, dispatcher, obstacle, outputs, workers, plan)
         with _noting_the_end(loop, watch), dispatcher:
             posterior, runs = loop.run(progress)
+    runs = [replace(run, x=inputs._shown(np.array(run.x)).tolist()) for run in runs]
     return Study(posterior, runs, loop.reached, goal, loop.progress, loop.crash_value)
 
 
@@ -164,10 +165,10 @@ def _default_outputs(simulator: Any) -> str | list[str]:
     return names if len(names) > 1 else (names or ["y"])[0]
 
 
-def _point(inputs: Inputs, x: list[float]) -> dict[str, float]:
-    """With an int for each input that takes only whole numbers."""
+def _point(inputs: Inputs, x: list[float]) -> dict[str, float | str]:
+    """With an int for each input that takes only whole numbers, and categories by name."""
     return {
-        name: int(value) if law._whole and value.is_integer() else value
+        name: int(value) if law._whole and value.is_integer() else law._shown(value)
         for (name, law), value in zip(inputs.items(), x, strict=True)
     }
 
@@ -192,6 +193,8 @@ def _check_simulator(
     if isinstance(simulator, Command):
         simulator._check(inputs, outputs, store)
         return
+    if isinstance(simulator, UMBridge) and inputs._categories:
+        raise ValueError("a UM-Bridge server takes only numbers, so give the categories as numbers")
     if not callable(simulator):
         raise ValueError(f"a simulator is a function or a Command, not {simulator!r}")
     try:

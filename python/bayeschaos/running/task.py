@@ -43,7 +43,7 @@ class Task:
     simulator: Any
     """A Command or a function, which becomes a Copy when the task is pickled."""
     run: int
-    point: dict[str, float]
+    point: dict[str, float | str]
     outputs: tuple[str, ...]
     folder: Path
     timeout: float | None

@@ -86,6 +86,10 @@ def as_read(value: float, law: Law, forms: Collection[str]) -> float:
 
 
 def check_formats(name: str, law: Law, forms: Collection[str]) -> None:
+    if law._core.categories:
+        if any(forms):
+            raise ValueError(f"{name} is a category's name, so write {{{{{name}}}}} with no format")
+        return
     values = np.unique(law.quantile(np.linspace(0.001, 0.999, 61))).tolist()
     for form in sorted(forms):
         try:

@@ -131,7 +131,8 @@ def main() -> None:
             )
             others = ", ".join(f"{p.__name__} {e:.2g}" for p, e in zip(PEERS, theirs, strict=True))
             print(
-                f"{case.function.__name__}: {ours:.2g}; {others}; intervals hold {wide:.0%} and {narrow:.0%}",
+                f"{case.function.__name__}: {ours:.2g}; {others}; "
+                f"intervals hold {wide:.0%} and {narrow:.0%}",
                 flush=True,
             )
 

@@ -104,7 +104,8 @@ def main() -> None:
             wide, narrow = rows[:, :4].mean(axis=0).reshape(2, 2).round(2)
             print(
                 f"{case.run.__name__}: 95% intervals hold {wide}, 50% ones {narrow}; "
-                f"{geometric_mean(rows[:, 4]):.3f} of hetgpy's score, lower {(rows[:, 4] < 1).sum()} times",
+                f"{geometric_mean(rows[:, 4]):.3f} of hetgpy's score, "
+                f"lower {(rows[:, 4] < 1).sum()} times",
                 flush=True,
             )
 

@@ -41,6 +41,6 @@ def places_of(values: Any, categories: Sequence[str], name: str) -> Array:
 
 def names_of(places: Array, categories: Sequence[str]) -> Any:
     """What is no place, such as NaN, stays as it is."""
-    known = dict(enumerate(categories))
+    known: dict[float, str] = dict(enumerate(categories))
     names = [known.get(place, place) for place in np.ravel(places).tolist()]
     return np.array(names, dtype=object).reshape(np.shape(places))[()]

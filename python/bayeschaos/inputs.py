@@ -259,7 +259,7 @@ class Inputs(Mapping[str, Law]):
 
     def _with_places(self, x: Any) -> Any:
         """Rows in which each category's name is replaced by its place."""
-        if not self._categories or getattr(x, "dtype", None) == float:
+        if not self._categories or (isinstance(x, np.ndarray) and x.dtype.kind == "f"):
             return x
         rows = np.array(x, dtype=object)
         if len(self) == 1:

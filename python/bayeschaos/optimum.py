@@ -218,7 +218,9 @@ def optimum_of(posterior: F, goal: Minimum, output: str | int | None) -> Optimum
         goal.limits,
         core.feasible,
         core.predicted,
-        core.probabilities and Estimate._shaped(core.probabilities, (len(limits_of(goal.limits)),)),
+        Estimate._shaped(chances, (len(chances.value),))
+        if (chances := core.probabilities)
+        else None,
     )
 
 

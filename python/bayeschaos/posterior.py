@@ -78,7 +78,7 @@ class Posterior(Decisions):
         return self._at(self._core.std(self._layout.threads), ())
 
     def noise(self, X: Any = None) -> Estimate:
-        """The standard deviation of learned noise or scatter, typically or at X; 0 if none was learned."""
+        """The standard deviation of learned noise or scatter, typically or at X; 0 without any."""
         if X is None:
             return self._at(self._core.noise(), ())
         points, shape = self.inputs._points(X)

@@ -42,7 +42,7 @@ class Sobol(Tabular):
 
     @property
     def shapley(self) -> Estimate:
-        """(inputs) Shapley effects: shares that sum to 1 with the scatter's, even for dependent inputs."""
+        """(inputs) Shapley effects: with the scatter's share they sum to 1, whatever the laws."""
         return self._by_input(self._core.shapley(self._layout.threads))
 
     @property

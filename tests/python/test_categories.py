@@ -74,7 +74,7 @@ def test_categories_have_indices_and_effects(post):
         (lambda post: bc.Categorical(["a", "a"]), "twice"),
         (lambda post: bc.Categorical(["a", 2]), "all numbers"),
         (lambda post: bc.Integer(1, 2.5), "whole numbers"),
-        (lambda post: bc.quadrature.tensor(INPUTS, 4), "between the values of 'n'"),
+        (lambda post: bc.quadrature.tensor(INPUTS, [3, 4, 3]), "between the values of 'n'"),
     ],
 )
 def test_what_is_no_value_is_refused(post, ask, cause):
@@ -82,15 +82,13 @@ def test_what_is_no_value_is_refused(post, ask, cause):
         ask(post)
 
 
-@pytest.mark.parametrize(
-    "law", [bc.Categorical(range(4)), bc.Integer(0, 3), bc.Discrete(range(4), [0.25] * 4)]
-)
+@pytest.mark.parametrize("law", [bc.Categorical(range(4)), bc.Integer(0, 3)])
 def test_a_coded_material_has_nothing_between_its_codes(law):
     inputs = bc.Inputs({"material": law, "a": bc.Uniform(0, 1)})
     x = inputs.sample(24)
     post = bc.fit(inputs, x, np.take([3, 1, 4, 2], x[:, 0].astype(int)) + x[:, 1])
     assert post.predict([2, 0.5]).value == pytest.approx(4.5, abs=0.01)
-    with pytest.raises(ValueError, match="1.5"):
+    with pytest.raises(ValueError, match=r"is 1\.5"):
         post.predict([1.5, 0.5])
 
 

@@ -48,26 +48,20 @@ def post():
     return bc.fit(CUBE, CUBE.sample(40), smooth(CUBE.sample(40)))
 
 
-@pytest.mark.parametrize(
-    "ends", [[(0.3, 0.6), (0, 0.5), (0, 1)], [(0.3, 1.3), (0, 1), (-0.2, 0.8)]]
-)
-def test_narrower_and_shifted_laws_have_their_closed_forms(ends):
-    laws, held = {n: bc.Uniform(*pair) for n, pair in zip("abc", ends, strict=True)}, []
-    mean, variance = moments_of_growing(ends)
+def test_narrower_shifted_and_dependent_laws_have_their_closed_forms():
+    dependent, held = bc.Inputs(dict(NORMALS), {("a", "b"): 0.6}), []
     for seed in range(10):
         x = CUBE.sample(25, seed)
-        other = bc.fit(CUBE, x, growing(x), seed=seed).under(laws)
-        assert other.mean().value == pytest.approx(mean, rel=0.02)
-        held += [holds(other.mean(), mean), holds(other.variance(), variance)]
-    assert np.mean(held) >= 0.9
-
-
-def test_a_dependent_law_has_its_closed_form():
-    laws, held = bc.Inputs(dict(NORMALS), {("a", "b"): 0.6}), []
-    for seed in range(10):
+        post = bc.fit(CUBE, x, growing(x), seed=seed)
+        for ends in [(0.3, 0.6), (0, 0.5), (0, 1)], [(0.3, 1.3), (0, 1), (-0.2, 0.8)]:
+            other = post.under({n: bc.Uniform(*pair) for n, pair in zip("abc", ends, strict=True)})
+            mean, variance = moments_of_growing(ends)
+            assert other.mean().value == pytest.approx(mean, rel=0.02)
+            assert other.variance().value == pytest.approx(variance, rel=0.05)
+            held += [holds(other.mean(), mean), holds(other.variance(), variance)]
         x = NORMALS.sample(20, seed)
-        other = bc.fit(NORMALS, x, np.sin(x[:, 0] / 2) * x[:, 1] + x[:, 0], seed=seed).under(laws)
-        held.append(holds(other.mean(), 0.3 * np.exp(-1 / 8)))
+        post = bc.fit(NORMALS, x, np.sin(x[:, 0] / 2) * x[:, 1] + x[:, 0], seed=seed)
+        held.append(holds(post.under(dependent).mean(), 0.3 * np.exp(-1 / 8)))
     assert np.mean(held) >= 0.9
 
 

@@ -315,7 +315,7 @@ def test_noisy_repeats_that_stop_at_a_bound():
     x, held = np.repeat(SQUARE.sample(20), 3, 0), []
     for seed in range(5):
         y = np.maximum(x @ [1, -1] + np.random.default_rng(seed).normal(0, 0.2, 60), 0)
-        post = bc.fit(SQUARE, x, y)
+        post = bc.fit(SQUARE, x, y, noise="learn")
         held.append([holds(post.noise(), 0.2), holds(post.mean(), 1 / 6)])
     assert (np.mean(held, axis=0) >= 0.8).all()
 

@@ -82,16 +82,17 @@ def test_a_prediction_is_of_the_mean_although_the_scatter_is_skewed():
     x, random = SQUARE.sample(300), np.random.default_rng(0)
     post = bc.fit(SQUARE, x, np.exp(2 * x[:, 0] + 0.7 * random.normal(size=300)), noise="random")
     assert np.mean(post(x) / np.exp(2 * x[:, 0] + 0.245)) == pytest.approx(1, abs=0.1)
-    assert post.quantile(0.01).value > 0
+    assert post.quantile(0.01).value == pytest.approx(0.38, abs=0.15)
 
 
 def test_counts_stay_whole_and_keep_their_bound():
     x = SQUARE.sample(40).repeat(5, axis=0)
-    post = bc.fit(SQUARE, x, np.random.default_rng(0).poisson(0.3 + 3 * x[:, 0]))
+    y = np.random.default_rng(0).poisson(0.3 + 3 * x[:, 0])
+    post = bc.fit(SQUARE, x, y)
     runs = post.simulate(x[:20])
     assert runs.min() == 0
     assert np.array_equal(runs, runs.round())
-    assert holds(post.probability(below=0), np.exp(-0.3) * -np.expm1(-3) / 3)
+    assert post.probability(below=0).value == pytest.approx((y == 0).mean(), abs=0.02)
 
 
 def test_outputs_keep_the_dependence_of_their_scatter():

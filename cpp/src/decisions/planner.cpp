@@ -158,7 +158,9 @@ void Planner::aim_at_failure(const Goal& goal, const std::vector<Limit>& limits,
   const ErrorRows rows = failure_rows(processes_, sides_of(limits, outputs_, processes_), goal.all,
                                       tail.proposal(), random, execution);
   criterion_ = error_reduction(processes_, rows, execution);
-  if (rows.relative > 0.02 || tail.proposal().regions().empty() || posterior_.model().any_random())
+  // The first runs have shown all that lies nearer.
+  if (rows.relative > 0.02 || tail.proposal().reach() < 2.6 || tail.proposal().regions().empty() ||
+      posterior_.model().any_random())
     return;
   const Matrix directions = random.normals(2000, posterior_.inputs().size()).rowwise().normalized();
   const Points x = at_scores(posterior_.inputs(), (tail.proposal().reach() + 0.5) * directions);

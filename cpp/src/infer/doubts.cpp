@@ -93,6 +93,17 @@ void add_missed_sites(const Structure& structure, std::size_t q, const Vector& z
     sites.push_back(training.chosen[site]);
 }
 
+// Whether these are most of some category's runs, which no others could then show to be wrong.
+bool speaks_for_a_category(const Problem& problem, const std::vector<Index>& rows) {
+  for (Index i = 0; i < problem.inputs.size(); ++i) {
+    const Eigen::ArrayXd values = problem.x.col(i);
+    for (const Index row : problem.inputs.law(i).is_categorical() ? rows : std::vector<Index>()) {
+      if (2 * (values(rows) == values[row]).count() >= (values == values[row]).count()) return true;
+    }
+  }
+  return false;
+}
+
 // Sets of runs to try, besides those that are doubted already.
 std::vector<std::vector<Index>> suspects(const Candidate& best, std::size_t q) {
   const Training& training = *best.structure.groups[q].training;
@@ -229,6 +240,7 @@ void try_doubts(
       for (std::vector<Index> rows : suspects(best, q)) {
         rows.insert(rows.end(), group.training->doubted.begin(), group.training->doubted.end());
         std::sort(rows.begin(), rows.end());
+        if (speaks_for_a_category(subject.problem, rows)) continue;
         std::vector<std::shared_ptr<const Training>> trainings;
         trainings.reserve(best.structure.groups.size());
         for (const GroupStructure& each : best.structure.groups) trainings.push_back(each.training);

@@ -107,11 +107,11 @@ Spectrum SpectrumPrior::decode(const Vector& z) const {
     const bool unordered = is_unordered(i);
     const double log_main = main_std * z[block(i) + own::main];
     for (int n = 0; n < layout_.top(i); ++n) {
-      const double fall = unordered ? std::log(layout_.top(i))
-                                    : curve.rate * curve.shape(log_degrees_[n]) +
-                                          (n % 2 == 0 ? curve.odd : curve.even).value -
-                                          degree_std * z[block(i) + own::size + n];
-      const double log_variance = level + curve.deviation - log_main - fall;
+      const double first = level + curve.deviation - log_main;
+      const double log_variance = unordered ? first - std::log(layout_.top(i))
+                                            : first - curve.rate * curve.shape(log_degrees_[n]) -
+                                                  (n % 2 == 0 ? curve.odd : curve.even).value +
+                                                  degree_std * z[block(i) + own::size + n];
       spectrum.factor[layout_.first(i) + n] = std::exp(std::max(log_variance, least_log_variance));
     }
     spectrum.main[i] = std::exp(log_main);

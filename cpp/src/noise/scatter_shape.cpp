@@ -114,14 +114,15 @@ Vector ScatterShape::losses(const Vector& residuals, const std::vector<Index>& o
   return out;
 }
 
-Matrix ScatterShape::quantiles(const Vector& residuals, Random* random) const {
+Matrix ScatterShape::quantiles(const Vector& residuals, const Vector& shares,
+                               Random* random) const {
   static const Vector levels =
       Vector::NullaryExpr(grid_size, [](Index k) { return normal_cdf(grid_score(k)); });
   const auto uniform = [&] { return random != nullptr ? random->uniform() : 0.5; };
   const auto normal = [&] { return random != nullptr ? random->normal() : 0; };
   const std::vector<Index> order = falling_order(-residuals);
-  Vector gaps = Vector::Ones(residuals.size() + 1);
-  for (double& gap : gaps) gap = random != nullptr ? -std::log(uniform()) : 1;
+  const double last_gap = random != nullptr ? -std::log(uniform()) : 1;
+
   const Eigen::Array2d powers{0.2 + 2.2 * uniform(), 0.2 + 2.2 * uniform()};
   const Eigen::Array2d factors = (0.3 * Eigen::Array2d{normal(), normal()}).exp();
   Matrix table(grid_size, cuts_.size() + 1);
@@ -137,11 +138,11 @@ Matrix ScatterShape::quantiles(const Vector& residuals, Random* random) const {
       const double weight = weights[bands_[order[k]]];
       if (weight == 0) continue;
       values[count] = residuals[order[k]];
-      below[count++] = sum += gaps[k] * (before + weight) / 2;
+      below[count++] = sum += shares[order[k]] * (before + weight) / 2;
       whole += before = weight;
     }
     values.conservativeResize(count);
-    below = Vector(below.head(count) / (sum + gaps[gaps.size() - 1] * (before + 1) / 2));
+    below = Vector(below.head(count) / (sum + last_gap * (before + 1) / 2));
     const double share = std::min(0.4, 10 / whole);
     const EndTail upper(values, 1 - below.array(), share, powers[0], factors[0]);
     const EndTail lower(-values.reverse(), below.reverse(), share, powers[1], factors[1]);

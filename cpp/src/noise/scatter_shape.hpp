@@ -22,9 +22,9 @@ class ScatterShape {
 
   /// The column that it changes along; negative for none.
   Index along() const { return along_; }
-  /// (scores, bands) Quantiles at a grid of normal scores: a draw, or without `random` their
-  /// centre.
-  Matrix quantiles(const Vector& residuals, Random* random) const;
+  /// (scores, bands) Quantiles at a grid of normal scores: a draw for these weights of the runs, or
+  /// without `random` their centre.
+  Matrix quantiles(const Vector& residuals, const Vector& shares, Random* random) const;
   /// From those, at a normal score and a value of the coordinate.
   double at(const Matrix& quantiles, double score, double coordinate) const;
 

@@ -15,6 +15,9 @@ namespace {
 // Every draw sorts their residuals.
 constexpr Index most_residuals = 3000;
 
+// The golden ratio spreads any stretch of these evenly between 0 and 1.
+double even_share(Index k) { return std::fmod(0.6180339887 * static_cast<double>(k + 1), 1.0); }
+
 Vector slopes_at(const Warp& warp, const Vector& z) {
   return warp.curved() ? z.unaryExpr([&](double at) { return warp.slope(at); }).eval()
                        : Vector::Ones(z.size());
@@ -25,17 +28,20 @@ Vector unconfined(const Warp& warp, Vector z) {
   return z;
 }
 
-// The extreme of the runs on the lower side, if several have it, or else 0 if none is below that;
-// but only if so many of the shape's would lie beyond it that the runs could not have missed them.
-double floor_of(const Vector& y, const Vector& simulated) {
+}  // namespace
+
+// The least run, if several have it, or else 0 if none is below that. The more of the model's runs
+// would lie beyond it, the less likely that the real ones missed them by chance.
+Scatter::Bound Scatter::floor_of(const Vector& y, const Vector& simulated) {
   const double least = y.minCoeff();
-  const double bound = (y.array() == least).count() > 2 ? least : least >= 0 ? 0 : -HUGE_VAL;
+  const bool piles_up = (y.array() == least).count() > 2;
+  if (!piles_up && least < 0) return {-HUGE_VAL, 0};
+  if (piles_up && least == 0) return {0, 1};
+  const double bound = piles_up ? least : 0;
   const double expected =
       (simulated.array() < bound).cast<double>().mean() * static_cast<double>(y.size());
-  return expected > 3 ? bound : -HUGE_VAL;
+  return {bound, 1 / (1 + (piles_up ? 20 : 4) * std::exp(-expected))};
 }
-
-}  // namespace
 
 Scatter::Scatter(const Model& model) : model_(model) {
   for (const Group& group : model.groups()) {
@@ -67,7 +73,7 @@ Scatter::Source Scatter::source_of(const Group& group) const {
   for (std::size_t row = 0; row < group.runs.site_of_row.size(); ++row) {
     if (group.runs.site_of_row[row] >= 0) rows.push_back(static_cast<Index>(row));
   }
-  Source source{&group, {}, {}, {}, {}};
+  Source source{&group, {}, {}, {}, {}, {}};
   std::map<Index, Index> renumbered;
   std::vector<Index> sites;
   for (const Index k : thin(static_cast<Index>(rows.size()), most_residuals)) {
@@ -78,6 +84,11 @@ Scatter::Source Scatter::source_of(const Group& group) const {
     source.of_rows.push_back(place->second);
   }
   source.sites = group.runs.sites.subset(sites);
+  const auto runs = static_cast<Index>(source.rows.size());
+  const Index each = std::max<Index>(3, 1500 / runs);
+  source.scores = Matrix::NullaryExpr(runs, each, [&](Index run, Index k) {
+    return normal_quantile((static_cast<double>(k) + even_share(run)) / static_cast<double>(each));
+  });
   return source;
 }
 
@@ -99,14 +110,54 @@ Vector Scatter::learn(Source& source, Index place, const Vector& z, const Vector
           ? ScatterShape(residuals, coordinates.leftCols(std::min<Index>(x.cols(), 30) + 1),
                          source.of_rows)
           : ScatterShape(y.size());
-  function.quantiles = function.shape.quantiles(residuals, nullptr);
   function.whole = own && (y.array() == y.array().round()).all();
-  Vector simulated = z(source.of_rows).replicate(10, 1);
-  add({0, function.shape, {}, {}, function.whole}, function.quantiles, warp, x.replicate(10, 1),
-      sizes(source.of_rows).replicate(10, 1),
-      Random(0, Stream::remainder).normals(simulated.size(), 1), simulated);
-  if (own) function.bounds = {floor_of(y, simulated), -floor_of(-y, -simulated)};
+  const auto central = [&] {
+    return drawn(source, place, unconfined(warp, z), sizes.cwiseProduct(slopes_at(warp, z)),
+                 nullptr);
+  };
+  if (own) {
+    Vector simulated = z(source.of_rows).replicate(10, 1);
+    add(function, {central().quantiles, {}, {}}, warp, x.replicate(10, 1),
+        sizes(source.of_rows).replicate(10, 1),
+        Random(0, Stream::remainder).normals(simulated.size(), 1).replicate(1, size()), simulated);
+    function.lower = floor_of(y, simulated);
+    function.upper = floor_of(-y, -simulated);
+    function.upper.value *= -1;
+  }
+  function.central = central();
   return residuals;
+}
+
+// The same weights serve the residuals, the runs and their sites, so that the map mends only what
+// the rest gets wrong.
+Scatter::Drawn Scatter::drawn(const Source& source, Index place, const Vector& centres,
+                              const Vector& sizes, Random* random) const {
+  const Function& function = source.functions[place];
+  const auto uniform = [&] { return random != nullptr ? random->uniform() : 0.5; };
+  Vector y = model_.problem().y(source.rows, source.group->state.outputs[place]);
+  // A whole number stands for all that would round to it.
+  for (Index run = 0; run < y.size() && function.whole; ++run) y[run] += even_share(run) - 0.5;
+  const Vector weights = Vector::NullaryExpr(
+      y.size(), [&] { return -std::log(uniform()) / (random != nullptr ? 1 : std::log(2.0)); });
+  Drawn out{
+      function.shape.quantiles((y - centres(source.of_rows)).cwiseQuotient(sizes(source.of_rows)),
+                               weights, random),
+      {},
+      {}};
+  if (uniform() < function.lower.probability) out.bounds.lowest = function.lower.value;
+  if (uniform() < function.upper.probability) out.bounds.highest = function.upper.value;
+  if (source.group->size() > 1) return out;
+  const Index along = function.shape.along();
+  const Matrix simulated =
+      Matrix::NullaryExpr(y.size(), source.scores.cols(), [&](Index run, Index k) {
+        const Index site = source.of_rows[run];
+        return centres[site] +
+               sizes[site] *
+                   function.shape.at(out.quantiles, source.scores(run, k),
+                                     along > 0 ? source.sites.x(site, along - 1) : centres[site]);
+      });
+  out.map = {simulated, y, weights};
+  return out;
 }
 
 // Up to a factor, which cancels against that of the residuals.
@@ -119,9 +170,8 @@ Vector Scatter::typical_sizes(const Group& group, const Points& x) const {
   return (logs / static_cast<double>(2 * some.size())).exp();
 }
 
-void Scatter::add(const Function& function, const Matrix& quantiles, const Warp& warp,
-                  const Points& x, const Vector& sizes, const Matrix& scores,
-                  Eigen::Ref<Vector> values) {
+void Scatter::add(const Function& function, const Drawn& drawn, const Warp& warp, const Points& x,
+                  const Vector& sizes, const Matrix& scores, Eigen::Ref<Vector> values) {
   const Vector own = sizes.cwiseProduct(slopes_at(warp, values));
   values = unconfined(warp, values);
   const Index along = function.shape.along();
@@ -131,10 +181,10 @@ void Scatter::add(const Function& function, const Matrix& quantiles, const Warp&
   for (Index k = 0; k < values.size(); ++k) {
     const double score = column[shift > 0 ? (k + shift) % values.size() : k];
     const double run =
-        values[k] +
-        own[k] * function.shape.at(quantiles, score, along > 0 ? x(k, along - 1) : values[k]);
-    values[k] = std::clamp(function.whole ? std::round(run) : run, function.bounds.lowest,
-                           function.bounds.highest);
+        drawn.map(values[k] + own[k] * function.shape.at(drawn.quantiles, score,
+                                                         along > 0 ? x(k, along - 1) : values[k]));
+    values[k] = std::clamp(function.whole ? std::round(run) : run, drawn.bounds.lowest,
+                           drawn.bounds.highest);
   }
   Warp confining;
   std::tie(confining.bounds, confining.periodic) = std::tie(warp.bounds, warp.periodic);
@@ -156,7 +206,7 @@ Matrix Scatter::central(const Points& x, const Matrix& scores) const {
     const GroupState& state = source.group->state;
     const Vector sizes = typical_sizes(*source.group, x);
     for (Index q = 0; q < source.group->size(); ++q)
-      add(source.functions[q], source.functions[q].quantiles, state.scale.warp(q), x, sizes, own,
+      add(source.functions[q], source.functions[q].central, state.scale.warp(q), x, sizes, own,
           values.col(state.outputs[q]));
   }
   return values;
@@ -164,10 +214,10 @@ Matrix Scatter::central(const Points& x, const Matrix& scores) const {
 
 ScatterDraws::ScatterDraws(const Scatter& scatter, const Group& group, const Member& member,
                            const GroupDraws& draws, const Points& x)
-    : source_(
+    : scatter_(scatter),
+      source_(
           &*std::find_if(scatter.sources_.begin(), scatter.sources_.end(),
                          [&](const Scatter::Source& source) { return source.group == &group; })),
-      y_(scatter.model_.problem().y),
       x_(x),
       design_(draws.design(source_->sites.x)) {
   const auto* noise = group.state.draws[&member - group.members.data()].noise<LearnedNoise>();
@@ -191,12 +241,9 @@ void ScatterDraws::to_runs(const GroupDraws& draws, Index k, const OutputScale& 
     const Vector centres =
         sites.y.col(q).array() - shares * (sites.y.col(q) - unconfined(warp, z.col(q))).array() -
         slopes * (shares * rests[q]).sqrt() * random.normals(sites.size(), 1).array();
-    const Vector residuals =
-        (y_(source_->rows, draws.map().outputs[q]) - centres(source_->of_rows))
-            .cwiseQuotient(Vector(slopes * at_sites_.array())(source_->of_rows));
-    const Scatter::Function& function = source_->functions[q];
-    Scatter::add(function, function.shape.quantiles(residuals, &random), warp, x_, at_points_,
-                 scores, values.col(q));
+    Scatter::add(source_->functions[q],
+                 scatter_.drawn(*source_, q, centres, slopes * at_sites_.array(), &random), warp,
+                 x_, at_points_, scores, values.col(q));
   }
 }
 

@@ -1,11 +1,14 @@
 // The scatter of a random simulator, as more inputs: one standard normal score for each function.
 //
-//   run = function(x) + size(x) * shape(score)
+//   run = map(function(x) + size(x) * shape(score))
 //
 // The size is the learned noise, in the output's own units. The shape is that of the runs'
-// residuals about the same draw of the function, so the errors of the two are drawn together.
+// residuals about the same draw of the function, so the errors of the two are drawn together. The
+// rising map holds what a shift and a stretch cannot, such as a ceiling or two kinds of outcome: it
+// gives the model's runs at the sites the distribution of the real ones.
 #pragma once
 
+#include "noise/quantile_map.hpp"
 #include "noise/scatter_shape.hpp"
 #include "posterior/model.hpp"
 
@@ -32,12 +35,24 @@ class Scatter {
  private:
   friend class ScatterDraws;
 
+  // One draw of a function's scatter.
+  struct Drawn {
+    Matrix quantiles;
+    QuantileMap map;
+    Range bounds;
+  };
+  // One that no run passes, and the probability that none can.
+  struct Bound {
+    double value;
+    double probability;
+  };
   struct Function {
-    Index score;
+    Index score = 0;
     ScatterShape shape;
-    Matrix quantiles;  // Central ones.
-    Range bounds;      // That the runs keep, but the shape would not.
-    bool whole;        // Whether every run is a whole number.
+    Bound lower{-HUGE_VAL, 0};
+    Bound upper{HUGE_VAL, 0};
+    bool whole = false;  // Whether every run is a whole number.
+    Drawn central;
   };
   // Some runs of a group.
   struct Source {
@@ -46,16 +61,21 @@ class Scatter {
     std::vector<Index> rows;
     std::vector<Index> of_rows;  // Their sites.
     std::vector<Function> functions;
+    Matrix scores;  // (runs, any) At which the model makes its own runs there.
   };
 
   Source source_of(const Group& group) const;
   /// Finds the shape of one function, and returns its central residuals.
   Vector learn(Source& source, Index place, const Vector& z, const Vector& sizes) const;
   Vector typical_sizes(const Group& group, const Points& x) const;
+  /// Given the function's (sites) values and the scatter's sizes there, in the output's units.
+  /// Without `random`, the centre of such draws.
+  Drawn drawn(const Source& source, Index place, const Vector& centres, const Vector& sizes,
+              Random* random) const;
+  static Bound floor_of(const Vector& y, const Vector& simulated);
   /// From values of one function on the scale of its warp to runs, in place.
-  static void add(const Function& function, const Matrix& quantiles, const Warp& warp,
-                  const Points& x, const Vector& sizes, const Matrix& scores,
-                  Eigen::Ref<Vector> values);
+  static void add(const Function& function, const Drawn& drawn, const Warp& warp, const Points& x,
+                  const Vector& sizes, const Matrix& scores, Eigen::Ref<Vector> values);
 
   const Model& model_;
   std::vector<Source> sources_;
@@ -75,8 +95,8 @@ class ScatterDraws {
                Random& random, Matrix& values) const;
 
  private:
+  const Scatter& scatter_;
   const Scatter::Source* source_;
-  const Matrix& y_;
   const Points& x_;
   Matrix design_;  // At the sites.
   Vector at_sites_;

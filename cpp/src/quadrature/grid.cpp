@@ -117,7 +117,7 @@ struct Grid::Plan {
     }
     for (Index i = 0; i < inputs.size(); ++i) {
       const Law& law = independent.law(i);
-      require(!law.only_atoms() || std::all_of(physical[i].begin(), physical[i].end(),
+      require(!law.only_atoms() || std::all_of(nodes.col(i).begin(), nodes.col(i).end(),
                                                [&](double x) { return law.admits(x); }),
               "this grid has nodes between the values of '", inputs.name(i),
               "'; give it a node for each, or use a sample");

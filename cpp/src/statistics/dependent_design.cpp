@@ -53,8 +53,8 @@ Points by_neighbours(const JointSample& joint, const Walk& walk, const Matrix& n
   const Matrix scores = joint.scores(others, walk.order);
   const Index count = normals.rows();
   Points x(count * static_cast<Index>(walk.cuts.size()), joint.x.cols());
-  // Ties are broken at random, and with no input kept all are tied.
-  const Eigen::ArrayXd jitter = 1e-9 * random.normals(2 * scores.rows(), 1);
+  // It is any of those that are about as near, or the error of one choice would be in every set.
+  const Eigen::ArrayXd jitter = 0.005 * random.normals(2 * scores.rows(), 1);
   for (Index k = 0; k < count; ++k) {
     Eigen::ArrayXd squares = jitter.segment(random.below(scores.rows()), scores.rows());
     if (const auto own = std::find(others.begin(), others.end(), rows[k]); own != others.end())

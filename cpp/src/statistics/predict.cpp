@@ -1,7 +1,6 @@
 // The spread of a prediction is taken about the value that is reported, so it also holds what the
 // predictor leaves out.
 #include "bayeschaos/posterior.hpp"
-#include "rows/responses.hpp"
 #include "statistics/mixed_outputs.hpp"
 #include "statistics/output_covariance.hpp"
 #include "support/dense.hpp"
@@ -45,36 +44,9 @@ std::pair<Matrix, Matrix> spread_about(const Group& group, const Rows& points,
   return {whole.sqrt().matrix() * units.asDiagonal(), (-evenness.min(1.0).log()).sqrt()};
 }
 
-// If the runs have only an input's few values, the fit says nothing of what lies between them.
-void refuse_gaps(const Problem& problem, const PointsRef& x) {
-  problem.inputs.check_shape(x);
-  for (Index i = 0; i < x.cols(); ++i) {
-    const Law& law = problem.inputs.law(i);
-    if (law.definition().kind != LawDefinition::Kind::discrete || law.atoms() < 2 ||
-        has_slopes(law))
-      continue;
-    const Eigen::ArrayXd atoms = law.definition().points;
-    const double slack =
-        0.02 * (atoms.tail(atoms.size() - 1) - atoms.head(atoms.size() - 1)).minCoeff();
-    const auto is_between = [&](double value) {
-      return law.admits(value) && (atoms - value).abs().minCoeff() > slack;
-    };
-    const auto found = std::find_if(x.col(i).begin(), x.col(i).end(), is_between);
-    if (found == x.col(i).end() ||
-        std::any_of(problem.x.col(i).begin(), problem.x.col(i).end(), is_between))
-      continue;
-    throw RowError(found - x.col(i).begin(),
-                   text("input '", problem.inputs.name(i), "' is ", *found,
-                        ", between the values of ", law.description(),
-                        ", where no run was made. To predict there, fit it with a continuous law"));
-  }
-}
-
 }  // namespace
-
 Estimate Posterior::predict(const PointsRef& x, const Execution& execution) const {
   if (model_->mixing() != nullptr) return mixed::predict(*this, x, execution);
-  refuse_gaps(model_->problem(), x);
   Points value = model_->fitted_mean(x, execution);
   Points std(x.rows(), outputs());
   Points unevenness(x.rows(), outputs());

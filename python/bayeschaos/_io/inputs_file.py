@@ -61,7 +61,7 @@ _IN_SCIPY = {
 
 
 def read_inputs(path: str | PathLike[str]) -> Inputs:
-    """Read the laws in an `[inputs]` table, and any `[correlation]`, `[samples]` and `[outputs]`."""
+    """Read the laws in `[inputs]`, and any `[correlation]`, `[samples]` and `[outputs]`."""
     text = read_text(Path(path))
     try:
         return inputs_of(tomllib.loads(text), Path(path).parent)

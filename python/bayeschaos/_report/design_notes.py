@@ -40,8 +40,8 @@ def _outside(inputs: Inputs, x: Array) -> Iterator[str]:
     outside = ~inputs._admit(x)
     if names := [name for name, column in zip(inputs, outside.T, strict=True) if column.any()]:
         yield (
-            f"{outside.any(axis=1).sum()} of the runs lie outside the laws of {listed(names)}. They "
-            "are used in the fit, and the statistics are over the laws alone. If you did not "
+            f"{outside.any(axis=1).sum()} of the runs lie outside the laws of {listed(names)}. "
+            "They are used in the fit, and the statistics are over the laws alone. If you did not "
             "expect such runs, check the laws and their units."
         )
 

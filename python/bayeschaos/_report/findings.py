@@ -304,8 +304,8 @@ def _run_notes(diagnostics: Diagnostics, failed: list[int], runs: int) -> Iterat
         yield _failure_note(failed)
     if diagnostics.repeats_disagree and diagnostics.random:
         yield (
-            "Repeated runs disagree, so the simulator is taken to be random, and its scatter is part "
-            "of every statistic. If it is only an error of the runs, fit with noise='learn'."
+            "Repeated runs disagree, so the simulator is taken to be random, and its scatter is "
+            "part of every statistic. If it is only an error of the runs, fit with noise='learn'."
         )
     elif diagnostics.repeats_disagree:
         yield "Repeated runs disagree, so the simulator is noisy, and its noise was learned."

@@ -101,9 +101,9 @@ def _text(value: float | str, aprepro: bool) -> str:
 def parameters_text(
     run: int, point: Mapping[str, float | str], outputs: Sequence[str], aprepro: bool
 ) -> str:
-    """An int or a text in `point` is a discrete variable. Only the responses' values are asked for."""
+    """An int or a text in `point` is a discrete variable. Only values are asked for."""
     reals = [name for name, value in point.items() if not isinstance(value, int | str)]
-    entries: list[tuple[str, float]] = [
+    entries: list[tuple[str, float | str]] = [
         ("DAKOTA_VARS" if aprepro else "variables", len(point)),
         *point.items(),
         ("DAKOTA_FNS" if aprepro else "functions", len(outputs)),

@@ -1,0 +1,23 @@
+// A rising map that takes the quantiles of one weighted sample to those of another.
+#pragma once
+
+#include "bayeschaos/types.hpp"
+
+namespace bayeschaos {
+
+class QuantileMap {
+ public:
+  /// The identity.
+  QuantileMap() = default;
+  /// `from` is (runs, any), and each of its rows shares the weight of one entry of `to`.
+  QuantileMap(const Matrix& from, const Vector& to, const Vector& weights);
+
+  /// Straight between its knots, and a shift beyond them.
+  double operator()(double value) const;
+
+ private:
+  Vector from_;
+  Vector to_;
+};
+
+}  // namespace bayeschaos

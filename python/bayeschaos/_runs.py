@@ -100,6 +100,8 @@ def noise_of(noise: Any, outputs: Sequence[str]) -> Array:
     """Known noise as (1 or runs, 1 or outputs)."""
     ordered = in_order(noise, outputs, "noise")
     if isinstance(ordered, list) and ordered is not noise:  # by the outputs' names
+        if any(isinstance(each, str) for each in ordered):
+            raise ValueError("'learn' and 'random' are for all the outputs; fit the others apart")
         columns = [flat(each, "noise") for each in ordered]
         if len({len(column) for column in columns} - {1}) > 1:
             raise ValueError("the outputs' noises differ in length")

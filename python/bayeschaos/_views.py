@@ -2,6 +2,7 @@
 
 from functools import singledispatch
 from pathlib import Path
+from typing import Any
 
 
 @singledispatch
@@ -15,5 +16,10 @@ def html(result: object) -> str:
 
 
 @singledispatch
-def write_page(result: object, path: Path) -> None:
+def write_code(result: object, path: Path) -> None:
+    raise TypeError(f"a {type(result).__name__} cannot be exported")
+
+
+@singledispatch
+def write_page(result: object, path: Path, *asked: Any) -> None:
     raise TypeError(f"a {type(result).__name__} has no report")

@@ -17,6 +17,8 @@ from bayeschaos._salib import is_problem, laws_of
 from bayeschaos.laws import Categorical, Empirical, Fixed, Law, as_law, restored
 from bayeschaos.outputs import Output, by_name
 
+_LEAST_ROWS = 20_000
+
 
 class Inputs(Mapping[str, Law]):
     """Inputs by name. Their order is that of the columns of every array.
@@ -82,7 +84,8 @@ class Inputs(Mapping[str, Law]):
         if not others:
             return cls(laws)._join(points)
         rest = Inputs(others)
-        return cls({**laws, **rest})._join(np.hstack([points, rest._sample(len(points))]))
+        points = _repeated(points)
+        return cls({**laws, **rest})._join(np.hstack([points, rest._sample(len(points), 1)]))
 
     def _join(self, samples: Array) -> Self:
         """While it is being built: makes these its joint law."""
@@ -96,7 +99,8 @@ class Inputs(Mapping[str, Law]):
         places = [self._position(name) for name in given]
         laws = {**self, **{name: _like(self[name], law, name) for name, law in given.items()}}
         if given._core.sampled or (self._core.sampled and len(places) < len(self)):
-            count = len((given if given._core.sampled else self)._core.samples)
+            rows = (given if given._core.sampled else self)._core.samples
+            count = len(rows if len(places) == len(self) else _repeated(rows))
             points, joint = self._sample(count).copy(), Inputs(laws, outputs=self._outputs)
             for place, name, column in zip(places, given, given._sample(count, 1).T, strict=True):
                 points[:, place] = joint[name]._encoded(given[name]._shown(column), name)
@@ -293,6 +297,13 @@ class Inputs(Mapping[str, Law]):
             raise ValueError("the columns of X differ in length") from None
 
 
+def _repeated(samples: Array) -> Array:
+    """Each row so often that the other inputs beside them can take many values."""
+    return np.tile(
+        samples, (-(-_LEAST_ROWS // max(len(samples), 1)) if len(samples) >= 20 else 1, 1)
+    )
+
+
 def _margin(column: Any, name: str) -> Law:
     if not any(isinstance(value, str) for value in np.ravel(np.asarray(column, dtype=object))):
         values = flat(column, f"column {name!r}")
@@ -301,6 +312,10 @@ def _margin(column: Any, name: str) -> Law:
             raise ValueError(f"sample {row} of {name!r}, counted from 0, is {values[row]}")
         return Empirical(values) if values.size and np.ptp(values) else Fixed(values[:1].sum())
     counts = Counter(column)
+    if odd := [value for value in counts if not isinstance(value, str)]:
+        raise ValueError(f"column {name!r} holds names, but one of its samples is {odd[0]!r}")
+    if len(counts) > 40:
+        raise ValueError(f"column {name!r} holds {len(counts)} names; the limit is 40 categories")
     return Categorical(counts, [count / len(column) for count in counts.values()])
 
 

@@ -185,6 +185,12 @@ def _notes(core: _core.Posterior, layout: Layout, limits: Limits) -> Iterator[st
                 f"In every run {limit._words(layout)}, so the chance of breaking that limit is an "
                 "extrapolation. Do the runs that `suggest` gives for it."
             )
+        doubted = core.report(layout.position(limit.output)).doubted
+        if broken := [row for row in doubted if not low <= y[row] <= high]:
+            yield (
+                f"The runs at {listed(broken)}, counted from 0, break a limit, but are set aside "
+                "as far from all others. If they are right, failures are far likelier than this."
+            )
     if layout.inputs._core.sampled:
         count = len(layout.inputs._core.samples)
         yield f"The inputs are {count} samples, which cannot show a chance below 1 in {count}."

@@ -155,6 +155,10 @@ def integral(over: Mapping[str, Any], at: Mapping[str, ArrayLike] | None = None)
     """Over a box, as {"x": (0, 1)}, with others held `at` values; the rest are averaged by law."""
     if not isinstance(over, Mapping) or not isinstance(at, Mapping | None):
         raise ValueError("name the inputs, as over={'x': (0, 1)} and at={'y': 0.5}")
+    if named := [name for name, x in (at or {}).items() if isinstance(x, str)]:
+        raise ValueError(
+            f"{named[0]!r} is held at a name; give its place in the list, or use `under`"
+        )
     held = {name: _one_each(x, f"the value of {name!r}") for name, x in (at or {}).items()}
     box = {name: floats(ends, f"the range of {name!r}").copy() for name, ends in over.items()}
     for name, ends in box.items():

@@ -18,6 +18,7 @@ from bayeschaos._labels import check_alignment
 from bayeschaos._layout import Layout, Series
 from bayeschaos._runs import noise_of, runs_of, warn_of_failures
 from bayeschaos._series import as_fitted, positions_of
+from bayeschaos.calibration import Calibration
 from bayeschaos.checks import LeaveOneOut
 from bayeschaos.decisions import Decisions
 from bayeschaos.estimate import Estimate
@@ -25,8 +26,10 @@ from bayeschaos.functions import Function, Polynomial
 from bayeschaos.inputs import Inputs
 from bayeschaos.insights import ActiveDirections, CheaperCheck
 from bayeschaos.laws import Categorical
+from bayeschaos.limits import Limits
 from bayeschaos.linear import Functional
 from bayeschaos.observe import Observation, cores_of
+from bayeschaos.optimum import Optimum, Pareto
 from bayeschaos.sobol import Sobol
 
 
@@ -43,10 +46,12 @@ class Posterior(Decisions):
 
     def __call__(self, X: Any) -> Any:
         """The posterior mean alone: the fast path."""
+        self._core.check_mean()
         return self._mean(X)
 
     def gradient(self, X: Any) -> Array:
         """The gradient of the posterior mean, with the inputs on the last axis."""
+        self._core.check_mean()
         return self._mean.gradient(X)
 
     def predict(self, X: Any) -> Estimate:
@@ -224,9 +229,26 @@ class Posterior(Decisions):
         }
         return joined(frames, 0).swaplevel().loc[list(self.outputs)]
 
-    def report(self, path: str | PathLike[str]) -> None:
-        """Write one self-contained HTML page, for a reader who does not know the method."""
-        _views.write_page(self, Path(path))
+    def report(
+        self,
+        path: str | PathLike[str],
+        *,
+        limits: Limits = (),
+        quantiles: ArrayLike = (),
+        optimum: Optimum[Any] | Pareto[Any] | None = None,
+        calibration: Calibration | None = None,
+    ) -> None:
+        """Write one self-contained HTML page, for a reader who does not know the method.
+
+        limits: whose chances of being broken it is to show.
+        quantiles: probabilities, such as 0.99, to show besides 0.05, 0.5 and 0.95.
+        optimum, calibration: results of this posterior, which then lead the page.
+        """
+        _views.write_page(self, Path(path), limits, quantiles, optimum, calibration)
+
+    def export(self, path: str | PathLike[str]) -> None:
+        """Write the model as one C99 file. wing.c has `wing`, `wing_gradient` and `wing_std`."""
+        _views.write_code(self, Path(path))
 
     def _repr_html_(self) -> str:
         return _views.html(self)

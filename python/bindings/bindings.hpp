@@ -42,6 +42,7 @@ void bind_quadrature(py::module_& module);
 void bind_distribution(py::module_& module);
 void bind_derive(py::module_& module);
 void bind_storage(py::module_& module);
+void bind_description(py::module_& module);
 
 /// Has Python cancel the work of daemon threads before it exits.
 void cancel_at_exit();

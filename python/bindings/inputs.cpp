@@ -60,6 +60,7 @@ void bind_inputs(py::module_& module) {
       .def_property_readonly("sampled", &Inputs::sampled)
       .def_property_readonly("samples", &Inputs::samples)
       .def("sample", &Inputs::sample, Unlocked())
+      .def("from_scores", &Inputs::from_scores, Unlocked())
       .def("check", &Inputs::check)
       .def("name", &Inputs::name)
       .def("law", &Inputs::law)

@@ -45,4 +45,5 @@ PYBIND11_MODULE(_core, module) {
   bayeschaos::python::bind_derive(module);
   bayeschaos::python::bind_storage(module);
   bayeschaos::python::bind_decisions(module);
+  bayeschaos::python::bind_description(module);
 }

@@ -103,6 +103,7 @@ void bind_posterior(py::module_& module) {
       .def_property_readonly("series", &Posterior::series)
       .def_property_readonly("x", &Posterior::x)
       .def_property_readonly("y", &Posterior::y)
+      .def("check_mean", &Posterior::check_mean)
       .def_property_readonly("mean_function", &Posterior::mean_function)
       .def_property_readonly("coregional", &Posterior::coregional)
       .def("projections", of_posterior<std::vector<Index>>(std::mem_fn(&Posterior::projections)))

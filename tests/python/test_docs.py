@@ -27,7 +27,9 @@ COMMANDS = snippets("sh\n(?=cd |bayeschaos )")
 
 @pytest.fixture
 def clone(tmp_path, monkeypatch):
-    left_over = shutil.ignore_patterns("*.sqlite*", "*-runs", "*.html", "todo.csv", "next.csv")
+    left_over = shutil.ignore_patterns(
+        "*.sqlite*", "*-runs", "*.html", "todo.csv", "next.csv", "sink.*", "predicted.csv"
+    )
     shutil.copytree(ROOT / "examples", tmp_path / "examples", ignore=left_over)
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PATH", sysconfig.get_path("scripts"), prepend=os.pathsep)

@@ -5,7 +5,7 @@ from graphlib import TopologicalSorter
 from pathlib import Path
 
 ROOT = Path(__file__).parents[2] / "python"
-LAYERS = {"_io": 1, "plot": 1, "_report": 2, "running": 3, "cli": 5, "__main__": 5}
+LAYERS = {"_io": 1, "plot": 1, "_export": 1, "_report": 2, "running": 3, "cli": 5, "__main__": 5}
 MODULES = {
     ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__"): path
     for path in (ROOT / "bayeschaos").rglob("*.py")

@@ -160,3 +160,13 @@ def test_samples_in_an_inputs_file(tmp_path):
     assert x[:, 0] + x[:, 1] == pytest.approx(1)
     assert np.array_equal(x[:, 2] == "steel", x[:, 0] < 0.25)
     assert x[:, 3].std() == pytest.approx(1, abs=0.4)
+
+
+def test_few_samples_of_one_input_leave_the_others_their_laws():
+    inputs = bc.Inputs({"a": bc.Uniform(0, 1), "b": bc.Normal(0, 1)})
+    x, few = inputs.sample(12), np.random.default_rng(0).uniform(0, 1, 40)
+    post = bc.fit(inputs, x, x.sum(axis=1)).under({"a": few})
+    assert post.std().value == pytest.approx(np.sqrt(1 + few.var()), rel=0.01)
+    assert post.probability(above=3).value == pytest.approx(0.009, rel=0.2)
+    with pytest.raises(ValueError, match="degree is fixed"):
+        bc.fit(inputs, x, x.sum(axis=1), degree=2).under({"a": bc.Uniform(0.5, 1.5)})

@@ -1,11 +1,8 @@
-"""Plots, tables and the report show the numbers that the posterior gives, and names as text."""
+"""Plots and tables show the numbers that the posterior gives, and names as text."""
 
-import base64
 import io
 import json
-import re
 from html.parser import HTMLParser
-from xml.etree import ElementTree
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -15,7 +12,6 @@ from numpy.testing import assert_allclose, assert_array_equal
 from pytest import approx
 
 import bayeschaos as bc
-from bayeschaos._report.page import _rounded
 from bayeschaos.cli import main
 from simulators import alike, fitted, smooth
 
@@ -42,12 +38,11 @@ def pair():
 class Page(HTMLParser):
     def __init__(self, text):
         super().__init__()
-        self.tags, self.text, self.sources = set(), "", []
+        self.tags, self.text = set(), ""
         self.feed(text)
 
     def handle_starttag(self, tag, attributes):
         self.tags |= {tag, *dict(attributes)}
-        self.sources += [value for key, value in attributes if key in ("src", "href")]
 
     def handle_data(self, data):
         self.text += data
@@ -112,33 +107,12 @@ def test_frames(post, pair):
     assert_array_equal(curve.to_frame(0.5).loc[curve.x, "low"], curve.interval(0.5)[0])
 
 
-def test_names_stay_text(tmp_path):
+def test_names_stay_text():
     inputs = dict.fromkeys(NASTY[:2], bc.Uniform(-1, 1))
     post = fitted(lambda x: {NASTY[2]: smooth(x)}, bc.Inputs(inputs), 15)
-    post.report(tmp_path / "out.html")
-    report = Page((tmp_path / "out.html").read_text(encoding="utf-8"))
-    for page in report, Page(post._repr_html_()), Page(post.sobol()._repr_html_()):
+    for page in Page(post._repr_html_()), Page(post.sobol()._repr_html_()):
         assert not page.tags & {"script", "onerror", "link"}
         assert all(name in page.text for name in NASTY)
-    assert len(report.sources) == 5
-    assert all(source.startswith("data:image/svg+xml;base64,") for source in report.sources)
-    bars = ElementTree.fromstring(base64.b64decode(report.sources[1].split(",")[1]))
-    assert set(NASTY[:2]) <= set(bars.itertext())
-    assert re.search("The answer.*How far to trust it.*What to run next", report.text, re.DOTALL)
-
-
-@pytest.mark.parametrize(
-    ("outputs", "phrase"),
-    [
-        (lambda x: np.full(len(x), 3.0), "is 3 in every run"),
-        (lambda x: np.outer(smooth(x), np.arange(30)), "30 outputs are taken together"),
-        (lambda x: np.sin(99 * x.sum(1)), "Take care"),
-        (lambda x: np.c_[smooth(x), 0 * x[:, 0]], "The check is passed"),
-    ],
-)
-def test_reports_of_other_fits(tmp_path, outputs, phrase):
-    fitted(outputs, CUBE, 20).report(tmp_path / "out.html")
-    assert phrase in Page((tmp_path / "out.html").read_text(encoding="utf-8")).text
 
 
 def test_commands_report_and_calibrate(tmp_path, monkeypatch, capsys):
@@ -177,7 +151,6 @@ def test_an_input_over_decades_keeps_its_small_values(tmp_path):
     post = bc.fit(inputs, x, np.sin(np.log(x[:, 0]) / 3) + x[:, 1])
     assert bc.plot.main_effect(post, "a").get_xscale() == "log"
     assert bc.plot.surface(post, "b", "a")[0].get_yscale() == "log"
-    assert float(_rounded(post, 0, 0.00195123456)) == 0.0019512
 
 
 def test_calibrate_names_bad_runs(tmp_path, monkeypatch, capsys):

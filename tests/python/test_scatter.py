@@ -159,3 +159,47 @@ def test_scatter_on_the_command_line(tmp_path, capsys):
         found["random"]["std"]["value"], rel=0.1
     )
     assert found["learn"]["scatter_share"] is found["random"]["std_with_noise"] is None
+
+
+def _repeated_runs():
+    inputs = bc.Inputs({"a": bc.Uniform(0, 1), "b": bc.Uniform(0, 1)})
+    return inputs, inputs.sample(40).repeat(5, axis=0), np.random.default_rng(0)
+
+
+@pytest.mark.parametrize("noise", ["random", None])
+def test_a_rare_outcome_is_not_taken_for_diverged_runs(noise):
+    inputs, x, random = _repeated_runs()
+    y = x[:, 0] + 0.1 * random.normal(size=200) + 10 * (np.arange(200) % 33 == 7)
+    low, high = bc.fit(inputs, x, y, noise=noise).probability(above=5).interval()
+    assert 0.003 < low < 0.03 < high < 0.1
+
+
+def test_a_curved_function_of_random_runs_has_no_prediction():
+    inputs, x, random = _repeated_runs()
+    post = bc.fit(inputs, x, 2 * x[:, 0] + 0.5 * random.normal(size=200), noise="random")
+    assert post.derive(lambda y: 3 * y + 1)(x[0]) == pytest.approx(3 * post(x[0]) + 1)
+    above = post.derive(lambda y: 1.0 * (y > 1))
+    assert above.mean().value == pytest.approx(0.5, abs=0.06)
+    assert "mean" in str(above)
+    for ask in above, above.predict, lambda _: above.minimum(), lambda _: above.main_effect("a"):
+        with pytest.raises(ValueError, match="not linear"):
+            ask(x[0])
+
+
+def test_runs_keep_to_the_values_that_they_show():
+    inputs, x, random = _repeated_runs()
+    positive = bc.fit(inputs, x, np.exp(2 * x[:, 0] + random.normal(size=200)), noise="random")
+    assert positive.quantile(0.001).value > 0
+    coin = bc.fit(inputs, x, 1.0 * (random.random(200) < 0.1 + 0.8 * x[:, 0]), noise="random")
+    assert set(coin.simulate([0.8, 0.5], 2000)) == {0, 1}
+
+
+def test_a_study_of_few_points_repeats_them():
+    random = np.random.default_rng(0)
+    done = bc.study(
+        lambda x: x[:, 0] + random.normal(size=len(x)),
+        {"n": bc.Integer(1, 3)},
+        budget=12,
+        noise="random",
+    )
+    assert (done.reason, len(done.runs)) == ("budget", 12)

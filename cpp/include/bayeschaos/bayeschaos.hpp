@@ -3,6 +3,7 @@
 
 #include "bayeschaos/calibrate.hpp"
 #include "bayeschaos/derive.hpp"
+#include "bayeschaos/description.hpp"
 #include "bayeschaos/distribution.hpp"
 #include "bayeschaos/fit.hpp"
 #include "bayeschaos/insights.hpp"

@@ -160,6 +160,9 @@ class Posterior {
   Posterior update(const PointsRef& x, const Matrix& y, const Extras& extras = {},
                    Refit refit = Refit::all, const Execution& execution = {}) const;
 
+  /// Throws std::invalid_argument for a quantity that is derived from a random simulator by a
+  /// function that is not linear. Its mean function is then not the mean of the runs.
+  void check_mean() const;
   const Model& model() const { return *model_; }
   const std::shared_ptr<const Model>& shared_model() const { return model_; }
 

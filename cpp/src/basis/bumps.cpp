@@ -36,6 +36,8 @@ Matrix approximate(const Bumps& bumps, const Matrix& values, double negligible) 
     // What they miss is the jitter times themselves. Once that stops falling, they only grow.
     const double next = jitter * jitter * rows.squaredNorm() / static_cast<double>(bumps.size());
     if (step < 4 && next > missed / 10) break;
+    // The rounding of so large a sum would reach the tenth digit, which a small gain is not worth.
+    if (rows.norm() > 1e5 && missed <= 100 * negligible) break;
     best = rows.transpose();
     missed = next;
   }

@@ -50,6 +50,7 @@ Points likely_optima(const Process& process, const Region& region, const Points&
 
 Optimum optimum(const Posterior& posterior, const Target& target, Index output,
                 const Execution& execution) {
+  posterior.model().check_mean();
   if (!target.limits.empty()) return optimum_within(posterior, target, output, execution);
   const Minimiser& minimiser = posterior.model().problem().options.minimiser;
   const Process process =

@@ -250,6 +250,11 @@ void try_doubts(
         if (std::count(constant.begin(), constant.end(), false) == 0 ||
             8 * (subject_sites - trainings[q]->runs.sites.size()) > subject_sites)
           continue;
+        // Of a random simulator, far runs are its rare outcomes. Only a lone one is doubted, and
+        // only if nobody said that it is random.
+        if (trainings[q]->runs.random &&
+            (rows.size() > 1 || subject.problem.options.noise.kind == Noise::Kind::random))
+          continue;
         // Repeats that then all agree exactly rule out noise, whatever its density at them.
         const MergedRuns& left = trainings[q]->runs;
         const bool decisive = group.training->runs.repeats_disagree && !left.repeats_disagree &&

@@ -114,6 +114,13 @@ class CategoricalKernel final : public Kernel {
               (whole.variances.array() + 1) * dense::row_squares(own).array()};
     }
 
+    bool describe(Record& kernel) const override {
+      return inner_->describe(kernel.whole("category", kernel_.input_)
+                                  .reals("amounts", kernel_.loadings_)
+                                  .reals("row_amounts", loadings_)
+                                  .reals("level", level_));
+    }
+
    private:
     const CategoricalKernel& kernel_;
     Matrix loadings_;

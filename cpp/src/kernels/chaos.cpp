@@ -1,5 +1,6 @@
 #include "kernels/chaos.hpp"
 
+#include "basis/described.hpp"
 #include "kernels/kinds.hpp"
 #include "kernels/product_kernel.hpp"
 #include "kernels/row_table.hpp"
@@ -32,6 +33,38 @@ class ChaosCovariance final : public Covariance {
                          : rows_.columns_to_rows(summand_cross_covariance(
                                spectrum_, at.table(), rows_.table(), rows_.constants())),
             prior_variance(spectrum_, at.table())};
+  }
+
+  bool describe(Record& kernel) const override {
+    const Rows& rows = rows_.rows();
+    const Index summands = rows_.table().rows();
+    if (summands > 2500) return false;
+    std::vector<Index> used;
+    const Coordinates coordinates = map_.coordinates(rows.inputs, used);
+    Record product;
+    product.records("axes", {described(coordinates, used, spectrum_.layout.top_degrees())})
+        .reals("factor", spectrum_.factor)
+        .reals("main", spectrum_.main)
+        .real("interaction", spectrum_.interaction)
+        .whole("summands", summands);
+    if (values_only_) {
+      product.reals("x", rows.x).reals("t", rows.t);
+    } else {
+      const Matrix gather = rows_.columns_to_rows(Matrix::Identity(summands, summands));
+      std::vector<Index> pairs;
+      std::vector<double> weights;
+      for (Index k = 0; k < gather.size(); ++k) {
+        if (gather(k) == 0) continue;
+        pairs.insert(pairs.end(), {k / summands, k % summands});
+        weights.push_back(gather(k));
+      }
+      product.reals("table", rows_.table())
+          .reals("constants", rows_.constants())
+          .wholes("pairs", pairs)
+          .reals("weights", Vector::Map(weights.data(), static_cast<Index>(weights.size())));
+    }
+    kernel.records("products", {std::move(product)});
+    return true;
   }
 
  private:

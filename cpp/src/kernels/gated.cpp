@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "basis/described.hpp"
 #include "basis/encoding.hpp"
 #include "kernels/chaos.hpp"
 #include "kernels/kinds.hpp"
@@ -32,6 +33,13 @@ class GatedCovariance final : public Covariance {
     const Vector open = all_open(gates_, points.t);
     return {open.asDiagonal() * whole.cross * open_.asDiagonal(),
             open.cwiseProduct(whole.variances)};
+  }
+
+  bool describe(Record& kernel) const override {
+    std::vector<Record> gates;
+    gates.reserve(gates_.size());
+    for (const Gate& gate : gates_) gates.push_back(described(gate));
+    return inner_->describe(kernel.records("gates", std::move(gates)).reals("open", open_));
   }
 
  private:

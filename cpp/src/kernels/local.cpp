@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "basis/bumps.hpp"
+#include "basis/described.hpp"
 #include "kernels/kinds.hpp"
 #include "kernels/radial.hpp"
 #include "rows/readings.hpp"
@@ -139,6 +140,24 @@ class LocalKernel final : public Kernel {
       if (features_)
         cross(Eigen::indexing::all, others_) = points.of(features_->basis, coefficients_);
       return {std::move(cross), Vector::Constant(points.size(), kernel_.variance_)};
+    }
+
+    bool describe(Record& kernel) const override {
+      const std::vector<Index>& inputs = kernel_.shape_.inputs;
+      std::vector<Index> slopes = rows_.input;
+      for (Index& slope : slopes) {
+        const auto found = std::find(inputs.begin(), inputs.end(), slope);
+        if (slope >= 0) slope = found == inputs.end() ? Rows::other : found - inputs.begin();
+      }
+      Record local;
+      local.real("variance", kernel_.variance_)
+          .records("bumps", {described(kernel_.shape_.about(rows_.t))})
+          .wholes("places", rows_.place)
+          .wholes("slopes", slopes)
+          .wholes("other_rows", others_);
+      if (features_) local.records("others", {described(features_->basis, &coefficients_)});
+      kernel.records("nearby", {std::move(local)});
+      return true;
     }
 
    private:

@@ -19,6 +19,8 @@ class RowTable {
   const Matrix& table() const { return table_; }
   const Matrix& constants() const { return constants_; }
 
+  const Rows& rows() const { return rows_; }
+
   /// From a symmetric matrix between summands to one between rows, and its transpose.
   Matrix to_rows(const Matrix& between) const { return direct_ ? between : gather_.both(between); }
   Matrix to_summands(const Matrix& between) const {

@@ -102,7 +102,7 @@ Mixing Mixing::only(const std::vector<Index>& wanted) const {
 }
 
 Mixing Mixing::then(const std::function<Matrix(const Matrix&)>& function, Index count) const {
-  Mixing longer{passed, passed_from, fields, function, count};
+  Mixing longer{passed, passed_from, fields, function, count, curved};
   if (derivation)
     longer.derivation = [function, before = derivation](const Matrix& y) {
       return function(before(y));

@@ -35,6 +35,8 @@ struct Mixing {
   /// If not empty, it takes all of those to the `derived` outputs that are reported.
   std::function<Matrix(const Matrix&)> derivation;
   Index derived = 0;
+  /// Whether the derivation of an average differs from the average of derivations.
+  bool curved = false;
 };
 
 }  // namespace bayeschaos

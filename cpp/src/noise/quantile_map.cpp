@@ -29,7 +29,8 @@ Vector weighted_quantiles(const Matrix& values, const Vector& weights, const Vec
 }  // namespace
 
 // The last knots have a few runs beyond them.
-QuantileMap::QuantileMap(const Matrix& from, const Vector& to, const Vector& weights) {
+QuantileMap::QuantileMap(const Matrix& from, const Vector& to, const Vector& weights, Range bounds)
+    : bounds_(bounds) {
   const double reach = -normal_quantile(std::min(0.3, 2.3 / static_cast<double>(to.size())));
   const Vector levels =
       Vector::LinSpaced(2 + static_cast<Index>(6 * reach), -reach, reach).unaryExpr(&normal_cdf);
@@ -37,11 +38,19 @@ QuantileMap::QuantileMap(const Matrix& from, const Vector& to, const Vector& wei
   to_ = weighted_quantiles(to, weights, levels);
 }
 
+double QuantileMap::beyond(double value, Index end, Index inner, double bound) const {
+  const double ratio = (to_[end] - bound) / (to_[inner] - bound);
+  if (!(ratio > 0 && ratio < 1) || from_[end] == from_[inner]) return value - from_[end] + to_[end];
+  return bound +
+         (to_[end] - bound) * std::pow(ratio, (value - from_[end]) / (from_[end] - from_[inner]));
+}
+
 double QuantileMap::operator()(double value) const {
   if (from_.size() == 0) return value;
   const Index k = std::upper_bound(from_.begin(), from_.end(), value) - from_.begin();
-  if (k == 0) return value - from_[0] + to_[0];
-  if (k == from_.size()) return value - from_[k - 1] + to_[k - 1];
+  const Index span = std::min<Index>(3, from_.size() - 1);
+  if (k == 0) return beyond(value, 0, span, bounds_.lowest);
+  if (k == from_.size()) return beyond(value, k - 1, k - 1 - span, bounds_.highest);
   return to_[k - 1] + (value - from_[k - 1]) * (to_[k] - to_[k - 1]) / (from_[k] - from_[k - 1]);
 }
 

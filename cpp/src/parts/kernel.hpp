@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "basis/spectrum.hpp"
+#include "bayeschaos/description.hpp"
 #include "rows/rows.hpp"
 #include "support/bytes.hpp"
 
@@ -66,6 +67,8 @@ class Covariance {
   };
   /// Of the values at some points.
   virtual Prediction with(const Rows& points) const = 0;
+  /// Fills in the Kernel that exported code computes it by. If it cannot, draws stand for it.
+  virtual bool describe(Record& /*kernel*/) const { return false; }
 };
 
 /// Anything that a saved model holds under a tag.

@@ -27,6 +27,20 @@ Matrix at_runs(const Posterior& posterior, const std::function<Matrix(const Matr
   return values;
 }
 
+// Whether its values midway between runs are not midway between its values at them.
+bool is_curved(const Posterior& posterior, const std::function<Matrix(const Matrix&)>& function) {
+  std::vector<Index> rows;
+  for (Index row = 0; row < posterior.y().rows(); ++row) {
+    if (!posterior.y().row(row).hasNaN()) rows.push_back(row);
+  }
+  if (rows.empty()) return true;
+  const Matrix y = posterior.y()(rows, Eigen::indexing::all);
+  const Matrix values = function(y);
+  const Matrix gaps =
+      function((y + y.colwise().reverse()) / 2) - (values + values.colwise().reverse()) / 2;
+  return (gaps.colwise().norm().array() > 1e-9 * values.colwise().norm().array()).any();
+}
+
 // The noise is only marked, so that runs may lie a little outside the bounds.
 Posterior view_of(const Posterior& posterior, Mixing mixing, Matrix y, FitOptions options) {
   const Model& model = posterior.model();
@@ -57,8 +71,11 @@ Posterior derive(const Posterior& posterior, const std::function<Matrix(const Ma
   };
   FitOptions options;
   options.labels = std::move(labels);
-  return view_of(posterior, posterior.model().whole_mixing().then(checked, count),
-                 at_runs(posterior, checked, count), std::move(options));
+  Mixing mixing = posterior.model().whole_mixing().then(checked, count);
+  mixing.curved =
+      mixing.curved || (posterior.model().any_random() && is_curved(posterior, checked));
+  return view_of(posterior, std::move(mixing), at_runs(posterior, checked, count),
+                 std::move(options));
 }
 
 Posterior select_outputs(const Posterior& posterior, Index first, Index count) {

@@ -39,9 +39,9 @@ Embedding::Embedding(Inputs ours, Inputs theirs, const Matrix& subspace)
             "; give it the same categories as here, in the same order");
     const Index outside =
         values.col(k).unaryExpr([&](double value) { return !law.admits(value); }).count();
-    require(outside <= values.rows() / 200, "the cheaper simulator's input '", theirs_.name(k),
-            "' is ", law.description(), ", but here it goes from ", values.col(k).minCoeff(),
-            " to ", values.col(k).maxCoeff(), "; fit it over that range");
+    require(outside <= values.rows() / 200, "the cheaper simulator's or the prior's input '",
+            theirs_.name(k), "' is ", law.description(),
+            ", but here the laws or the runs go past that; fit it over that range");
   }
 }
 

@@ -119,6 +119,14 @@ bool Model::any_random() const {
   });
 }
 
+void Model::check_mean() const {
+  require(
+      !mixing_ || !mixing_->curved,
+      "this is derived from a random simulator by a function that is not linear, so its mean at "
+      "a point is not that function of the simulator's mean. Average what `simulate` gives, or "
+      "apply the function to the runs and fit those");
+}
+
 const Scatter& Model::scatter() const {
   if (latent_) return latent_->scatter();
   std::call_once(scatter_once_, [&] { scatter_ = std::make_shared<const Scatter>(*this); });

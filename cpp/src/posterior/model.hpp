@@ -45,6 +45,8 @@ class Model {
   /// Whether an output has scatter that is part of it.
   bool is_random(Index output) const;
   bool any_random() const;
+  /// Throws std::invalid_argument if its mean function is not the mean of the runs at a point.
+  void check_mean() const;
   /// Of the latent functions, made on first use.
   const Scatter& scatter() const;
 

@@ -73,9 +73,11 @@ Law covering_law(const std::string& name, const Law& fitted, const Law& other) {
   const bool whole = fitted.definition().kind == LawDefinition::Kind::integer;
   require(fitted.atoms() != 1, "'", name,
           "' was the same in every run, so they say nothing of its other values");
-  require(!fitted.is_categorical() && (!whole || other.atoms() > 0), "'", name,
-          "' takes only the values of ", fitted.description(), ", and so cannot be ",
-          other.description());
+  const Eigen::ArrayXd atoms = other.definition().points;
+  require(
+      !fitted.is_categorical() && (!whole || (other.atoms() > 0 && (atoms == atoms.round()).all())),
+      "'", name, "' takes only the values of ", fitted.description(), ", and so cannot be ",
+      other.description());
   require(is_near(fitted, theirs.lowest) && is_near(fitted, theirs.highest), "'", name,
           "' was fitted for ", fitted.description(), ", and ", other.description(),
           " lies too far outside that. Check its unit, or do runs there");
@@ -165,6 +167,9 @@ Posterior under(const Posterior& posterior, const Inputs& laws, const Execution&
   require(!is_tied_to_laws(old.options), "the new law of '", beyond,
           "' leaves the range of a fit whose prior or observations are stated for its own laws; "
           "fit again under laws that cover both");
+  require(!old.options.terms, "the new law of '", beyond,
+          "' leaves the range of a fit whose degree is fixed, and whose error bars would not allow "
+          "for that; fit again without a degree");
   Problem problem(Inputs(std::move(wider), fitted.correlation()), old.x, old.given_y(),
                   old.options);
   return Posterior(shown_under(build_model(std::move(problem), nullptr, execution), laws));

@@ -38,8 +38,10 @@ Scatter::Bound Scatter::floor_of(const Vector& y, const Vector& simulated) {
   if (!piles_up && least < 0) return {-HUGE_VAL, 0};
   if (piles_up && least == 0) return {0, 1};
   const double bound = piles_up ? least : 0;
+  // A law that goes on gives the next value a fair share of the pile.
   const double expected =
-      (simulated.array() < bound).cast<double>().mean() * static_cast<double>(y.size());
+      std::max((simulated.array() < bound).cast<double>().mean() * static_cast<double>(y.size()),
+               0.25 * (y.array() == bound).cast<double>().sum());
   return {bound, 1 / (1 + (piles_up ? 20 : 4) * std::exp(-expected))};
 }
 
@@ -156,7 +158,7 @@ Scatter::Drawn Scatter::drawn(const Source& source, Index place, const Vector& c
                    function.shape.at(out.quantiles, source.scores(run, k),
                                      along > 0 ? source.sites.x(site, along - 1) : centres[site]);
       });
-  out.map = {simulated, y, weights};
+  out.map = {simulated, y, weights, function.whole ? Range() : out.bounds};
   return out;
 }
 

@@ -42,6 +42,8 @@ class Component {
   /// together, with their gradients. A censored run's residual is from its bound.
   Dual dual(const std::vector<Index>& clusters) const;
   const Solution& solution() const { return *solution_; }
+  /// Its place among the solution's outputs.
+  Index output() const { return output_; }
 
   /// The posterior mean of the factor on a cheaper simulator, and draws less that mean.
   double factor() const { return factor_; }

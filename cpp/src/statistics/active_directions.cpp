@@ -58,6 +58,7 @@ ActiveDirections active_directions(const Posterior& posterior, Index count, Inde
   const Index size = posterior.inputs().size();
   require(count >= 1 && count <= size, "the number of directions must be from 1 to ", size,
           ", not ", count);
+  require(!has_categories(posterior.inputs()), "categories have no order, and so no directions");
   require(!posterior.report(output).constant, "an output that does not vary has no directions");
   const std::vector<Matrix> moments = drawn_moments(posterior, output, execution);
   const auto draws = static_cast<Index>(moments.size());

@@ -13,6 +13,7 @@
 #include "statistics/spikes.hpp"
 #include "statistics/ties.hpp"
 #include "support/message.hpp"
+#include "support/order.hpp"
 #include "support/parallel.hpp"
 
 namespace bayeschaos {
@@ -49,6 +50,22 @@ StatisticDraws of_sample(const Posterior& posterior, Index size, const Statistic
                            reading == Reading::about_mean,
                            reading == Reading::share},
                           execution);
+}
+
+// Those with these numbers, by rising probability, lie within a span of the values. The middle one
+// halves that for the others.
+void select_quantiles(Vector& values, std::pair<Index, Index> span, const Vector& probabilities,
+                      const Index* first, const Index* last, Vector& found) {
+  if (first == last) return;
+  const Index* middle = first + (last - first) / 2;
+  const auto place =
+      static_cast<Index>(probabilities[*middle] * static_cast<double>(values.size()));
+  if (place >= span.first && place < span.second)
+    std::nth_element(values.data() + span.first, values.data() + place,
+                     values.data() + span.second);
+  found[*middle] = values[place];
+  select_quantiles(values, {span.first, place}, probabilities, first, middle, found);
+  select_quantiles(values, {place + 1, span.second}, probabilities, middle + 1, last, found);
 }
 
 // Measured from one value, so that a constant output gives exact zeros.
@@ -90,14 +107,13 @@ Estimate quantile(const Posterior& posterior, const Vector& probabilities,
                 std::min(p, 1 - p) * static_cast<double>(inputs.samples().rows()) > 0.02,
             "the inputs are given by samples, which are too few to show the quantile at ", p);
   }
+  const std::vector<Index> rising = falling_order(-probabilities);
   const auto select = [&](Vector values,
                           Index) -> Vector {  // NOLINT(performance-unnecessary-value-param)
-    return probabilities.unaryExpr([&](double p) {
-      const auto place =
-          values.begin() + static_cast<Index>(p * static_cast<double>(values.size()));
-      std::nth_element(values.begin(), place, values.end());
-      return *place;
-    });
+    Vector found(probabilities.size());
+    select_quantiles(values, {0, values.size()}, probabilities, rising.data(),
+                     rising.data() + rising.size(), found);
+    return found;
   };
   const RareDraws far = rare_quantiles(posterior, probabilities, execution);
   const auto plain = [&] {
@@ -238,6 +254,7 @@ Estimate main_effect(const Posterior& posterior, Index input, const Vector& valu
   const Inputs& inputs = posterior.inputs();
   require(input >= 0 && input < inputs.size(), "there is no input ", input, " among ",
           inputs.size());
+  posterior.model().check_mean();
   require(values.size() > 0 && values.size() <= 1000,
           "a main effect takes from 1 to 1000 values, not ", values.size());
   const Shape& shape = inputs.law(input).shape();

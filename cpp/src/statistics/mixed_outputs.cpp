@@ -31,6 +31,7 @@ Estimate drawn_at(const Posterior& posterior, const PointsRef& x, const Executio
 Estimate predict(const Posterior& posterior, const PointsRef& x, const Execution& execution) {
   const Model& model = posterior.model();
   const Mixing& mixing = *model.mixing();
+  model.check_mean();
   if (x.rows() == 0) return {Vector(), Vector()};
   if (mixing.derivation) return drawn_at(posterior, x, execution);
   const Estimate latent = Posterior(model.shared_latent()).predict(x, execution);

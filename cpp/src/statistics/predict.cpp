@@ -45,6 +45,9 @@ std::pair<Matrix, Matrix> spread_about(const Group& group, const Rows& points,
 }
 
 }  // namespace
+
+void Posterior::check_mean() const { model_->check_mean(); }
+
 Estimate Posterior::predict(const PointsRef& x, const Execution& execution) const {
   if (model_->mixing() != nullptr) return mixed::predict(*this, x, execution);
   Points value = model_->fitted_mean(x, execution);

@@ -122,7 +122,9 @@ def _samples(entry: Any, laws: dict[str, Law], folder: Path) -> dict[str, Any]:
     )
     if len(gaps := np.argwhere(~np.isfinite(table.values))):
         row, column = gaps[0]
-        raise ValueError(f"{path}: row {table.rows[row]} has no sample of {table.names[column]!r}")
+        raise ValueError(
+            f"{path}: row {table.rows[row]} has no finite sample of {table.names[column]!r}"
+        )
     columns = zip(table.names, table.values.T, strict=True)
     return {name: named[name]._shown(x) if name in named else x for name, x in columns}
 

@@ -156,10 +156,12 @@ def _runs(
     for number, row in sheet.rows:
         if all(map(_is_blank, row)):
             continue
-        commented = isinstance(row[0], str) and re.match(r"\s*#\s", row[0])
+        commented = isinstance(row[0], str) and bool(re.match(r"\s*#\s", row[0]))
         # With no other cell to show that it is a run, "about 3" must not pass for a remark.
         spoilt = width == 1 and runs and re.search(r"\d", str(row[0]))
         chosen = any(place_of(row[k], own) is not None for k, own in named.items() if k < len(row))
+        # A category's own name may start like a comment.
+        commented = commented and not (0 in named and place_of(row[0], named[0]) is not None)
         if commented or not (spoilt or chosen or any(map(_holds_number, row))):
             _refuse_other_header(number, row, columns)
             skipped.append(number)

@@ -36,13 +36,21 @@ def design_notes(inputs: Inputs, x: Array) -> list[str]:
     ]
 
 
+def sample_notes(inputs: Inputs) -> Iterator[str]:
+    if inputs._core.sampled and (count := len(np.unique(inputs._core.samples, axis=0))) < 300:
+        yield (
+            f"The inputs are only {count} different samples. The shares of the variance are "
+            "rougher than their intervals show, so give more samples or the laws themselves."
+        )
+
+
 def _outside(inputs: Inputs, x: Array) -> Iterator[str]:
     outside = ~inputs._admit(x)
     if names := [name for name, column in zip(inputs, outside.T, strict=True) if column.any()]:
         yield (
             f"{outside.any(axis=1).sum()} of the runs lie outside the laws of {listed(names)}. "
-            "They are used in the fit, and the statistics are over the laws alone. If you did not "
-            "expect such runs, check the laws and their units."
+            "They are used in the fit, and the statistics are over the laws alone. Unless you "
+            "narrowed the laws on purpose, check them and their units."
         )
 
 

@@ -12,7 +12,7 @@ from bayeschaos import _core
 from bayeschaos._arrays import Array
 from bayeschaos._names import listed
 from bayeschaos._report.crashes import crash_lines
-from bayeschaos._report.design_notes import design_notes
+from bayeschaos._report.design_notes import design_notes, sample_notes
 from bayeschaos._report.field_notes import FieldCheck, field_check, field_notes
 from bayeschaos._report.shape_notes import shape_notes
 from bayeschaos._text import Quantity, quantities
@@ -21,6 +21,10 @@ from bayeschaos.estimate import Estimate
 from bayeschaos.insights import CheaperCheck
 from bayeschaos.posterior import Posterior
 from bayeschaos.sobol import Sobol
+
+LEVELS = 0.05, 0.5, 0.95
+MOST_OUTPUTS = 6  # that a summary shows in full
+_MOST_QUANTILES = 2000  # outputs
 
 
 @dataclass(frozen=True)
@@ -52,6 +56,8 @@ class Output:
     mean: Quantity
     variance: Quantity
     std: Quantity
+    quantiles: dict[float, Quantity]
+    """By rising probability; empty if they were not asked for, or the outputs are too many."""
     noise: Quantity | None
     scatter: Quantity | None
     """A random simulator's share of the variance."""
@@ -93,14 +99,21 @@ class Findings:
     """How many outputs there are; `outputs` may be only some of them."""
     crashes: list[str]
     """Sentences on how likely a crash is, and where."""
+    rows: Sequence[int]
+    """The number by which each run is named."""
 
 
 def findings(
-    posterior: Posterior, rows: Sequence[int] | None = None, most: int | None = 1000
+    posterior: Posterior,
+    rows: Sequence[int] | None = None,
+    most: int | None = 1000,
+    levels: Sequence[float] = LEVELS,
+    every_quantile: bool = True,
 ) -> Findings:
     """Of at most `most` outputs, evenly spread among them.
 
-    `rows` gives the number by which each run is named; by default its place, from 0.
+    `rows` gives the number by which each run is named; by default its place, from 0. The quantiles
+    at `levels` are of every output, or else only of the few that a summary shows in full.
     """
     inputs, size = posterior.inputs, len(posterior.outputs)
     y = posterior.y.reshape(len(posterior.y), size)
@@ -115,10 +128,11 @@ def findings(
     left_out = posterior.leave_one_out()
     residuals, variances = left_out.residuals.reshape(y.shape), left_out.variances.reshape(y.shape)
     about_design = design_notes(inputs, posterior._core.x[~np.isnan(y).all(axis=1)])
-    about_observations = list(_observation_notes(posterior))
+    about_observations = [*_observation_notes(posterior), *sample_notes(inputs)]
     reports = {k: posterior.diagnostics(k) for k in places}
     fields = _field_checks(posterior, reports, y, LeaveOneOut(residuals, variances))
     with_noise = _stds_with_noise(posterior, [k for k in places if not reports[k].random], noise)
+    quantiles = _quantiles(posterior, places, sorted(set(levels)), every_quantile)
     outputs = []
     for k, diagnostics in reports.items():
         used = np.flatnonzero(~np.isnan(residuals[:, k])).tolist()
@@ -164,6 +178,7 @@ def findings(
                 mean=mean[k],
                 variance=variance[k],
                 std=std[k],
+                quantiles=quantiles.get(k, {}),
                 noise=noise[k] if noise[k].value > 0 else None,
                 scatter=scatter[k] if diagnostics.random else None,
                 std_with_noise=with_noise.get(k),
@@ -180,8 +195,24 @@ def findings(
         )
     aggregated = _influences(posterior.sobol().aggregated, inputs.names, [0])[0]
     return Findings(
-        outputs, aggregated, inputs.dependent, len(inputs), size, crash_lines(posterior)
+        outputs, aggregated, inputs.dependent, len(inputs), size, crash_lines(posterior), rows
     )
+
+
+def _quantiles(
+    posterior: Posterior, places: list[int], levels: list[float], every: bool
+) -> dict[int, dict[float, Quantity]]:
+    size = len(posterior.outputs)
+    if not levels:
+        return {}
+    if size <= (_MOST_QUANTILES if every else MOST_OUTPUTS):
+        found = quantities(posterior.quantile(levels))
+        return {k: dict(zip(levels, found[k::size], strict=True)) for k in places}
+    numbers = [k for k in places if not _position(posterior, k)]
+    return {
+        k: dict(zip(levels, quantities(posterior[k].quantile(levels)), strict=True))
+        for k in (numbers if len(numbers) <= MOST_OUTPUTS * (1 + every) else ())
+    }
 
 
 def _stds_with_noise(

@@ -1,66 +1,59 @@
 """Pieces of a self-contained page. Every text that goes through here is escaped."""
 
 import base64
-import io
-import warnings
-from collections.abc import Callable, Iterable, Sequence
+import hashlib
+from collections.abc import Iterable, Sequence
 from html import escape
 from importlib.resources import files
-from typing import Any
 
 _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 
 
-def tag(name: str, text: str, style: str = "") -> str:
-    return f'<{name} class="{style}">{escape(text)}</{name}>'
+def resource(name: str) -> str:
+    return files("bayeschaos._report").joinpath(name).read_text(encoding="utf-8")
+
+
+def box(name: str, parts: Iterable[str], **attributes: object) -> str:
+    """An element around markup. `style_` is its class, and other underscores become hyphens."""
+    keys = ("class" if key == "style_" else key.replace("_", "-") for key in attributes)
+    pairs = zip(keys, attributes.values(), strict=True)
+    written = "".join(f' {key}="{escape(str(value))}"' for key, value in pairs if value != "")
+    return f"<{name}{written}>" + ("" if name == "input" else f"{''.join(parts)}</{name}>")
+
+
+def tag(name: str, text: str, style: str = "", **attributes: object) -> str:
+    """An element around text."""
+    return box(name, [escape(text)], style_=style, **attributes)
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    head = "".join(tag("th", text) for text in header)
-    body = "".join(f"<tr>{''.join(tag('td', text) for text in row)}</tr>" for row in rows)
-    return f'<div class="scroll"><table><tr>{head}</tr>{body}</table></div>'
+    head = box("thead", [box("tr", (tag("th", text) for text in header))])
+    body = (box("tr", (tag("td", text) for text in row)) for row in rows)
+    return box("div", [box("table", [head, *body])], style_="scroll")
 
 
-def picture(
-    draw: Callable[[Any], object], caption: str, size: tuple[float, float] = (5, 3.4)
-) -> str:
-    """`draw` is given the figure."""
-    from matplotlib import rc_context  # slow to import
-    from matplotlib.figure import Figure
-
-    image = io.BytesIO()
-    # The browser sets the text, and has the scripts that Matplotlib's own font lacks.
-    with (
-        rc_context({"svg.fonttype": "none", "svg.hashsalt": "", "text.usetex": False}),
-        warnings.catch_warnings(),
-    ):
-        warnings.filterwarnings(
-            "ignore",
-            "Glyph .* missing|Matplotlib currently does not support|constrained_layout not applied",
-        )
-        figure = Figure(size, layout="constrained")
-        draw(figure)
-        figure.savefig(image, format="svg", metadata={"Date": None})
-    source = f"data:image/svg+xml;base64,{base64.b64encode(image.getvalue()).decode()}"
-    return (
-        f'<figure><img src="{source}" alt="{escape(caption)}">{tag("figcaption", caption)}</figure>'
-    )
+def folded(title: str, *parts: str) -> str:
+    return box("details", [tag("summary", title), *parts])
 
 
 def side_by_side(pictures: Iterable[str]) -> str:
-    return f'<div class="pictures">{"".join(pictures)}</div>'
+    return box("div", pictures, style_="pictures")
 
 
-def page(title: str, parts: Iterable[str]) -> str:
-    style = files("bayeschaos._report").joinpath("report.css").read_text(encoding="utf-8")
+def page(title: str, parts: Iterable[str], script: str) -> str:
+    """The browser runs no script but this one, and fetches nothing."""
+    script = f'"use strict";\n{script}\n{resource("page.js")}'
+    digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
+    policy = f"{_POLICY}; script-src 'sha256-{digest}'"
     return "\n".join(
         [
             '<!doctype html><html lang="en"><head><meta charset="utf-8">',
             '<meta name="viewport" content="width=device-width, initial-scale=1">',
-            f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">',
-            f"<title>{escape(title)}</title><style>{style}</style></head><body>",
+            f'<meta http-equiv="Content-Security-Policy" content="{policy}">',
+            '<link rel="icon" href="data:,">',
+            f"<title>{escape(title)}</title><style>{resource('report.css')}</style></head><body>",
             tag("h1", title),
             *parts,
-            "</body></html>\n",
+            f"<script>{script}</script></body></html>\n",
         ]
     )

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from bayeschaos._names import listed
-from bayeschaos._report.findings import Findings, Help, Influence, Output
+from bayeschaos._report.findings import MOST_OUTPUTS, Findings, Help, Influence, Output
 from bayeschaos._text import (
     Quantity,
     estimates_table,
@@ -18,7 +18,6 @@ from bayeschaos._text import (
 )
 
 _MOST_INPUTS = 12
-MOST_OUTPUTS = 6
 
 
 def render(findings: Findings) -> str:
@@ -96,13 +95,22 @@ def moments_of(output: Output) -> dict[str, Quantity]:
     return moments
 
 
+def percentiles_of(output: Output) -> dict[str, Quantity]:
+    def name(level: float) -> str:
+        digits = f"{100 * level:.12g}"
+        last = "" if "." in digits or "e" in digits or digits[-2:-1] == "1" else digits[-1]
+        return f"{digits}{ {'1': 'st', '2': 'nd', '3': 'rd'}.get(last, 'th') } percentile"
+
+    return {"median" if p == 0.5 else name(p): q for p, q in output.quantiles.items()}
+
+
 def _one_output(output: Output, dependent: bool) -> str:
     relative = output.relative_error
     share = "" if math.isnan(relative) else f", {percent(relative)} of the runs' standard deviation"
     lines = [
         _heading(printable(output.label), output, len(output.influence.total)),
         "",
-        *estimates_table(moments_of(output)),
+        *estimates_table(moments_of(output) | percentiles_of(output)),
         "",
         *_influence(output.influence, dependent, "the variance"),
         *(_cheaper(output.cheaper) if output.cheaper else []),
@@ -148,8 +156,15 @@ def _influence(influence: Influence, dependent: bool, whole: str) -> list[str]:
 def _many_outputs(findings: Findings) -> str:
     outputs = findings.outputs
     places = np.unique(np.linspace(0, len(outputs) - 1, 16).round().astype(int)).tolist()
+    levels = outputs[0].quantiles if all(each.quantiles for each in outputs) else {}
+    header = "output", "mean", "95% interval", "std", "95% interval"
     rows = [
-        (printable(o.label), *figures(o.mean), *figures(o.std))
+        (
+            printable(o.label),
+            *figures(o.mean),
+            *figures(o.std),
+            *(figures(o.quantiles[p])[0] for p in levels),
+        )
         for o in (outputs[k] for k in places)
     ]
     lines = [
@@ -159,7 +174,7 @@ def _many_outputs(findings: Findings) -> str:
             findings.inputs,
         ),
         "",
-        *text_table([("output", "mean", "95% interval", "std", "95% interval"), *rows]),
+        *text_table([(*header, *(percentiles_of(outputs[0]) if levels else ())), *rows]),
         *(
             [f"  and {findings.size - len(rows)} more between these"]
             if len(rows) < findings.size

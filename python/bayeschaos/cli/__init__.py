@@ -6,7 +6,7 @@ import sys
 from collections.abc import Sequence
 
 from bayeschaos import NumericalError, __version__
-from bayeschaos.cli import analyze, calibrate, design, run, status, suggest
+from bayeschaos.cli import analyze, calibrate, design, export, predict, run, serve, status, suggest
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -16,7 +16,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     )
     parser.add_argument("--version", action="version", version=f"bayeschaos {__version__}")
     commands = parser.add_subparsers(title="commands", required=True, metavar="COMMAND")
-    for command in design, analyze, suggest, calibrate, run, status:
+    for command in design, analyze, predict, suggest, calibrate, export, serve, run, status:
         command.add_to(commands)
     options = parser.parse_args(arguments)
     try:

@@ -6,7 +6,8 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from bayeschaos import calibrate
+from bayeschaos import Categorical, calibrate
+from bayeschaos._report.findings import findings
 from bayeschaos._text import quantities
 from bayeschaos.choices import category_chances
 from bayeschaos.cli import from_tables
@@ -15,7 +16,7 @@ from bayeschaos.cli.progress import progress_bar
 
 
 def add_to(commands: Any) -> None:
-    about = "Fit a table of runs, and find the inputs that could have given some measurements."
+    about = "Find the inputs that could have given some measurements."
     parser = commands.add_parser("calibrate", help=about, description=about)
     parser.set_defaults(run=run)
     from_tables.add_arguments(parser)
@@ -38,7 +39,8 @@ def add_to(commands: Any) -> None:
     add("--samples", type=int, default=4000)
     add("--json", action="store_true", help="print JSON instead of the summary")
     add("--out", type=Path, metavar="FILE", help="also write the samples as CSV or xlsx")
-    add("--force", action="store_true", help="replace that file if it exists")
+    add("--report", type=Path, metavar="FILE", help="also write an HTML page for colleagues")
+    add("--force", action="store_true", help="replace those files if they exist")
 
 
 def _one_or_each(given: list[Any] | None) -> Any:
@@ -51,12 +53,20 @@ def run(options: argparse.Namespace) -> None:
     from bayeschaos.cli.curve_tables import curves_of
     from bayeschaos.cli.levels import say_skipped
 
-    refuse_existing([options.out], options.force, [*options.runs, options.measured, options.inputs])
+    refuse_existing(
+        [options.out, options.report],
+        options.force,
+        [*options.runs, options.measured, options.inputs],
+    )
     options.measured.stat()  # a missing file should not wait for the fit
-    posterior, _ = from_tables.fitted(options)
+    posterior, numbers = from_tables.fitted(options)
     if options.positions and len(posterior._layout.entries()) > 1:
         raise ValueError("with --positions, the measurements are of one curve; give one --output")
-    names = [options.positions, *options.output[:1]] if options.positions else posterior.outputs
+    names = (
+        [options.positions, *posterior._layout.entries()]
+        if options.positions
+        else posterior.outputs
+    )
     table = read_table(options.measured, names, decimal=options.decimal)
     say_skipped(table, options.measured)
     measured: Any = table.values
@@ -75,8 +85,16 @@ def run(options: argparse.Namespace) -> None:
         )
     if options.out:
         write_table(found.to_frame(), options.out)
+    if options.report:
+        from bayeschaos._report.page import write_report  # which only a report needs
+
+        write_report(posterior, options.report, findings(posterior, numbers), calibration=found)
     document = {
-        "inputs": dict(zip(posterior.inputs, map(asdict, quantities(found.x)), strict=True)),
+        "inputs": {
+            name: asdict(x)
+            for (name, law), x in zip(posterior.inputs.items(), quantities(found.x), strict=True)
+            if not isinstance(law, Categorical)
+        },
         "categories": category_chances(posterior.inputs, found._samples),
         "noise": dict(
             zip(found._layout.outputs, map(asdict, quantities(found.noise)), strict=True)

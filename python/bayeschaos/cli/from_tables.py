@@ -1,13 +1,16 @@
-"""The options and the fit that the commands on tables of runs share."""
+"""The options that the analysing commands share, and their fit or saved model."""
 
 import argparse
 import warnings
 from pathlib import Path
 from typing import Any
 
-from bayeschaos import FailedRunsWarning, Posterior, RowError, fit, read_inputs
+from bayeschaos import FailedRunsWarning, Posterior, RowError, fit, load, read_inputs
 from bayeschaos._report.findings import bad_run_notes
 from bayeschaos.cli.progress import progress_bar
+
+_SIGNATURE = b"\x89BCHS"
+_FOR_A_FIT = "curves", "noise", "noise_column", "no_gradients", "degree"
 
 
 def add_arguments(parser: Any) -> None:
@@ -17,13 +20,19 @@ def add_arguments(parser: Any) -> None:
         type=Path,
         nargs="+",
         metavar="RUNS",
-        help="a CSV or xlsx table with one run a row; several are fidelities, cheapest first",
+        help="a saved model, or a CSV or xlsx table with one run a row; several tables are "
+        "fidelities, cheapest first",
     )
-    add("--inputs", type=Path, required=True, metavar="TOML", help="the inputs' laws")
+    add(
+        "--inputs",
+        type=Path,
+        metavar="TOML",
+        help="the inputs' laws; for a saved model, other laws",
+    )
     add(
         "--output",
         action="append",
-        required=True,
+        default=[],
         metavar="NAME",
         help="an output's column; may repeat, and may be a pattern such as 'cell*'",
     )
@@ -65,11 +74,44 @@ def std_or_learn(text: str) -> float | str:
         raise argparse.ArgumentTypeError(f"{text!r} is neither a number nor 'learn'") from None
 
 
+def _is_model(path: Path) -> bool:
+    if not path.is_file():  # a pipe can be read only once
+        path.stat()
+        return False
+    with path.open("rb") as file:
+        return file.read(len(_SIGNATURE)) == _SIGNATURE
+
+
+def _loaded(options: argparse.Namespace) -> Posterior:
+    if len(options.runs) > 1:
+        raise ValueError("a saved model is given alone, without tables or other models")
+    for name in _FOR_A_FIT:
+        if (value := getattr(options, name)) is not None and value is not False:
+            raise ValueError(
+                f"--{name.replace('_', '-')} is for a table; a saved model is fitted already"
+            )
+    posterior = load(options.runs[0], threads=options.threads)
+    if options.inputs:
+        posterior = posterior.under(read_inputs(options.inputs))
+    if not options.output or options.output == posterior._layout.entries():
+        return posterior
+    if len(options.output) > 1:
+        raise ValueError("of a saved model, name one --output, or none for all of them")
+    return posterior[options.output[0]]
+
+
 def fitted(options: argparse.Namespace, summed_up: bool = False) -> tuple[Posterior, list[int]]:
-    """The fit, and the row of each of its runs in the last table.
+    """The fit, and the row of each of its runs in the last table, or its place in a saved model.
 
     Bad runs are named on standard error, unless that table is to be `summed_up`.
     """
+    if any(map(_is_model, options.runs)):
+        loaded = _loaded(options)
+        return loaded, list(range(len(loaded.y)))
+    if not (options.inputs and options.output):
+        raise ValueError(
+            f"{options.runs[-1]} is not a saved model; a table of runs needs --inputs and --output"
+        )
     # pandas is slow to import, and --help needs none.
     from bayeschaos.cli.levels import read_levels, say
 

@@ -8,9 +8,11 @@ from typing import Any
 from bayeschaos._io.files import write_file
 
 
-def refuse_existing(paths: Iterable[Path | None], force: bool, read: Iterable[Path] = ()) -> None:
+def refuse_existing(
+    paths: Iterable[Path | None], force: bool, read: Iterable[Path | None] = ()
+) -> None:
     """Before any work: the file in the way may hold runs that took days."""
-    taken = {path.resolve() for path in read}
+    taken = {path.resolve() for path in read if path}
     for path in filter(None, paths):
         if path.resolve() in taken:
             raise ValueError(

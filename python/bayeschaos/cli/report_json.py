@@ -25,6 +25,7 @@ def _output(found: dict[str, Any]) -> dict[str, Any]:
             key: found[key]
             for key in ("mean", "variance", "std", "noise", "gradient_error", "cheaper")
         },
+        "quantiles": {repr(level): each for level, each in found["quantiles"].items()},
         "std_with_noise": found["std_with_noise"],
         "scatter_share": found["scatter"],
         "scale": found["diagnostics"]["scale"],
@@ -51,6 +52,6 @@ def _with_nulls(value: Any) -> Any:
     """JSON has no NaN."""
     if isinstance(value, dict):
         return {key: _with_nulls(item) for key, item in value.items()}
-    if isinstance(value, tuple):
+    if isinstance(value, tuple | list):
         return list(map(_with_nulls, value))
     return None if isinstance(value, float) and not math.isfinite(value) else value

@@ -6,10 +6,9 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from bayeschaos._report.answers import answer_to
 from bayeschaos._report.findings import findings
-from bayeschaos._report.page import write_report
 from bayeschaos._report.summary import render
-from bayeschaos.cli.answers import answer_to
 from bayeschaos.cli.outfiles import refuse_existing, write_table
 from bayeschaos.cli.report_json import to_json
 from bayeschaos.cli.study_file import run_file
@@ -64,12 +63,14 @@ def run(options: argparse.Namespace) -> None:
         posterior.save(options.save)
     if options.table:
         write_table(done.study.to_frame(), options.table)
-    found = findings(posterior, [each.id for each in runs], None if options.json else 1000)
+    rows, every = [each.id for each in runs], bool(options.json or options.report)
+    found = findings(posterior, rows, None if options.json else 1000, every_quantile=every)
     answer = answer_to(done.goal, posterior, done.output)
     story = done.study._story()
     if options.report:
-        notes = [story, *answer.notes]
-        write_report(posterior, options.report, found, answer.rows, done.goal, done.output, notes)
+        from bayeschaos._report.page import write_report  # which only a report needs
+
+        write_report(posterior, options.report, found, [answer], story=story)
     if options.json:
         crash = {"crash_value": done.study.crash_value}
         print(to_json(found, answer.document | {"study": asdict(progress) | crash}))

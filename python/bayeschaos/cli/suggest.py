@@ -2,22 +2,18 @@
 
 import argparse
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
-from bayeschaos import Inputs, RowError
 from bayeschaos.cli import from_tables
 from bayeschaos.cli.goal_names import GOALS, add_limits, goal_of
 from bayeschaos.cli.outfiles import refuse_existing, write_table
 from bayeschaos.cli.progress import progress_bar
 
-if TYPE_CHECKING:
-    from bayeschaos._io.tables import Table
-
 
 def add_to(commands: Any) -> None:
-    about = "Fit a table of runs, and write the runs to do next."
+    about = "Write the runs to do next, from a table of runs or a saved model."
     parser = commands.add_parser("suggest", help=about, description=about)
     parser.set_defaults(run=run)
     from_tables.add_arguments(parser)
@@ -38,30 +34,10 @@ def add_to(commands: Any) -> None:
     add("--force", action="store_true", help="replace that file if it exists")
 
 
-def _points(path: Path, inputs: Inputs, others: list[str], decimal: str | None) -> "Table":
-    from bayeschaos._io.tables import read_table
-    from bayeschaos.cli.levels import say_skipped
-
-    names = [*inputs, *others]
-    table = read_table(
-        path,
-        names,
-        defaults=inputs._fixed,
-        units=inputs.units,
-        decimal=decimal,
-        may_be_empty=True,
-        categories=inputs._categories,
-    )
-    say_skipped(table, path)
-    try:
-        inputs._core.check(table.values[:, : len(inputs)])
-    except RowError as error:
-        raise ValueError(f"{path}: row {table.rows[error.row]}: {error.cause}") from None
-    return table
-
-
 def run(options: argparse.Namespace) -> None:
     import pandas as pd  # slow to import, and --help needs none of it
+
+    from bayeschaos.cli.points import read_points
 
     refuse_existing([options.out], options.force, [*options.runs, options.inputs])
     if options.cost_column and not options.candidates:
@@ -72,15 +48,16 @@ def run(options: argparse.Namespace) -> None:
     extra = [options.cost_column] if options.cost_column else []
     given: dict[str, Any] = {"seed": options.seed}
     if options.pending:
-        given["pending"] = _points(options.pending, inputs, [], options.decimal).values
+        given["pending"] = read_points(options.pending, inputs, [], options.decimal).values
     cost = None
     if options.candidates:
-        candidates = _points(options.candidates, inputs, extra, options.decimal)
+        candidates = read_points(options.candidates, inputs, extra, options.decimal)
         given["candidates"] = candidates.values[:, : len(inputs)]
         cost = candidates.values[:, -1] if extra else None
     columns: dict[str, Any] = dict.fromkeys(posterior.outputs, np.nan)
-    if options.positions:  # a curve has no column in a table of runs
-        curves = {each.name for each in posterior._layout.series}
+    series = posterior._layout.series
+    curves = {each.name for each in series if posterior.outputs[each.first] == f"{each.name}[0]"}
+    if curves:  # which have no column in a table of runs
         columns = {name: np.nan for name in posterior._layout.entries() if name not in curves}
     if options.costs:
         x, levels = posterior.suggest_levels(options.count, options.costs, goal, **given)

@@ -83,6 +83,8 @@ def interval_width(
     if np.ptp(y[rows]) == 0:
         raise ValueError("the output does not vary, so its intervals have no width")
     counts = np.unique(np.geomspace(max(5, len(rows) // 5), len(rows), 8).round().astype(int))
+    if not posterior.inputs._admit(posterior._core.x[rows]).all():
+        raise ValueError("some runs lie outside the laws; draw this for laws that hold them all")
     options = {"outputs": posterior.output(output), **options}
     with warnings.catch_warnings(action="ignore", category=FailedRunsWarning):
         fits = [

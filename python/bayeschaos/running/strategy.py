@@ -62,6 +62,8 @@ class Strategy:
                     fresh.append(point)
             if len(fresh) == count:
                 break
+        if self.options.get("noise") and len(fresh) < count:  # a repeat teaches something too
+            fresh += list(self._design(len(taken))[: count - len(fresh)])
         return np.reshape(fresh, (-1, len(self.inputs)))
 
     def fitted(self, x: Array, y: Any) -> Posterior:

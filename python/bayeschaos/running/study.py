@@ -17,6 +17,8 @@ from bayeschaos._arrays import Array, number, seed_of, whole
 from bayeschaos._crash_values import crash_note
 from bayeschaos._frames import Frame, Tabular
 from bayeschaos._names import listed
+from bayeschaos._report.answers import answer_to
+from bayeschaos._report.findings import findings
 from bayeschaos.goals import Goal
 from bayeschaos.inputs import Inputs, as_inputs
 from bayeschaos.outputs import Output
@@ -48,6 +50,7 @@ class Study(Tabular):
     _progress: Progress | None = None
     crash_value: float | None = None
     """A repeated extreme value that the search for an optimum took to mark a crash."""
+    _output: str | None = None
 
     @property
     def reason(self) -> str | None:
@@ -61,6 +64,14 @@ class Study(Tabular):
         names = ["run", *self.posterior.inputs, *self.posterior.outputs]
         rows = zip(self.runs, self.posterior.y.reshape(len(self.runs), -1).tolist(), strict=True)
         return pd.DataFrame([[run.id, *run.x, *y] for run, y in rows], columns=names)
+
+    def report(self, path: str | PathLike[str]) -> None:
+        """Write the posterior's HTML page, led by the answer to the study's goal."""
+        from bayeschaos._report.page import write_report  # which only a report needs
+
+        found = findings(self.posterior, [run.id for run in self.runs])
+        answer = answer_to(self.goal or "surrogate", self.posterior, self._output)
+        write_report(self.posterior, Path(path), found, [answer], story=self._story())
 
     def __str__(self) -> str:
         return f"{self._story()}\n\n{self.posterior}".lstrip("\n")
@@ -151,7 +162,7 @@ def study(
         with _noting_the_end(loop, watch), dispatcher:
             posterior, runs = loop.run(progress)
     runs = [replace(run, x=inputs._shown(np.array(run.x)).tolist()) for run in runs]
-    return Study(posterior, runs, loop.reached, goal, loop.progress, loop.crash_value)
+    return Study(posterior, runs, loop.reached, goal, loop.progress, loop.crash_value, output)
 
 
 def _positive(value: Any, what: str) -> float | None:

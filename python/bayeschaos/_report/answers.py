@@ -1,17 +1,18 @@
-"""The answer to a goal, in each form that the commands give it."""
+"""The answer to a goal, in each form that the commands and the report give it."""
 
+import math
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 from bayeschaos._text import Quantity, estimates_table, quantities
-from bayeschaos.goals import Exceedance, Goal, Minimum, resolved
-from bayeschaos.limits import Failure
+from bayeschaos.goals import Exceedance, Goal, Maximum, Minimum, resolved
+from bayeschaos.limits import Failure, Limit
 from bayeschaos.optimum import Optimum, Pareto, optimum_of
 from bayeschaos.posterior import Posterior
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Answer:
     rows: dict[str, Quantity] = field(default_factory=dict)
     """For a page's table, as are the notes."""
@@ -19,19 +20,38 @@ class Answer:
     text: str = ""
     document: dict[str, Any] = field(default_factory=dict)
     """For JSON."""
+    subject: Optimum[Posterior] | Pareto[Posterior] | Failure | None = None
+    limits: dict[Limit, Quantity] = field(default_factory=dict)
+    """The chance of breaking each, over the inputs' law."""
+    goal: Goal = "surrogate"
+    output: str | None = None
 
     def after(self, summary: str) -> str:
         return f"{summary}\n\n{self.text}" if self.text else summary
 
 
 def answer_to(goal: Goal, posterior: Posterior, output: str | None) -> Answer:
+    return replace(_answer(goal, posterior, output), goal=goal, output=output)
+
+
+def answer_of(best: Optimum[Posterior] | Pareto[Posterior]) -> Answer:
+    """For one that was found earlier."""
+    if isinstance(best, Pareto):
+        return replace(_front(best), goal=Minimum(limits=best.limits) if best.limits else "pareto")
+    places = zip(best.posterior.inputs, best.location.value, strict=True)
+    averaged = [name for name, x in places if math.isnan(x)]
+    goal = (Maximum if best.maximised else Minimum)(average_over=averaged, limits=best.limits)
+    return replace(_optimum(best), goal=goal, output=best.output)
+
+
+def _answer(goal: Goal, posterior: Posterior, output: str | None) -> Answer:
     found = resolved(goal)
     if isinstance(found, Minimum) and not found._is_front(posterior._layout, output):
         return _optimum(optimum_of(posterior, found, output))
     if goal == "pareto" or isinstance(found, Minimum):
         return _front(posterior.pareto(limits=found.limits if isinstance(found, Minimum) else ()))
     if isinstance(found, tuple):
-        return _failure(posterior.failure(found))
+        return _failure(posterior, found)
     if isinstance(found, Exceedance):
         chances = quantities(posterior.probability(above=found.threshold))
         chance = chances[posterior._layout.position(output)]
@@ -42,9 +62,7 @@ def answer_to(goal: Goal, posterior: Posterior, output: str | None) -> Answer:
 
 def _optimum(best: Optimum[Posterior]) -> Answer:
     inputs, extreme = best.posterior.inputs, quantities(best.extreme)[0]
-    rows = {f"{'greatest' if best.maximised else 'least'} {best.output}": extreme}
-    rows |= {f"{inputs._label(name)} there": place for name, place in best._locations().items()}
-    rows |= {f"chance of breaking: {limit}": p for limit, p in best._chances().items()}
+
     notes = best._notes() if best.feasible else str(best).splitlines()[:2]
     document = {
         "x": dict(zip(inputs, best.x.tolist(), strict=True)),
@@ -56,7 +74,7 @@ def _optimum(best: Optimum[Posterior]) -> Answer:
         "extreme": asdict(extreme),
         "notes": notes,
     }
-    return Answer(rows if best.feasible else {}, notes, str(best), {"optimum": document})
+    return Answer({}, notes, str(best), {"optimum": document}, best)
 
 
 def _front(front: Pareto[Posterior]) -> Answer:
@@ -64,10 +82,17 @@ def _front(front: Pareto[Posterior]) -> Answer:
     runs = zip(front.x.tolist(), front.value.tolist(), strict=True)
     points = [dict(zip(names, [*x, *y], strict=True)) for x, y in runs]
     lead = f"{len(points)} runs are on the front: no other run beats them in every objective."
-    return Answer({}, [lead] if points else str(front).splitlines(), str(front), {"front": points})
+    return Answer(
+        {}, [lead] if points else str(front).splitlines(), str(front), {"front": points}, front
+    )
 
 
-def _failure(found: Failure) -> Answer:
+def _failure(posterior: Posterior, limits: Sequence[Limit]) -> Answer:
+    found, layout = posterior.failure(limits), posterior._layout
+    chances = {
+        each: quantities((posterior.failure(each) if len(limits) > 1 else found).probability)[0]
+        for each in limits
+    }
     names, rows = found._layout.inputs.names, found._rows()
     probability, beta = map(asdict, rows.values())
     document = {
@@ -77,4 +102,18 @@ def _failure(found: Failure) -> Answer:
         "design_points": [dict(zip(names, x, strict=True)) for x in found.design_points.tolist()],
         "notes": found.notes,
     }
-    return Answer(rows, [found._question, *found.notes], str(found), {"failure": document})
+    each_limit = [
+        {
+            "output": layout.outputs[layout.position(each.output)],
+            "lower": each.lower,
+            "upper": each.upper,
+            "probability": asdict(chance),
+        }
+        for each, chance in chances.items()
+    ]
+    lines = [str(found)]
+    if len(limits) > 1:
+        table = estimates_table({each._words(layout): p for each, p in chances.items()})
+        lines += ["", "The chance of breaking each limit", *table]
+    both = {"failure": document, "limits": each_limit}
+    return Answer({}, found.notes, "\n".join(lines), both, found, chances)

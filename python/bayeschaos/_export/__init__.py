@@ -1,0 +1,1 @@
+"""A model as code that runs without this package."""

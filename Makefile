@@ -14,7 +14,7 @@ define install_listed
 	@touch $@
 endef
 
-.PHONY: demo test install lint format test-cpp test-consumer bench clean
+.PHONY: demo test install site lint format test-cpp test-consumer bench clean
 
 demo: install
 	"$(BIN)/python" examples/heat_sink.py
@@ -29,7 +29,7 @@ install: .venv/installed
 	@"$(BIN)/python" -c "import pip, tomllib" 2> /dev/null || $(PYTHON) -m venv --clear .venv
 	$(call install_listed,['build-system']['requires'] + ['cmake'$(comma) 'ninja'])
 
-.venv/test .venv/lint: .venv/tools
+.venv/test .venv/lint .venv/docs: .venv/tools
 	$(call install_listed,['project']['optional-dependencies']['$(@F)'])
 
 # Without build isolation, so that only what changed is compiled again.
@@ -38,6 +38,9 @@ install: .venv/installed
 	CMAKE_BUILD_PARALLEL_LEVEL=$(JOBS) "$(BIN)/python" -m pip install --quiet --no-build-isolation \
 		--config-settings=build-dir=build/python .
 	touch $@
+
+site: .venv/docs
+	"$(BIN)/mkdocs" build --strict
 
 format: .venv/lint
 	"$(BIN)/ruff" check --fix-only --quiet

@@ -19,6 +19,7 @@ class Fit:
 
     @property
     def inputs(self) -> Inputs:
+        """The inputs, with the laws that its statistics are over."""
         return self._layout.inputs
 
     @property
@@ -33,6 +34,7 @@ class Fit:
 
     @property
     def y(self) -> Array:
+        """The runs' outputs, with NaN where one failed."""
         return self._by_run(self._core.y)
 
     @property
@@ -45,6 +47,7 @@ class Fit:
         return shaped
 
     def diagnostics(self, output: str | int | None = None) -> Diagnostics:
+        """How the fit of one output went, and what it found."""
         report = self._core.report(self._layout.position(output))
         sampler = report.convergence
         return Diagnostics(

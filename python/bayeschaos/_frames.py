@@ -30,6 +30,7 @@ class Tabular:
     __slots__ = ()
 
     def to_frame(self) -> Frame:
+        """The result as a pandas data frame."""
         raise NotImplementedError
 
     def _repr_html_(self) -> str:

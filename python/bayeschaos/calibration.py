@@ -59,6 +59,7 @@ class Calibration:
 
     @property
     def converged(self) -> bool:
+        """Whether the chains agree well enough to trust the samples."""
         return self.r_hat <= _R_HAT_LIMIT
 
     def credibility(self, x: Any) -> Any:

@@ -99,6 +99,7 @@ class Decisions(Distribution):
         output: str | int | None = None,
         limits: Limits = (),
     ) -> Optimum[Self]:
+        """Where an output is greatest. It takes the same options as `minimum`."""
         return optimum_of(self, Maximum(average_over=average_over, limits=limits), output)
 
     def pareto(self, *, limits: Limits = ()) -> Pareto[Self]:

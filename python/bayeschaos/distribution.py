@@ -100,6 +100,7 @@ class Distribution(Fit):
         return self._curve(_core.density(self._core, x.ravel(), reach, self._layout.threads), x)
 
     def skewness(self) -> Estimate:
+        """0 for a symmetric output, and positive if its upper tail is the longer one."""
         return self._at(_core.skewness(self._core, self._layout.threads), ())
 
     def kurtosis(self) -> Estimate:

@@ -62,6 +62,7 @@ class Estimate(Tabular):
 
     @property
     def shape(self) -> tuple[int, ...]:
+        """The shape of its value."""
         return self._places.shape
 
     def interval(self, level: float = 0.95) -> tuple[Any, Any]:

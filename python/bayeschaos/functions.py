@@ -23,16 +23,20 @@ class Polynomial:
 
     @property
     def terms(self) -> Terms:
+        """The terms of its basis."""
         return Terms(self._core.terms)
 
     @property
     def coefficients(self) -> Array:
+        """One number for each term, in their order."""
         return self._core.coefficients
 
     def mean(self) -> float:
+        """Its mean over the inputs' laws."""
         return self._independent().mean
 
     def variance(self) -> float:
+        """Its variance over the inputs' laws."""
         return self._independent().variance
 
     def __call__(self, x: Any) -> Any:
@@ -40,6 +44,7 @@ class Polynomial:
         return self._core.values(points).reshape(shape)[()]
 
     def gradient(self, x: Any) -> Array:
+        """Its derivatives at x, with the inputs on the last axis."""
         points, shape = self._inputs._points(x)
         return self._core.gradient(points).reshape(*shape, len(self._inputs))
 
@@ -99,6 +104,7 @@ class Draws(Sequence[Draw]):
         return np.array([function(x) for function in self._functions])
 
     def gradient(self, x: Any) -> Array:
+        """Each draw's gradient at x, with the draws on the first axis."""
         return np.array([function.gradient(x) for function in self._functions])
 
     @overload

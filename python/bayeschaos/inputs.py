@@ -120,6 +120,7 @@ class Inputs(Mapping[str, Law]):
 
     @property
     def dependent(self) -> bool:
+        """Whether they are correlated, or given by samples of their joint law."""
         return self._core.dependent
 
     @property
@@ -129,6 +130,7 @@ class Inputs(Mapping[str, Law]):
 
     @property
     def names(self) -> tuple[str, ...]:
+        """Their names, in the order of the columns."""
         return tuple(self._laws)
 
     @property

@@ -53,9 +53,11 @@ class Law:
         return names_of(values, self._core.categories) if self._core.categories else values
 
     def quantile(self, probability: ArrayLike) -> Any:
+        """The value that the input stays below with this probability."""
         return self._core.quantile(floats(probability, "probability"))
 
     def cdf(self, x: ArrayLike) -> Any:
+        """The probability that the input is at most x."""
         return self._core.cdf(floats(x, "x"))
 
     def __repr__(self) -> str:
@@ -63,6 +65,8 @@ class Law:
 
 
 class Uniform(Law):
+    """Every value between the two bounds is as likely as any other."""
+
     __slots__ = ()
 
     def __init__(self, lower: float, upper: float, *, unit: str = "") -> None:
@@ -81,6 +85,8 @@ class LogUniform(Law):
 
 
 class Normal(Law):
+    """The bell curve with this mean and standard deviation."""
+
     __slots__ = ()
 
     def __init__(self, mean: float, std: float, *, unit: str = "") -> None:
@@ -114,10 +120,12 @@ class LogNormal(Law):
 
     @property
     def mu(self) -> float:
+        """The mean of the logarithm."""
         return float(self._core.points[0])
 
     @property
     def sigma(self) -> float:
+        """The standard deviation of the logarithm."""
         return float(self._core.points[1])
 
 
@@ -131,6 +139,8 @@ class Fixed(Law):
 
 
 class Discrete(Law):
+    """An input that takes these ordered values, with these probabilities or equally often."""
+
     __slots__ = ()
 
     def __init__(self, values: ArrayLike, probabilities: ArrayLike, *, unit: str = "") -> None:

@@ -208,6 +208,6 @@ def failure_of(core: _core.Posterior, layout: Layout, limits: Limits, every: boo
         layout.inputs._shown(found.design_points),
         Estimate._shaped(found.importance, (len(layout.inputs),), (layout.inputs.names,)),
         list(_notes(core, layout, limits)),
-        f"Breaking {which}: {'; '.join(words)}",
+        f"Breaking {which} that {' and that '.join(words)}",
         layout,
     )

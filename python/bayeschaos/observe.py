@@ -34,6 +34,8 @@ _Names = str | int | Sequence[str | int]
 
 @dataclass(frozen=True, eq=False)
 class Observation:
+    """Something that is known of an output, for the `observations` of a fit."""
+
     functional: Functional
     value: Array
     std: Array

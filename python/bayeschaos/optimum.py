@@ -38,6 +38,8 @@ F = TypeVar("F", bound=Fit)
 
 @dataclass(frozen=True, eq=False)
 class Optimum(Tabular, Generic[F]):
+    """The best design that was found, and where the true optimum may lie."""
+
     x: Array
     """The best run, if there is no noise and no average; otherwise the best point of the fit.
     An input that is averaged over is NaN."""
@@ -170,6 +172,7 @@ class Pareto(Front, Tabular, Generic[F]):
 
     @property
     def objectives(self) -> tuple[str, ...]:
+        """The names of the outputs that are minimised."""
         names = self.posterior.outputs
         return tuple(names[k] for k in objectives_of(self.limits, self.posterior._layout))
 
@@ -183,6 +186,7 @@ class Pareto(Front, Tabular, Generic[F]):
         return "\n".join([title, *text_table([header, *rows]), *notes_section(notes)])
 
     def to_frame(self) -> Frame:
+        """A row for each run on the front, with its inputs and objectives."""
         frame = self.posterior.inputs._frame(self.x)
         frame[list(self.objectives)] = self.value
         return frame

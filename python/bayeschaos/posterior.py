@@ -77,9 +77,11 @@ class Posterior(Decisions):
         return self._at(self._core.mean(self._layout.threads), ())
 
     def variance(self) -> Estimate:
+        """The output's variance over the inputs' law."""
         return self._at(self._core.variance(self._layout.threads), ())
 
     def std(self) -> Estimate:
+        """The output's standard deviation over the inputs' law."""
         return self._at(self._core.std(self._layout.threads), ())
 
     def noise(self, X: Any = None) -> Estimate:
@@ -124,6 +126,7 @@ class Posterior(Decisions):
         )
 
     def sobol(self) -> Sobol:
+        """The share of the variance that each input causes."""
         return self._sobol
 
     def leave_one_out(self) -> LeaveOneOut:

@@ -64,6 +64,7 @@ class Grid(tuple[Array, Array]):
 
     @property
     def weights(self) -> Array:
+        """One for each point. The sum of the outputs times these is their mean."""
         return self[1]
 
     def project(self, y: ArrayLike) -> Polynomial:

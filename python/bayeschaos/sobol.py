@@ -13,6 +13,8 @@ from bayeschaos.estimate import Estimate
 
 @dataclass(frozen=True)
 class GroupIndices:
+    """The shares of the variance of several inputs that are taken as one."""
+
     first: Estimate
     """The share that the inputs explain on their own, their interactions with each other too."""
     total: Estimate

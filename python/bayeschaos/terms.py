@@ -42,7 +42,7 @@ class Terms:
 
     @classmethod
     def ranked(cls, variances: Sequence[ArrayLike], count: int) -> Self:
-        """The `count` terms of largest product of variances[input][degree - 1]."""
+        """The `count` terms of largest product of `variances[input][degree - 1]`."""
         rows = [floats(row, "variances").ravel() for row in variances]
         return cls(_core.IndexSet.ranked(rows, whole(count, "count")))
 

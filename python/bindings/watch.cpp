@@ -62,13 +62,21 @@ void watch(int threads, const py::object& progress,
     const WithoutGil unlocked;
     return result.wait_for(std::chrono::milliseconds(50)) == std::future_status::ready;
   };
+  // Work that nobody follows gets a line on the terminal, once it has taken a second.
+  py::object shown = progress;
+  const auto close = [&] {
+    if (!shown.is(progress)) shown.attr("close")();
+  };
   try {
     under_way.insert(&monitor);
+    int waits = 0;
     for (bool last = false; !last;) {
       last = finished();
       leave_if_exiting();
       if (PyErr_CheckSignals() != 0) throw py::error_already_set();
-      if (!progress.is_none()) progress(monitor.done.load());
+      if (shown.is_none() && !last && ++waits == 20)
+        shown = py::module_::import("bayeschaos._progress").attr("Bar")("bayeschaos", 1);
+      if (!shown.is_none()) shown(monitor.done.load());
     }
   } catch (...) {
     monitor.cancelled = true;
@@ -78,9 +86,11 @@ void watch(int threads, const py::object& progress,
       result.wait();
     }
     under_way.erase(&monitor);
+    close();
     throw;
   }
   under_way.erase(&monitor);
+  close();
   result.get();
 }
 

@@ -127,15 +127,15 @@ def test_a_missing_file_has_no_traceback(frame):
 def test_long_work_shows_a_bar_on_a_terminal():
     code = """
 import time
-from bayeschaos.cli.progress import progress_bar
-with progress_bar("fitting") as progress:
+from bayeschaos._progress import Bar
+with Bar("fitting") as progress:
     time.sleep(0.7)
     progress(0.5)
 """
     ours, theirs = pty.openpty()
     fcntl.ioctl(theirs, termios.TIOCSWINSZ, struct.pack("4H", 24, 80, 0, 0))
     subprocess.run([sys.executable, "-c", code], stderr=theirs, check=True)
-    assert b"fitting  50%" in os.read(ours, 4096)
+    assert b"fitting: 1 s  50%" in os.read(ours, 4096)
     os.close(ours)
     os.close(theirs)
 

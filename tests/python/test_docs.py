@@ -1,5 +1,6 @@
 """The manual's Python and commands run as printed; the snippets of a page share their state."""
 
+import inspect
 import os
 import re
 import shutil
@@ -9,6 +10,8 @@ from pathlib import Path
 
 import matplotlib.pyplot as plt
 import pytest
+
+import bayeschaos as bc
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -61,3 +64,14 @@ def test_links_lead_somewhere(page):
         if anchor:
             titles = re.findall("^#+ (.*)", target.read_text(encoding="utf-8"), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", t).lower().replace(" ", "-") for t in titles]
+
+
+def test_every_public_name_is_in_the_reference_and_has_a_description():
+    listed = re.findall(r"::: bayeschaos\.(\w+)", (ROOT / "docs" / "api.md").read_text())
+    assert set(bc.__all__) - set(listed) == {"vector_instructions"}
+    for name in bc.__all__:
+        own = getattr(bc, name)
+        assert own.__doc__, name
+        for key, member in inspect.getmembers(own) if inspect.isclass(own) else ():
+            if key[0] != "_" and (inspect.isfunction(member) or isinstance(member, property)):
+                assert member.__doc__, f"{name}.{key}"

@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 import threading
+import time
 
 import numpy as np
 import pytest
@@ -112,3 +113,17 @@ time.sleep({after})
 """
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, timeout=60)
     assert (done.returncode, done.stderr) == (0, "")
+
+
+def test_a_long_call_shows_progress_only_on_a_terminal(monkeypatch, capsys):
+    inputs = bc.Inputs({"a": bc.Uniform(0, 1)})
+    post = bc.fit(inputs, x := inputs.sample(8), np.sin(x[:, 0]))
+    for terminal in False, True:
+        delays = []
+        slow = post.derive(
+            lambda y, delays=delays: (time.sleep(delays.pop() if delays else 0), y)[1]
+        )
+        monkeypatch.setattr("sys.stderr.isatty", lambda terminal=terminal: terminal)
+        delays.append(2)
+        slow.quantile(0.5)
+        assert ("bayeschaos: " in capsys.readouterr().err) == terminal

@@ -37,7 +37,7 @@ def compiled(path, level="-O1"):
 def test_every_kind_of_model(tmp_path, kind):
     post = model(kind)
     post.export(tmp_path / "wing.c")
-    call = compiled(tmp_path / "wing.c", "-O2" if kind in ("v3-curves", "gradients") else "-O0")
+    call = compiled(tmp_path / "wing.c", ("-O2", "-O0", "-O3")[KINDS.index(kind) % 3])
     x, size = post.inputs._sample(60, 3), len(post.outputs)
     y, slopes, stds = (
         each.reshape(60, -1) for each in (post(x), post.gradient(x), post.predict(x).std)
@@ -47,6 +47,15 @@ def test_every_kind_of_model(tmp_path, kind):
     found = call("wing_gradient", x, slopes.shape[1])
     assert_allclose(found, slopes, rtol=1e-6, atol=1e-6 * abs(slopes).max())
     assert_allclose(call("wing_std", x, size) / scale, stds / scale, rtol=0.1, atol=1e-9)
+
+
+def test_error_bars_beside_a_jump(tmp_path):
+    x = SQUARE.sample(50)
+    post = bc.fit(SQUARE, x, (x[:, 0] > 0.6) + np.sin(3 * x[:, 0] * x[:, 1]))
+    post.export(tmp_path / "wing.c")
+    near = [0.55, 0] + SQUARE.sample(500) * [0.1, 1]
+    found = compiled(tmp_path / "wing.c")("wing_std", near, 1)
+    assert_allclose(found[:, 0], post.predict(near).std, 0.02)
 
 
 def test_far_tails(tmp_path):

@@ -133,6 +133,7 @@ def _in_space():
         (lambda: model("long_curve"), "The band is a standard deviation"),
         (lambda: model("warped").derive(np.log1p), "There are no sliders"),
         (lambda: model("random").derive(lambda y: y**2), "random scatter"),
+        (lambda: _fitted(lambda x: 1e6 + x.sum(1) / 100), "1,000,000.01 ("),
         (lambda: model("under"), "Try other inputs"),
         (lambda: bc.study(lambda x: x.sum(1), SQUARE, 8, goal="maximum"), "The greatest y so far"),
     ],

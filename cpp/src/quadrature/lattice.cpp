@@ -9,6 +9,26 @@
 #include "support/dense.hpp"
 
 namespace bayeschaos {
+namespace {
+
+// The normal quantile to about ten digits, by cubic pieces that match its values and slopes.
+double tabulated_score(double u) {
+  constexpr Index pieces = 4096;
+  constexpr double tail = 0.02;
+  static const Eigen::Matrix2Xd table =
+      Eigen::Matrix2Xd::NullaryExpr(2, pieces, [](Index row, Index k) {
+        const double z = normal_quantile(static_cast<double>(k) / pieces);
+        return row == 0 ? z : std::sqrt(2 * pi) * std::exp(z * z / 2) / pieces;
+      });
+  if (u < tail || u > 1 - tail) return normal_quantile(u);
+  const auto k = static_cast<Index>(u * pieces);
+  const double s = u * pieces - static_cast<double>(k);
+  const double rise = table(0, k + 1) - table(0, k);
+  return table(0, k) +
+         s * (rise + (1 - s) * ((1 - s) * (table(1, k) - rise) - s * (table(1, k + 1) - rise)));
+}
+
+}  // namespace
 
 // Component by component, each the best of a few candidates for smooth periodic integrands.
 Lattice::Lattice(Index points, Index dimension) {
@@ -58,15 +78,17 @@ Matrix Lattice::uniforms(Random& random) const {
   return values;
 }
 
-Matrix Lattice::normals(Random& random) const {
-  return uniforms(random).unaryExpr([](double u) { return normal_quantile(u); });
+Matrix Lattice::normals(Random& random) const { return normal_scores(uniforms(random)); }
+
+Matrix normal_scores(const Matrix& uniforms) {
+  return uniforms.unaryExpr([](double u) { return tabulated_score(u); });
 }
 
 Vector place_one(const Law& law, const Vector& uniforms) {
   const Shape& shape = law.shape();
   if (law.definition().kind <= LawDefinition::Kind::log_uniform)
     return uniforms.unaryExpr([&](double u) { return shape.quantile({u, 1 - u}); });
-  return uniforms.unaryExpr([&](double u) { return shape.sample_at(normal_quantile(u)); });
+  return uniforms.unaryExpr([&](double u) { return shape.sample_at(tabulated_score(u)); });
 }
 
 WeightedPoints widened_points(const Inputs& inputs, const Matrix& uniforms, double widening) {
@@ -82,7 +104,7 @@ WeightedPoints widened_points(const Inputs& inputs, const Matrix& uniforms, doub
       points.x.col(i) = place_one(law, uniforms.col(i));
       continue;
     }
-    const Eigen::ArrayXd z = uniforms.col(i).unaryExpr([](double u) { return normal_quantile(u); });
+    const Eigen::ArrayXd z = normal_scores(uniforms.col(i));
     points.weights *= ((1 - width * width) / 2 * z.square()).exp();
     points.x.col(i) = z.unaryExpr(
         [&](double score) { return law.shape().sample_at(std::clamp(width * score, -8.0, 8.0)); });

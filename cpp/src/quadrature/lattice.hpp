@@ -41,4 +41,7 @@ WeightedPoints widened_points(const Inputs& inputs, const Matrix& uniforms, doub
 /// Values of one law. A uniform one needs no detour through normal scores.
 Vector place_one(const Law& law, const Vector& uniforms);
 
+/// The standard normal values that have these probabilities below them.
+Matrix normal_scores(const Matrix& uniforms);
+
 }  // namespace bayeschaos

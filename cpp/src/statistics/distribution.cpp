@@ -25,6 +25,14 @@ using Statistic = std::function<Vector(const Vector&, Index)>;
 // As in SampledStatistic. A share is of the values as they are reported.
 enum class Reading : std::uint8_t { about_mean, as_reported, share };
 
+// A stretch of one long shuffled list of normal values, which costs far less than drawing them.
+Vector white_noise(Index points, Random& random) {
+  constexpr Index size = 65'536;
+  static const Vector list = normal_scores((Array::LinSpaced(size, 0.5, size - 0.5) /
+                                            size)(Random(0, Stream::remainder).permutation(size)));
+  return list.segment(random.below(size - points), points);
+}
+
 // A statistic of the output's values at points from the inputs' law.
 StatisticDraws of_sample(const Posterior& posterior, Index size, const Statistic& statistic,
                          const Execution& execution, Reading reading = Reading::about_mean) {
@@ -33,23 +41,44 @@ StatisticDraws of_sample(const Posterior& posterior, Index size, const Statistic
   const Lattice lattice(affordable_points(posterior.model()) / (hidden > 0 ? 2 : 1),
                         inputs.size() + hidden);
   const auto point_set = [&](Random& random) -> PointSet {
-    const Matrix normals = lattice.normals(random);
-    return {place_in_order(inputs, natural_order(inputs.size()), normals.leftCols(inputs.size())),
-            statistic, normals.rightCols(hidden)};
+    const Matrix uniforms = lattice.uniforms(random);
+    Points x(uniforms.rows(), inputs.size());
+    if (inputs.dependent())
+      x = place_in_order(inputs, natural_order(x.cols()),
+                         normal_scores(uniforms.leftCols(x.cols())));
+    for (Index i = 0; i < x.cols() && !inputs.dependent(); ++i)
+      x.col(i) = place_one(inputs.law(i), uniforms.col(i));
+    return {std::move(x), statistic, normal_scores(uniforms.rightCols(hidden))};
   };
-  const auto white = [](Index points, Random& random) -> Vector {
-    return random.normals(points, 1);
-  };
+
   return sample_statistic(posterior.model(),
                           {size,
                            point_set,
-                           white,
+                           white_noise,
                            true,
                            {},
                            false,
                            reading == Reading::about_mean,
                            reading == Reading::share},
                           execution);
+}
+
+// As std::nth_element, but it partitions without branches, which random values would mispredict.
+void select_rank(double* first, double* wanted, double* last) {
+  for (int left = 40; left > 0 && last - first > 24; --left) {
+    const double middle = first[(last - first) / 2];
+    const double pivot =
+        std::max(std::min(*first, middle), std::min(std::max(*first, middle), last[-1]));
+    double* cut = first;
+    for (double* next = first; next != last; ++next) {
+      const double value = std::exchange(*next, *cut);
+      *cut = value;
+      cut += value < pivot ? 1 : 0;
+    }
+    if (cut == first) break;
+    (wanted < cut ? last : first) = cut;
+  }
+  std::nth_element(first, wanted, last);
 }
 
 // Those with these numbers, by rising probability, lie within a span of the values. The middle one
@@ -61,8 +90,7 @@ void select_quantiles(Vector& values, std::pair<Index, Index> span, const Vector
   const auto place =
       static_cast<Index>(probabilities[*middle] * static_cast<double>(values.size()));
   if (place >= span.first && place < span.second)
-    std::nth_element(values.data() + span.first, values.data() + place,
-                     values.data() + span.second);
+    select_rank(values.data() + span.first, values.data() + place, values.data() + span.second);
   found[*middle] = values[place];
   select_quantiles(values, {span.first, place}, probabilities, first, middle, found);
   select_quantiles(values, {place + 1, span.second}, probabilities, middle + 1, last, found);
@@ -136,6 +164,9 @@ Matrix shares_of_points(const Posterior& posterior, const Vector& above, const V
     const auto count = static_cast<double>(values.size());
     const double spread = dense::length(centred(values)) / std::sqrt(count);
     Matrix shares(above.size(), 2);
+    // For many thresholds, sorting costs less than a pass for each.
+    Vector sorted = above.size() > 16 ? values : Vector();
+    std::sort(sorted.begin(), sorted.end());
     for (Index k = 0; k < shares.size(); ++k) {
       const double errors = k < above.size() ? 1 : 4;
       const double low = ties.moved(above[k % above.size()], output, errors, spread);
@@ -144,6 +175,10 @@ Matrix shares_of_points(const Posterior& posterior, const Vector& above, const V
       if (period > 0 && std::isfinite(high - low)) {
         const Array past = values.array() - low;
         shares(k) = (past - period * (past / period).floor() <= high - low).cast<double>().mean();
+      } else if (sorted.size() > 0) {
+        const auto first = std::upper_bound(sorted.begin(), sorted.end(), low);
+        shares(k) =
+            static_cast<double>(std::upper_bound(first, sorted.end(), high) - first) / count;
       } else {
         shares(k) = (values.array() > low && values.array() <= high).cast<double>().mean();
       }

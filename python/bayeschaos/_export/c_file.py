@@ -136,9 +136,9 @@ def write_c(posterior: Fit, path: Path) -> None:
 
 
 def _memory(predictor: records.Predictor, kind: str, width: int) -> dict[str, str]:
-    """One block, which is on the stack unless it is large."""
+    """One block, on the stack unless it is large. No buffer is empty, or compilers would warn."""
     sizes = buffer_sizes(predictor)
-    *starts, size = np.cumsum([0, *(sizes[each.name] for each in fields(records.Work)[1:])])
+    *starts, size = np.cumsum([0, *(sizes[each.name] + 1 for each in fields(records.Work)[1:])])
     work = f"{{{len(predictor.inputs)}, {', '.join(f'block + {start}' for start in starts)}}}"
     if size * width <= _STACK_NUMBERS:
         return {"work": work, "memory": f"{kind} block[{size}];", "ready": "1", "release": ""}

@@ -17,7 +17,7 @@ R = TypeVar("R")
 
 _BUDGET = 600_000  # numbers for all the members, unless one for each group takes more
 _TOLERANCE = 0.04  # in a variance
-_POINTS = 500
+_POINTS = 800
 
 
 def kinds_of(record: Any) -> dict[str, Any]:
@@ -75,25 +75,35 @@ def predictor_of(posterior: Fit, outputs: Sequence[int] | None = None) -> Predic
 
 def with_members(predictor: Predictor, posterior: Fit) -> Predictor:
     """With the error bars."""
-    x, tally, groups = _test_points(posterior), Tally(), []
+    gated = [any(isinstance(p, records.Gate) for p in parts_of(g)) for g in predictor.groups]
+    x, tally, groups = _test_points(posterior, any(gated)), Tally(), []
     for k, group in enumerate(predictor.groups):
         room = (_BUDGET - tally.numbers) / (len(predictor.groups) - k)
-        groups.append(replace(group, members=_members(posterior._core, k, x, tally, room)))
+        members = _members(posterior._core, k, x, tally, room, gated[k])
+        groups.append(replace(group, members=members))
     return replace(predictor, groups=groups)
 
 
-def _test_points(posterior: Fit) -> Array:
-    """Over the laws, and beside some runs, where the error bars are narrow."""
+def _test_points(posterior: Fit, gated: bool) -> Array:
+    """Over the laws, and beside some runs, where the error bars are narrow.
+
+    With regimes, as many more lie where they are widest, which is along the boundaries.
+    """
     inputs = posterior.inputs
     x, runs = inputs._sample(_POINTS).copy(), posterior._core.x
     runs = runs[inputs._admit(runs).all(axis=1)][: _POINTS // 10]
     continuous = np.array([not law._core.atoms for law in inputs.values()])
     x[: len(runs)] = np.where(continuous, runs + 0.1 * (x[: len(runs)] - runs), runs)
-    return x
+    if not gated:
+        return x
+    more = inputs._sample(min(10 * _POINTS, 10_000_000 // len(posterior.outputs)), 1)
+    stds = posterior._core.predict(more, posterior._layout.threads).std.reshape(len(more), -1)
+    widest = np.argsort(-(stds / (np.median(stds, axis=0) + 1e-300)).max(axis=1))
+    return np.vstack([x, more[widest[:_POINTS]]])
 
 
 def _members(
-    core: _core.Posterior, group: int, x: Array, tally: Tally, room: float
+    core: _core.Posterior, group: int, x: Array, tally: Tally, room: float, gated: bool
 ) -> list[Member]:
     """A variance takes many numbers, so a weighted few stand for all. A mean takes few."""
     variances, squares = _core.member_spreads(core, group, x)
@@ -107,6 +117,16 @@ def _members(
 
     def mean_of(k: int) -> Member:
         return replace(member(k), factor=(), errors=())
+
+    # Each member has a boundary of its own, so none can stand for another there.
+    if (
+        gated
+        and count * (Tally(member(0), member(count - 1)).numbers - Tally(member(0)).numbers) < room
+    ):
+        equal = dict.fromkeys(("gap_share", "variance_share", "std_share"), 1 / count)
+        for k in range(count):
+            tally.takes(member(k), np.inf)
+        return [replace(member(k), **equal) for k in range(count)]  # type: ignore[arg-type]
 
     # The two kinds are taken in turn, by which would mend more.
     both, target = np.hstack([variances, squares]), np.ones(len(x))

@@ -25,8 +25,8 @@ _MOST_ROWS = 1000
 _MOST_COLUMNS = 40
 
 
-def estimates(rows: Mapping[str, Quantity]) -> str:
-    lines = [(label, *estimate(quantity)) for label, quantity in rows.items()]
+def estimates(rows: Mapping[str, Quantity], spread: float = math.inf) -> str:
+    lines = [(label, *estimate(quantity, spread)) for label, quantity in rows.items()]
     return table(("", "best estimate", "95% interval"), lines)
 
 
@@ -51,7 +51,7 @@ def section(
             + " That leaves out the runs in doubt."
             * bool(worst.diagnostics.doubted)
         )
-        picture = pictures.misses(y, residuals, np.sqrt(variances), worst.label)
+        picture = pictures.misses(y, residuals, np.sqrt(variances), worst.label, worst.period)
         yield tag("h3", "How far to trust it")
         yield side_by_side([box("div", [tag("p", words), _notes(entry)]), picture])
     else:
@@ -74,8 +74,10 @@ def _one(posterior: Posterior, entry: Entry, limits: Sequence[float]) -> Iterato
         for label, quantity in (moments_of(output) | percentiles_of(output)).items()
         if not label.startswith("variance")
     }
-    yield side_by_side([estimates(rows), pictures.distribution(posterior, entry, limits)])
-    if not (ranked := entry.ranked()):
+    yield side_by_side(
+        [estimates(rows, output.std.value), pictures.distribution(posterior, entry, limits)]
+    )
+    if not (ranked := entry.ranked()) or math.isinf(output.std.value):
         return
     yield tag("h3", f"What {entry.name} depends on")
     shared = "" if entry.dependent else " Inputs that act together each count that part."
@@ -106,9 +108,9 @@ def _several(entry: Entry) -> Iterator[str]:
     rows = [
         [
             o.label,
-            *estimate(o.mean),
+            *estimate(o.mean, o.std.value),
             *estimate(o.std),
-            *(estimate(q)[0] for q in o.quantiles.values()),
+            *(estimate(q, o.std.value)[0] for q in o.quantiles.values()),
         ]
         for o in entry.outputs
     ]

@@ -51,6 +51,8 @@ class Help:
 class Output:
     name: str
     unit: str
+    period: float
+    """0 unless it is an angle."""
     runs: int
     failed: list[int]
     mean: Quantity
@@ -173,6 +175,7 @@ def findings(
             Output(
                 name=posterior.outputs[k],
                 unit=declared.unit,
+                period=declared.period or 0,
                 runs=runs,
                 failed=failed,
                 mean=mean[k],

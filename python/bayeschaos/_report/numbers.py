@@ -40,10 +40,13 @@ def apart(value: float, step: float) -> str:
     return number(value, min(max(digits, 1), 15)) if abs(value) > 0.01 * step else "0"
 
 
-def estimate(quantity: Quantity) -> tuple[str, str]:
-    """The value, and its 95% interval."""
-    if 0 < quantity.high - quantity.low < 1e-5 * abs(quantity.value):
-        return number(quantity.value, 6), "the same, to 5 digits"
+def estimate(quantity: Quantity, spread: float = math.inf) -> tuple[str, str]:
+    """The value and its 95% interval, to about five digits of the value or of a spread."""
+    step = 1e-5 * min(abs(quantity.value), spread)
+    if 0 < quantity.high - quantity.low < step:
+        return (value := apart(quantity.value, step)), f"{value}, to these digits"
+    if math.isnan(quantity.low):
+        return number(quantity.value), ""
     value, interval = (_NUMBER.sub(_readable, text) for text in figures(quantity))
     return value, interval
 

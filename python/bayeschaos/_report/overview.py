@@ -75,7 +75,9 @@ def _causes(entry: Entry) -> Iterator[str]:
     ranked = [pair for pair in entry.ranked()[:3] if pair[1].value >= 0.005]
     if (scatter := entry.outputs[0].scatter) and entry.single:
         ranked = sorted([*ranked, ("random scatter", scatter)], key=lambda item: -item[1].value)
-    if entry.constant or not ranked:
+    if any(math.isinf(each.std.value) for each in entry.outputs):
+        yield tag("p", "Its variance is infinite, so the inputs have no shares of it.")
+    elif entry.constant or not ranked:
         yield tag("p", "None." if entry.constant else "They could not be ranked.")
     else:
         yield bars((name, replace(part, low=0, high=0)) for name, part in ranked)
@@ -92,6 +94,8 @@ def _verdict(entry: Entry, limits: Chances, y: Array) -> tuple[bool, str]:
         )
     if math.isnan(relative):
         return True, "There are no differing runs to check the answer against."
+    if any(math.isinf(each.std.value) for each in entry.outputs):
+        return True, "Take care: it has a very long tail. Use its percentiles, not its mean."
     noisy = random or entry.outputs[0].std_with_noise is not None
     std = entry.outputs[0].std
     if noisy and std.high - std.low > 0.5 * std.value:

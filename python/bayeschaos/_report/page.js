@@ -4,19 +4,20 @@ const numbersOf = (text) => text.split(" ").map(Number);
 const raised = (_, power) =>
   "\u00d710" + [...power].map((c) => "\u2070\u00b9\u00b2\u00b3\u2074\u2075\u2076\u2077\u2078\u2079"[c] ?? "\u207b").join("");
 
-// To as many digits as tell the ends of the interval apart.
-function figures(value, low, high) {
+// To as many digits as tell the ends of the interval apart, and at most six of the spread.
+function figures(value, low, high, spread) {
   const size = Math.max(Math.abs(low), Math.abs(high));
   const digits = 2 + Math.floor(Math.log10(size)) - Math.floor(Math.log10(high - low));
+  const most = 6 + Math.max(Math.floor(Math.log10(size / spread)), 0);
   const format = new Intl.NumberFormat("en", {
-    maximumSignificantDigits: Math.min(Math.max(digits || 3, 3), 6),
+    maximumSignificantDigits: Math.min(Math.max(digits || 3, 3), most, 15),
     notation: size > 1e9 || (size > 0 && size < 1e-4) ? "scientific" : "standard",
     useGrouping: "min2",
   });
   const [middle, first, last] = [value, low, high].map((x) =>
     format.format(x).replace(/E(.*)/, raised).replace("-", "\u2212"),
   );
-  return digits > 7 ? `${middle} (sure to 5 digits)` : `${middle} (${first} to ${last})`;
+  return digits > most + 1 ? `${middle} (to these digits)` : `${middle} (${first} to ${last})`;
 }
 
 function show(result, found) {
@@ -30,7 +31,7 @@ function show(result, found) {
     across.map((x, k) => (outputs.length > 1 ? `${x},${place(ys[k])}` : `${place(ys[0])},${x}`));
   result.querySelector(".band.moving").setAttribute("d", `M${points(lows)} ${points(highs).reverse()}Z`);
   result.querySelector(".line.moving").setAttribute("d", `M${points(values)}`);
-  result.querySelector("output")?.replaceChildren(figures(values[0], lows[0], highs[0]));
+  result.querySelector("output")?.replaceChildren(figures(values[0], lows[0], highs[0], most - least));
   Object.assign(result.dataset, { values: values.join(" "), lows: lows.join(" "), highs: highs.join(" ") });
 }
 

@@ -1,12 +1,14 @@
 """The report's pictures of one entry."""
 
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 import numpy as np
 
 from bayeschaos._arrays import Array
 from bayeschaos._report.charts import Chart, Scale
 from bayeschaos._report.entries import Entry
+from bayeschaos._report.findings import LEVELS
 from bayeschaos._report.numbers import number
 from bayeschaos.laws import Law
 from bayeschaos.posterior import Posterior
@@ -14,10 +16,16 @@ from bayeschaos.posterior import Posterior
 _COLOURS = "blue", "orange", "green", "purple", "grey"
 
 
+def _unwrapped(values: Array, centre: Any, period: float) -> Array:
+    """Angles within half a turn of a centre, so that a picture has no false jump."""
+    return np.asarray(values - period * np.round((values - centre) / period) if period else values)
+
+
 def levels_of(entry: Entry) -> Array:
     """(3, outputs) The 5th, 50th and 95th percentiles; or the mean and a standard deviation."""
     if entry.outputs[0].quantiles:
-        return np.array([[o.quantiles[p].value for o in entry.outputs] for p in (0.05, 0.5, 0.95)])
+        levels = np.array([[o.quantiles[p].value for o in entry.outputs] for p in LEVELS])
+        return _unwrapped(levels, levels[1], entry.outputs[0].period)
     mean, std = np.transpose([(each.mean.value, each.std.value) for each in entry.outputs])
     return np.array([mean - std, mean, mean + std])
 
@@ -26,8 +34,7 @@ def strip(entry: Entry, limits: Sequence[float]) -> str:
     """The range of one output, beside its limits."""
     low, median, high = levels_of(entry)[:, 0]
     chart = Chart(Scale(low, high, limits, margin=0.08), None, ("", ""), (300, 52))
-    if low <= high:  # an angle may pass the end of its period
-        chart.band([low, high], 0.2, 0.8)
+    chart.band([low, high], 0.2, 0.8)
     chart.line([median, median], [0.2, 0.8])
     for limit in limits:
         chart.limit(limit)
@@ -63,6 +70,7 @@ def distribution(posterior: Posterior, entry: Entry, limits: Sequence[float]) ->
     inputs, random = posterior.inputs, np.random.default_rng(0)
     x = inputs._core.from_scores(random.normal(size=(20_000, len(inputs))))
     values = own.simulate(x[:2000], 16) if entry.outputs[0].diagnostics.random else own(x)
+    values = _unwrapped(values, levels_of(entry)[1, 0], entry.outputs[0].period)
     return histogram(
         values.ravel(), entry.label, f"How likely each value of {entry.name} is.", limits
     )
@@ -101,7 +109,10 @@ def slices(posterior: Posterior, entry: Entry) -> Iterator[str]:
         x[:, inputs._position(name)] = along
         predicted = posterior.predict(x)
         parts = np.reshape([predicted.value, *predicted.interval()], (3, len(x), -1))
-        found.append((name, along, parts[..., entry.places[0]]))
+        own, period = parts[..., entry.places[0]], entry.outputs[0].period
+        found.append(
+            (name, along, own - own[0] + _unwrapped(own[0], levels_of(entry)[1, 0], period))
+        )
     for name, along, (value, low, high) in found:
         y = Scale(*(each[2] for each in found), margin=0.04)
         labels = inputs._label(name), entry.label
@@ -115,14 +126,15 @@ def slices(posterior: Posterior, entry: Entry) -> Iterator[str]:
         yield chart.figure()
 
 
-def misses(y: Array, residuals: Array, stds: Array, label: str) -> str:
+def misses(y: Array, residuals: Array, stds: Array, label: str, period: float) -> str:
     """Each run against what the others predict, for at most 300 of them."""
     some = np.flatnonzero(~np.isnan(residuals))
     some = some[:: max(len(some) // 300, 1)]
     y, miss, reach = (y - residuals)[some], residuals[some], 1.96 * stds[some]
     size = max(abs(miss).max(), np.quantile(reach, 0.9))
     labels = f"predicted {label}", "the run less its prediction"
-    chart = Chart(Scale.over_decades(y, 0.03), Scale(-size, size, margin=0.1), labels, (420, 220))
+    x = Scale(y, margin=0.03) if period else Scale.over_decades(y, 0.03)
+    chart = Chart(x, Scale(-size, size, margin=0.1), labels, (420, 220))
     chart.whiskers(y, miss - reach, miss + reach)
     chart.line([y.min(), y.max()], 0, "thin black")
     inside = abs(miss) <= reach

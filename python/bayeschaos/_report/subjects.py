@@ -34,7 +34,7 @@ def of_answer(answer: Answer) -> Iterator[str]:
     elif isinstance(answer.subject, Pareto):
         yield from _front(answer.subject)
     elif isinstance(answer.subject, Failure):
-        yield from _failure(answer.subject)
+        yield from _failure(answer.subject, len(answer.limits))
     elif answer.rows:
         yield from (tag("h2", "The answer"), estimates(answer.rows))
     if answer.notes:
@@ -51,8 +51,12 @@ def _optimum(best: Optimum[Posterior]) -> Iterator[str]:
     value = with_unit(number(best.value, 6), posterior.output(best.output).unit)
     kept = "; ".join(each._words(posterior._layout) for each in limits_of(best.limits))
     source = "This design is the fit's prediction, and was not run." if best.predicted else ""
-    lead = f"The {'greatest' if best.maximised else 'least'} {best.output} so far is {value}"
-    yield tag("p", f"{lead}{f', where {kept}' * bool(kept)}. {source}", "lead")
+    averaged = "average " * bool(np.isnan(best.location.value).any())
+    lead = (
+        f"The {'greatest' if best.maximised else 'least'} {averaged}{best.output} so far is {value}"
+    )
+    rarely = ", but for the chances below" * bool(best._chances())
+    yield tag("p", f"{lead}{f', where {kept}{rarely}' * bool(kept)}. {source}", "lead")
     places, rows = best._locations(), []
     for (name, law), x in zip(inputs.items(), inputs._points(best.x)[0][0].tolist(), strict=True):
         if name in places:
@@ -95,12 +99,13 @@ def _front(front: Pareto[Posterior]) -> Iterator[str]:
     yield side_by_side([table([*labels, *map(inputs._label, inputs)], rows), chart.figure()])
 
 
-def _failure(found: Failure) -> Iterator[str]:
+def _failure(found: Failure, limits: int) -> Iterator[str]:
+    which = "the limit" if limits == 1 else "any of the limits"
     inputs, (probability, beta) = found._layout.inputs, found._rows().values()
     yield tag("h2", "How it would fail")
     yield tag(
         "p",
-        f"{found._question}. The chance of that is {chance(probability.value)}, which is a "
+        f"The chance of breaking {which} is {chance(probability.value)}, which is a "
         f"reliability index of {number(beta.value)}. {chances(probability)}",
     )
     if len(found.design_points):

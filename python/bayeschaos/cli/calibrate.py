@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from bayeschaos import Categorical, calibrate
+from bayeschaos._progress import Bar
 from bayeschaos._report.findings import findings
 from bayeschaos._text import quantities
 from bayeschaos.choices import category_chances
 from bayeschaos.cli import from_tables
 from bayeschaos.cli.outfiles import refuse_existing, write_table
-from bayeschaos.cli.progress import progress_bar
 
 
 def add_to(commands: Any) -> None:
@@ -73,7 +73,7 @@ def run(options: argparse.Namespace) -> None:
     if options.positions:
         rows = table.values[table.values[:, 0].argsort(kind="stable")]
         measured = curves_of([rows], ["y"], [str(options.measured)], numbers=False)["y"]
-    with progress_bar("calibrating") as progress:
+    with Bar("calibrating") as progress:
         found = calibrate(
             posterior,
             measured,

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from bayeschaos import FailedRunsWarning, Posterior, RowError, fit, load, read_inputs
+from bayeschaos._progress import Bar
 from bayeschaos._report.findings import bad_run_notes
-from bayeschaos.cli.progress import progress_bar
 
 _SIGNATURE = b"\x89BCHS"
 _FOR_A_FIT = "curves", "noise", "noise_column", "no_gradients", "degree"
@@ -119,7 +119,7 @@ def fitted(options: argparse.Namespace, summed_up: bool = False) -> tuple[Poster
     posterior = None
     for level in levels:
         label = "fitting" if len(levels) == 1 else f"fitting {level.path.name}"
-        with warnings.catch_warnings(), progress_bar(label) as progress:
+        with warnings.catch_warnings(), Bar(label) as progress:
             # The summary names failed runs by the table's own row numbers.
             warnings.simplefilter("ignore", FailedRunsWarning)
             try:

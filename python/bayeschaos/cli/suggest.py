@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
+from bayeschaos._progress import Bar
 from bayeschaos.cli import from_tables
 from bayeschaos.cli.goal_names import GOALS, add_limits, goal_of
 from bayeschaos.cli.outfiles import refuse_existing, write_table
-from bayeschaos.cli.progress import progress_bar
 
 
 def add_to(commands: Any) -> None:
@@ -63,7 +63,7 @@ def run(options: argparse.Namespace) -> None:
         x, levels = posterior.suggest_levels(options.count, options.costs, goal, **given)
         columns["level"] = levels + 1
     else:
-        with progress_bar("choosing") as progress:
+        with Bar("choosing") as progress:
             x = posterior.suggest(options.count, goal, cost=cost, progress=progress, **given)
     if options.candidates:
         places = [

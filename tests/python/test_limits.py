@@ -268,7 +268,7 @@ def test_limits_on_the_command_line(tmp_path, capsys):
     found = json.loads(capsys.readouterr().out)["failure"]
     assert found["probability"]["value"] == pytest.approx(2.5e-4, rel=0.03)
     assert found["design_points"][0] == pytest.approx({"a": 0.01, "b": 0.01}, abs=1e-3)
-    assert "probability of failure" in page.read_text()
+    assert "any of the limits is 1 in" in page.read_text(encoding="utf-8")
     assert main(["suggest", *given]) == 0
     assert sum(map(float, capsys.readouterr().out.splitlines()[1].split(",")[:2])) > 1.9
 

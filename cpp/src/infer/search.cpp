@@ -105,7 +105,9 @@ Candidate refined(Candidate plain, const Learner& learner) {
   std::sort(finalists.begin(), finalists.end(), by_energy);
   const double reach = finalists[0].energy() + rival_reach;
   for (std::size_t k = 0; k < finalists.size() && finalists[k].energy() <= reach; ++k) {
-    if (problem.prior_is_free() && !finalists[k].exact()) add_offers(finalists[k], learner);
+    // Each category's runs may be met exactly, and yet say nothing of where another has none.
+    if (problem.prior_is_free() && (!finalists[k].exact() || has_categories(problem.inputs)))
+      add_offers(finalists[k], learner);
     if (k > 0) weigh(finalists[0], std::move(finalists[k]));
   }
   return finalists[0];

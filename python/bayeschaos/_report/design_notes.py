@@ -79,7 +79,7 @@ def _unseen_values(inputs: Inputs, x: Array) -> Iterator[str]:
         or (isinstance(law, Categorical) and value not in column)
     ]
     if unseen:
-        yield f"No run has {listed(unseen)}, so the output there is an extrapolation."
+        yield f"No run has {listed(unseen)}, so the output there is a guess. Do runs there."
 
 
 def _heavy_tails(inputs: Inputs) -> Iterator[str]:
@@ -97,7 +97,7 @@ def _few_levels(names: list[str], places: Array, atoms: Array) -> Iterator[str]:
         counts = (f"{names[k]} ({levels[k]})" for k in np.flatnonzero(few))
         yield (
             f"The runs take only a few values of {listed(counts)}. What the output does between "
-            "them is assumed, and may lie outside the intervals."
+            "them is assumed, and may lie outside the intervals. Do runs between those values."
         )
 
 
@@ -111,7 +111,7 @@ def _never_together(names: list[str], places: Array) -> Iterator[str]:
     if pairs := _pairs(names, (both == 0) & (np.outer(both.diagonal(), both.diagonal()) > 0)):
         yield (
             f"No run changes both of {pairs}. Their interaction is unseen, so the variance and "
-            "the total indices may be too low."
+            "the total indices may be too low. Do runs that change them together."
         )
 
 

@@ -48,12 +48,14 @@ def field_notes(
     if check.gaps:
         yield (
             f"{check.gaps} of {check.cells} cells {'is a gap' if check.gaps == 1 else 'are gaps'}. "
-            "They are filled from similar runs, as if each run had gone on."
+            "They are filled from similar runs, as if each run had gone on. If a run stopped at an "
+            "event, write the value that holds afterwards."
         )
     if too_short:
         yield (
             f"Too little of the curve is known in {'row' if len(too_short) == 1 else 'rows'} "
-            f"{listed(too_short, 20)}, and the fit is better without. The check includes them."
+            f"{listed(too_short, 20)}, and the fit is better without. The check includes them. "
+            "Run them to the end if you can."
         )
     ends = zip(
         diagnostics.bounds, (declared.lower, declared.upper), ("below", "above"), strict=True

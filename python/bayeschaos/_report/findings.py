@@ -156,7 +156,10 @@ def findings(
         notes += shape_notes(diagnostics, declared, math.isinf(variance[k].value))
         notes += _fusion_notes(cheaper, gradient_error)
         if not (used or field) and mean[k].std > 0.1 * std[k].value:
-            notes.append("The observations leave the output largely open, so the prior decides it.")
+            notes.append(
+                "The observations leave the output largely open, so the prior decides it. "
+                "Add runs or observations."
+            )
         # Other sources may well show what the runs do not.
         if not (cheaper or diagnostics.gradients or diagnostics.observations):
             notes += about_design
@@ -351,9 +354,12 @@ def _run_notes(diagnostics: Diagnostics, failed: list[int], runs: int) -> Iterat
         sums = "one weighted sum" if diagnostics.directions == 1 else "two weighted sums"
         yield f"The output varies along {sums} of the inputs, and the fit makes use of that."
     if diagnostics.limited:
-        yield "The output levels off in the tails, and is taken to stay about level past the runs."
+        yield (
+            "The output levels off in the tails, and is taken to stay about level past the runs. "
+            "If extreme inputs matter, do a run further out."
+        )
     if diagnostics.constant:
-        yield "Every run gave the same value."
+        yield "Every run gave the same value. Check that the inputs reach the simulator."
 
 
 def bad_run_notes(posterior: Posterior, rows: Sequence[int]) -> list[str]:
@@ -370,7 +376,7 @@ def bad_run_notes(posterior: Posterior, rows: Sequence[int]) -> list[str]:
 def _failure_note(rows: Sequence[int]) -> str:
     return (
         f"Failed and left out: {_rows(rows)}. If runs fail in one region of the inputs, "
-        "the answer there is an extrapolation."
+        "the answer there is an extrapolation, so find out why they failed."
     )
 
 
@@ -394,7 +400,8 @@ def _rough_notes(posterior: Posterior, names: Sequence[str], squares: Array) -> 
         place = f", perhaps near {column[order][np.searchsorted(sums, sums[-1] / 2)]:.3g}"
     yield (
         f"The output seems to have a kink, a steep step or a peak in {listed(names)}{place}. "
-        "The intervals allow for it overall, but are too narrow right next to it."
+        "The intervals allow for it overall, but are too narrow right next to it. Do runs there if "
+        "that place matters."
     )
 
 
@@ -406,7 +413,10 @@ def _trust_notes(
         advice += " Check the gradients' signs and units too." if diagnostics.gradients else ""
         yield f"The fit predicts single runs poorly. {advice}"
     if runs and not diagnostics.random and coverage < 0.95 - 3 * math.sqrt(0.95 * 0.05 / runs):
-        yield "Too few runs are inside their intervals, so all the intervals may be too narrow."
+        yield (
+            "Too few runs are inside their intervals, so all the intervals may be too narrow. "
+            "Do more runs before you rely on them."
+        )
     if not diagnostics.converged:
         yield (
             f"The sampler's chains disagree (R-hat {diagnostics.r_hat:.2f}), so the intervals are "

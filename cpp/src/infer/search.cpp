@@ -77,6 +77,19 @@ bool try_maps(Candidate& best, const Learner& learner) {
   return best.energy() < before;
 }
 
+// Each category's runs may be met exactly, and still leave gaps that a like category could fill.
+// Fewer than three runs cannot show which is alike, and then the exact fit is the simpler.
+bool categories_may_share(const Problem& problem) {
+  for (Index i = 0; i < problem.inputs.size(); ++i) {
+    const Law& law = problem.inputs.law(i);
+    for (const double value : law.is_categorical() ? law.definition().points : Vector()) {
+      const Index runs = (problem.x.col(i).array() == value).count();
+      if (runs == 1 || runs == 2) return false;
+    }
+  }
+  return has_categories(problem.inputs);
+}
+
 // From a structure's first modes, with the warp, the degrees, the maps and the offers that gain.
 Candidate refined(Candidate plain, const Learner& learner) {
   const Structure first = plain.structure;
@@ -105,8 +118,7 @@ Candidate refined(Candidate plain, const Learner& learner) {
   std::sort(finalists.begin(), finalists.end(), by_energy);
   const double reach = finalists[0].energy() + rival_reach;
   for (std::size_t k = 0; k < finalists.size() && finalists[k].energy() <= reach; ++k) {
-    // Each category's runs may be met exactly, and yet say nothing of where another has none.
-    if (problem.prior_is_free() && (!finalists[k].exact() || has_categories(problem.inputs)))
+    if (problem.prior_is_free() && (!finalists[k].exact() || categories_may_share(problem)))
       add_offers(finalists[k], learner);
     if (k > 0) weigh(finalists[0], std::move(finalists[k]));
   }

@@ -86,7 +86,10 @@ TEST_P(EvidenceCases, OfTheDefaultAndOfEveryPart) {
 
 // The stand-ins of censored runs are iterated only to a tolerance.
 TEST_P(EvidenceCases, OfCensoredRunsAndARegime) {
-  const Beginning beginning(problem_with(GetParam(), {}, 0.8));
+  // Undeclared, repeats that disagree would be of a random simulator, which censors nothing.
+  FitOptions options;
+  if (GetParam() == repeats || GetParam() == everything) options.noise = Noise::learned();
+  const Beginning beginning(problem_with(GetParam(), options, 0.8));
   Structure structure = beginning.structure;
   for (GroupStructure& group : structure.groups) {
     const Matrix& t = group.data->rows.t;

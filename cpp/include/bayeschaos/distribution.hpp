@@ -32,7 +32,7 @@ Estimate main_effect(const Posterior& posterior, Index input, const Vector& valu
 
 /// (count, points * outputs) What new runs at these points could give: draws of the function, with
 /// a random simulator's scatter.
-Matrix simulate(const Posterior& posterior, const PointsRef& x, Index count, Seed seed = 0,
+Matrix simulate(const Posterior& posterior, const PointsRef& at, Index count, Seed seed = 0,
                 const Execution& execution = {});
 
 /// Of any function of a draw that gives the same number of values each time.

@@ -32,7 +32,6 @@ Record warp_record(const Warp& warp) {
       .whole("identity", warp.identity() ? 1 : 0);
 }
 
-// Left empty, there are none.
 std::vector<Record> warp_records(const std::vector<Warp>& warps) {
   std::vector<Record> all(warps.size());
   std::transform(warps.begin(), warps.end(), all.begin(), warp_record);
@@ -64,6 +63,7 @@ Record field_record(const Model& model, const Field& whole, const std::vector<In
   Matrix errors = whole.shapes;
   if (whole.error_shapes.size() > 0) errors.rightCols(whole.scores()) = whole.error_shapes;
   std::vector<Warp> warps;
+  warps.reserve(field.outputs.size());
   for (const Index output : field.outputs) warps.push_back(model.warps()[output]);
   const auto like_first = [&](const Warp& warp) {
     return warp.bounds.lowest == warps[0].bounds.lowest &&
@@ -217,6 +217,7 @@ Record describe_predictor(const Posterior& posterior, const std::vector<Index>& 
   for (std::size_t k = 0; k < outputs.size(); ++k) numbers.at(outputs[k]) = static_cast<Index>(k);
 
   std::vector<Record> inputs;
+  inputs.reserve(model.fitted_inputs().size());
   for (Index i = 0; i < model.fitted_inputs().size(); ++i)
     inputs.push_back(input_record(model.fitted_inputs().law(i)));
   std::vector<Record> groups;

@@ -126,7 +126,7 @@ def _members(
         equal = dict.fromkeys(("gap_share", "variance_share", "std_share"), 1 / count)
         for k in range(count):
             tally.takes(member(k), np.inf)
-        return [replace(member(k), **equal) for k in range(count)]  # type: ignore[arg-type]
+        return [replace(member(k), **equal) for k in range(count)]
 
     # The two kinds are taken in turn, by which would mend more.
     both, target = np.hstack([variances, squares]), np.ones(len(x))

@@ -1,4 +1,4 @@
-"""The description of a predictor: all the numbers that `evaluator` needs.
+"""The description of a predictor: all that the evaluator, in `values` and `spreads`, needs.
 
 A table is kept row after row. A list of at most one record stands for a part that may be absent.
 """

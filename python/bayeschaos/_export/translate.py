@@ -15,7 +15,8 @@ OPERATORS: dict[type, str] = {
 
 @cache
 def procedures() -> dict[str, ast.FunctionDef]:
-    source = files("bayeschaos._export").joinpath("evaluator.py").read_text(encoding="utf-8")
+    folder = files("bayeschaos._export")
+    source = "".join((folder / name).read_text("utf-8") for name in ("values.py", "spreads.py"))
     return {node.name: node for node in ast.parse(source).body if isinstance(node, ast.FunctionDef)}
 
 

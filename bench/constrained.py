@@ -1,14 +1,15 @@
 """Median regret under limits, beside BoTorch's from the same first runs. Needs `botorch`."""
 
 import argparse
-import warnings
 from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 import bayeschaos as bc
+from botorch_search import botorch_runs
 from common import Array
 
 
@@ -68,34 +69,19 @@ class Case:
         return self.regret(found.x[None])
 
     def peer(self, seed: int) -> float:
-        """Its default model of each output, and constrained log expected improvement."""
-        import torch
+        """By constrained log expected improvement."""
         from botorch.acquisition import analytic
-        from botorch.fit import fit_gpytorch_mll
-        from botorch.models import SingleTaskGP
-        from botorch.optim import optimize_acqf
-        from gpytorch.mlls import ExactMarginalLogLikelihood
 
-        torch.manual_seed(seed)
-        torch.set_num_threads(1)
-        lower, upper = np.transpose(self.bounds)
-        box = torch.tensor(np.array([np.zeros_like(lower), np.ones_like(lower)], float))
-        x = self.inputs.sample(self.first, seed)
-        while len(x) < self.budget:
-            y = self.outputs(x)
+        def criterion(model: Any, y: Array) -> Any:
             limits = dict.fromkeys(range(1, y.shape[1]), (None, 0.0))
-            kept = y[(y[:, 1:] <= 0).all(axis=1), 0]
-            with warnings.catch_warnings(action="ignore"):
-                model = SingleTaskGP(torch.tensor((x - lower) / (upper - lower)), torch.tensor(y))
-                fit_gpytorch_mll(ExactMarginalLogLikelihood(model.likelihood, model))
-                criterion = (
-                    analytic.LogConstrainedExpectedImprovement(model, kept.min(), 0, limits, False)
-                    if len(kept)
-                    else analytic.LogProbabilityOfFeasibility(model, limits)
-                )
-                point, _ = optimize_acqf(criterion, box, q=1, num_restarts=10, raw_samples=512)
-            x = np.vstack([x, lower + (upper - lower) * point.numpy()])
-        return self.regret(x)
+            if not len(kept := y[(y[:, 1:] <= 0).all(axis=1), 0]):
+                return analytic.LogProbabilityOfFeasibility(model, limits)
+            return analytic.LogConstrainedExpectedImprovement(model, kept.min(), 0, limits, False)
+
+        first = self.inputs.sample(self.first, seed)
+        return self.regret(
+            botorch_runs(self.outputs, criterion, self.bounds, first, self.budget, seed)
+        )
 
 
 CASES = [

@@ -1,7 +1,6 @@
 """Median regret beside BoTorch's, from the same first runs. Needs `pip install botorch`."""
 
 import argparse
-import warnings
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
@@ -9,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 import bayeschaos as bc
+from botorch_search import botorch_runs
 from common import Array, branin
 
 HEIGHTS = np.array([1, 1.2, 3, 3.2])
@@ -55,27 +55,18 @@ class Case:
         return found.value - self.least
 
     def peer(self, seed: int) -> float:
-        """As in BoTorch's own introduction: its default model, and log expected improvement."""
+        """By log expected improvement."""
         import torch
         from botorch.acquisition import LogExpectedImprovement
-        from botorch.fit import fit_gpytorch_mll
-        from botorch.models import SingleTaskGP
-        from botorch.optim import optimize_acqf
-        from gpytorch.mlls import ExactMarginalLogLikelihood
 
-        torch.manual_seed(seed)
-        torch.set_num_threads(1)
-        lower, upper = np.transpose(self.bounds)
-        box = torch.tensor(np.array([np.zeros_like(lower), np.ones_like(lower)], float))
-        x = self.inputs.sample(self.first, seed)
-        while len(x) < self.budget:
-            gains = -torch.tensor(self.function(x))[:, None]
-            with warnings.catch_warnings(action="ignore"):
-                model = SingleTaskGP(torch.tensor((x - lower) / (upper - lower)), gains)
-                fit_gpytorch_mll(ExactMarginalLogLikelihood(model.likelihood, model))
-                criterion = LogExpectedImprovement(model, best_f=gains.max())
-                point, _ = optimize_acqf(criterion, box, q=1, num_restarts=10, raw_samples=512)
-            x = np.vstack([x, lower + (upper - lower) * point.numpy()])
+        x = botorch_runs(
+            lambda x: -self.function(x)[:, None],
+            lambda model, gains: LogExpectedImprovement(model, best_f=torch.tensor(gains).max()),
+            self.bounds,
+            self.inputs.sample(self.first, seed),
+            self.budget,
+            seed,
+        )
         return float(self.function(x).min()) - self.least
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import KW_ONLY, dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from bayeschaos import _core
 from bayeschaos._arrays import Array, number
@@ -61,6 +62,11 @@ class Limit:
             -math.inf if self.lower is None else number(self.lower, "lower"),
             math.inf if self.upper is None else number(self.upper, "upper"),
         )
+
+    def _broken_by(self, y: Array) -> NDArray[np.bool_]:
+        """A failed run does not break it."""
+        low, high = self._ends
+        return (y < low) | (y > high)
 
     def _words(self, layout: Layout) -> str:
         low, high = self._ends
@@ -179,14 +185,14 @@ class Failure(Tabular):
 
 def _notes(core: _core.Posterior, layout: Layout, limits: Limits) -> Iterator[str]:
     for limit in limits_of(limits):
-        y, (low, high) = core.y[:, layout.position(limit.output)], limit._ends
-        if len(y) and not ((y < low) | (y > high)).any():
+        output = layout.position(limit.output)
+        breaks = limit._broken_by(core.y[:, output])
+        if len(breaks) and not breaks.any():
             yield (
                 f"In every run {limit._words(layout)}, so the chance of breaking that limit is an "
                 "extrapolation. Do the runs that `suggest` gives for it."
             )
-        doubted = core.report(layout.position(limit.output)).doubted
-        if broken := [row for row in doubted if not low <= y[row] <= high]:
+        if broken := [row for row in core.report(output).doubted if breaks[row]]:
             yield (
                 f"The runs at {listed(broken)}, counted from 0, break a limit, but are set aside "
                 "as far from all others. If they are right, failures are far likelier than this."

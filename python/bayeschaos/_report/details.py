@@ -140,8 +140,8 @@ def runs(
     for row in {row for each in found.outputs for row in each.diagnostics.doubted}:
         remarks[row].append("in doubt")
     for limit in limits:
-        (low, high), k = limit._ends, posterior._layout.position(limit.output)
-        for row in np.flatnonzero((y[:, k] < low) | (y[:, k] > high)).tolist():
+        k = posterior._layout.position(limit.output)
+        for row in np.flatnonzero(limit._broken_by(y[:, k])).tolist():
             remarks[row].append(f"{posterior.outputs[k]} breaks its limit")
 
     def shown(values: Array) -> list[str]:

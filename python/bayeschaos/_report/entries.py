@@ -7,11 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from bayeschaos._arrays import Array
-from bayeschaos._report.findings import Findings, Influence, Output
+from bayeschaos._report.findings import MOST_ALONE, Findings, Influence, Output
 from bayeschaos._text import Quantity
 from bayeschaos.posterior import Posterior
-
-_MOST_ALONE = 12
 
 
 @dataclass(frozen=True)
@@ -91,9 +89,9 @@ def entries_of(posterior: Posterior, found: Findings, limited: Collection[str]) 
     together = f"{len(numbers)} other outputs" if posterior._layout.series else together
     groups: dict[tuple[str, bool], list[Output]] = {}
     for each in found.outputs:
-        if each.name in limited or not (each.position or len(numbers) > _MOST_ALONE):
+        if each.name in limited or not (each.position or len(numbers) > MOST_ALONE):
             groups[each.name, True] = [each]
-        if each.position or len(numbers) > _MOST_ALONE:
+        if each.position or len(numbers) > MOST_ALONE:
             groups.setdefault((each.position[0] if each.position else together, False), []).append(
                 each
             )

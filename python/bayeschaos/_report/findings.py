@@ -24,6 +24,7 @@ from bayeschaos.sobol import Sobol
 
 LEVELS = 0.05, 0.5, 0.95
 MOST_OUTPUTS = 6  # that a summary shows in full
+MOST_ALONE = 12  # that a report gives a section each
 _MOST_QUANTILES = 2000  # outputs
 
 
@@ -103,6 +104,7 @@ class Findings:
     """Sentences on how likely a crash is, and where."""
     rows: Sequence[int]
     """The number by which each run is named."""
+    left_out: LeaveOneOut
 
 
 def findings(
@@ -201,7 +203,14 @@ def findings(
         )
     aggregated = _influences(posterior.sobol().aggregated, inputs.names, [0])[0]
     return Findings(
-        outputs, aggregated, inputs.dependent, len(inputs), size, crash_lines(posterior), rows
+        outputs,
+        aggregated,
+        inputs.dependent,
+        len(inputs),
+        size,
+        crash_lines(posterior),
+        rows,
+        left_out,
     )
 
 
@@ -217,7 +226,7 @@ def _quantiles(
     numbers = [k for k in places if not _position(posterior, k)]
     return {
         k: dict(zip(levels, quantities(posterior[k].quantile(levels)), strict=True))
-        for k in (numbers if len(numbers) <= MOST_OUTPUTS * (1 + every) else ())
+        for k in (numbers if len(numbers) <= (MOST_ALONE if every else MOST_OUTPUTS) else ())
     }
 
 

@@ -117,7 +117,7 @@ def _verdict(entry: Entry, limits: Chances, y: Array) -> tuple[bool, str]:
             True,
             "The range can, but the chance of breaking a limit is rough. Do more runs for it.",
         )
-    if not all(((y < limit._ends[0]) | (y > limit._ends[1])).any() for limit in limits):
+    if not all(limit._broken_by(y).any() for limit in limits):
         return True, "The range can. No run broke the limit, so do more runs to confirm its chance."
     if noisy:
         return False, f"The check is passed: {coverage:.0%} of the runs are inside their intervals."

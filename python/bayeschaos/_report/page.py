@@ -38,13 +38,15 @@ def write_report(
         *(subjects.of_calibration(calibration) if calibration else ()),
     ]
     controls, script = sliders(posterior, entries)
-    left_out, aim = posterior.leave_one_out(), answers[0] if answers else Answer()
+    aim = answers[0] if answers else Answer()
     sections = {
         "try": ("Try other inputs", [controls]),
         **{
             f"output-{k}": (
                 entry.label,
-                details.section(posterior, entry, overview.ends_of(limits_on(entry)), left_out),
+                details.section(
+                    posterior, entry, overview.ends_of(limits_on(entry)), found.left_out
+                ),
             )
             for k, entry in enumerate(entries)
         },

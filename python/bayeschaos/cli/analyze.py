@@ -15,9 +15,7 @@ from bayeschaos.cli.report_json import to_json
 
 def add_to(commands: Any) -> None:
     about = "Print the mean, percentiles and Sobol' indices, from a table of runs or a saved model."
-    parser = commands.add_parser("analyze", help=about, description=about)
-    parser.set_defaults(run=run)
-    from_tables.add_arguments(parser)
+    parser = from_tables.add_command(commands, "analyze", about, run)
     add_limits(parser)
     add = parser.add_argument
     add(

@@ -17,9 +17,7 @@ from bayeschaos.cli.outfiles import refuse_existing, write_table
 
 def add_to(commands: Any) -> None:
     about = "Find the inputs that could have given some measurements."
-    parser = commands.add_parser("calibrate", help=about, description=about)
-    parser.set_defaults(run=run)
-    from_tables.add_arguments(parser)
+    parser = from_tables.add_command(commands, "calibrate", about, run)
     add = parser.add_argument
     add(
         "--measured",

@@ -10,9 +10,7 @@ from bayeschaos.cli.outfiles import refuse_existing
 
 def add_to(commands: Any) -> None:
     about = "Write a saved model, or the fit of a table of runs, as one C99 file."
-    parser = commands.add_parser("export", help=about, description=about)
-    parser.set_defaults(run=run)
-    from_tables.add_arguments(parser)
+    parser = from_tables.add_command(commands, "export", about, run)
     add = parser.add_argument
     add("file", type=Path, metavar="FILE", help="such as wing.c, which names the functions too")
     add("--force", action="store_true", help="replace that file if it exists")

@@ -2,6 +2,7 @@
 
 import argparse
 import warnings
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +14,12 @@ _SIGNATURE = b"\x89BCHS"
 _FOR_A_FIT = "curves", "noise", "noise_column", "no_gradients", "degree"
 
 
-def add_arguments(parser: Any) -> None:
+def add_command(
+    commands: Any, name: str, about: str, run: Callable[[argparse.Namespace], None]
+) -> Any:
+    """Its parser, which has the shared options."""
+    parser = commands.add_parser(name, help=about, description=about)
+    parser.set_defaults(run=run)
     add = parser.add_argument
     add(
         "runs",
@@ -61,6 +67,7 @@ def add_arguments(parser: Any) -> None:
     add("--threads", type=int, help="default: every core")
     add("--decimal", choices=".,", metavar="MARK", help="'.' or ',', if the table does not show it")
     add("--sheet", metavar="NAME", help="if several sheets of a workbook hold runs")
+    return parser
 
 
 def _noise(text: str) -> float | str:

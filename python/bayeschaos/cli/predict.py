@@ -12,9 +12,7 @@ from bayeschaos.cli.outfiles import refuse_existing, write_table
 
 def add_to(commands: Any) -> None:
     about = "Predict the outputs at some points, from a table of runs or a saved model."
-    parser = commands.add_parser("predict", help=about, description=about)
-    parser.set_defaults(run=run)
-    from_tables.add_arguments(parser)
+    parser = from_tables.add_command(commands, "predict", about, run)
     add = parser.add_argument
     add("points", type=Path, metavar="POINTS", help="a CSV or xlsx table with a column an input")
     add("--level", type=float, default=0.95, help="of the intervals (default: 0.95)")

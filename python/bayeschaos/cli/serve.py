@@ -8,9 +8,7 @@ from bayeschaos.cli import from_tables
 
 def add_to(commands: Any) -> None:
     about = "Offer a saved model, or the fit of a table of runs, over UM-Bridge."
-    parser = commands.add_parser("serve", help=about, description=about)
-    parser.set_defaults(run=run)
-    from_tables.add_arguments(parser)
+    parser = from_tables.add_command(commands, "serve", about, run)
     add = parser.add_argument
     add("--host", default="127.0.0.1", help="to listen on (default: only this computer's own)")
     add("--port", type=int, default=4242, help="default: 4242; 0 takes any that is free")

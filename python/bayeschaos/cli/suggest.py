@@ -14,9 +14,7 @@ from bayeschaos.cli.outfiles import refuse_existing, write_table
 
 def add_to(commands: Any) -> None:
     about = "Write the runs to do next, from a table of runs or a saved model."
-    parser = commands.add_parser("suggest", help=about, description=about)
-    parser.set_defaults(run=run)
-    from_tables.add_arguments(parser)
+    parser = from_tables.add_command(commands, "suggest", about, run)
     add = parser.add_argument
     add("-n", "--count", type=int, default=1, help="how many runs (default: 1)")
     add("--goal", choices=GOALS, help="default: surrogate, or failure if there are limits")

@@ -35,11 +35,13 @@ void bind_description(py::module_& module) {
   module.def("describe_member", [](const Posterior& posterior, Index group, Index member) {
     return dict_of(describe_member(posterior, group, member));
   });
-  module.def("member_spreads", [](const Posterior& posterior, Index group, const Points& x) {
-    const MemberSpreads found = watched(1, [&](const Execution& execution) {
-      return member_spreads(posterior, group, x, execution);
+  module.def("describe_shares", [](const Posterior& posterior, Index group, Index most) {
+    const std::vector<Record> shares = watched(1, [&](const Execution& execution) {
+      return describe_shares(posterior, group, most, execution);
     });
-    return std::pair(found.variances, found.squares);
+    py::list list;
+    for (const Record& each : shares) list.append(dict_of(each));
+    return list;
   });
 }
 

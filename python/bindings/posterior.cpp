@@ -143,6 +143,7 @@ void bind_posterior(py::module_& module) {
                return posterior.draw(count, seed, execution);
              });
            })
+      .def("thinned", &Posterior::thinned)
       .def("update", [](const Posterior& posterior, const PointsRef& x, const Matrix& y,
                         const Extras& extras, bool refit, int threads, const py::object& progress) {
         const auto update = [&](const Execution& execution) {

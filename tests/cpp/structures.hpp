@@ -17,7 +17,7 @@ struct Beginning {
     for (Index q = 0; q < groups; ++q) {
       const Subject& subject = subjects.emplace_back(
           problem, groups > 1 ? std::vector{q} : natural_order(problem.y.cols()), inheritance);
-      const auto sample = std::make_shared<const Sample>(subject, 1000, 1000, std::vector<Index>());
+      const auto sample = std::make_shared<const Sample>(subject, 1000, std::vector<Index>());
       GroupStructure& group = structure.groups.emplace_back(
           std::make_shared<const Training>(subject, sample, std::vector<Index>()), std::nullopt,
           false);

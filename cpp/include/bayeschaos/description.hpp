@@ -43,13 +43,9 @@ Record describe_predictor(const Posterior& posterior, const std::vector<Index>& 
 /// A Member of a group's mixture, as if it were the only one.
 Record describe_member(const Posterior& posterior, Index group, Index member);
 
-/// (points, members) Of a group at some points, for its first output that varies: each member's
-/// variance, and its mean's squared distance from the predictor.
-struct MemberSpreads {
-  Matrix variances;
-  Matrix squares;
-};
-MemberSpreads member_spreads(const Posterior& posterior, Index group, const PointsRef& x,
-                             const Execution& execution = {});
+/// Which members give a group's error bars, and their shares as a Member has them. At most `most`
+/// have a share of the variance.
+std::vector<Record> describe_shares(const Posterior& posterior, Index group, Index most,
+                                    const Execution& execution = {});
 
 }  // namespace bayeschaos

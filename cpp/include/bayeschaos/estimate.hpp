@@ -16,8 +16,8 @@ struct Interval {
 class Estimate {
  public:
   /// Normal quantities.
-  Estimate(Vector value, Vector std);  /// Quantities that are normal on the scales of these warps,
-                                       /// which repeat along them, given a
+  Estimate(Vector value, Vector std);
+  /// Quantities that are normal on the scales of these warps, which repeat along them, given a
   /// standard deviation that may be uncertain itself. Each value is a median.
   struct Warped {
     Vector value;

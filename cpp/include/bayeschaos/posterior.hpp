@@ -160,6 +160,10 @@ class Posterior {
   Posterior update(const PointsRef& x, const Matrix& y, const Extras& extras = {},
                    Refit refit = Refit::all, const Execution& execution = {}) const;
 
+  /// With at most so many members in each mixture, which is quicker to update and to plan runs
+  /// with. A fit with curves stays whole.
+  Posterior thinned(Index members) const;
+
   /// Throws std::invalid_argument for a quantity that is derived from a random simulator by a
   /// function that is not linear. Its mean function is then not the mean of the runs.
   void check_mean() const;

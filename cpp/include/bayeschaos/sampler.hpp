@@ -17,7 +17,10 @@ struct SamplerOptions {
   int warmup = 30;         ///< Trajectories a chain, discarded.
   int length = 64;         ///< Trajectories a chain, kept.
   int leapfrog_steps = 8;  ///< Steps a trajectory.
-  int retries = 2;         ///< While chains disagree they double, after the first time from afresh.
+  /// While chains disagree, or their effective size is too small, they double; and every other time
+  /// they start afresh.
+  int retries = 2;
+  double least_effective_size = 0;
   /// The diagnostics watch these coordinates, and the misfit.
   std::vector<Index> monitored = {0};
   /// If not empty, the size of a step in each coordinate. Below 1 suits those that may meet a steep

@@ -122,7 +122,7 @@ struct Basis::Plan {
     Matrix design(values.rows(), size - terms.size());
     fill_bumps(table, design);
     for (Index k = 0; k < coefficients.cols(); ++k)
-      values.col(k).noalias() += design * coefficients.col(k).tail(design.cols());
+      values.col(k) += dense::product(design, coefficients.col(k).tail(design.cols()));
   }
 
   double at(const Vector& coefficients, Index row, const double* x, double* gradient) const {
@@ -147,6 +147,45 @@ struct Basis::Plan {
     auto* values = static_cast<double*>(__builtin_alloca((2 * count + 1) * sizeof(double)));
     double* slopes = values + count;
     factors.differentiate(row, x, values, slopes);
+    const bool by_lanes = gradient != nullptr && terms.size() > 4 * block_points && count <= 256;
+    double sum = by_lanes ? in_lanes(coefficients, values, slopes, gradient)
+                          : term_by_term(coefficients, values, slopes, gradient);
+    const double* next = coefficients.data() + terms.size();
+    for (const BumpPlan& plan : bump_plans) {
+      sum += plan.at(next, values, slopes, gradient);
+      next += plan.size();
+    }
+    return sum;
+  }
+
+  // Horner's rule on a block of copies of the point. In each but the first, one coordinate's
+  // polynomials are their slopes, magnified until the terms without them vanish in comparison.
+  double in_lanes(const Vector& coefficients, const double* values, const double* slopes,
+                  double* gradient) const {
+    constexpr double magnified = 0x1p120;
+    const FactorLayout& layout = factors.layout();
+    auto* table = static_cast<double*>(
+        __builtin_alloca((layout.size() + top_order + 1) * block_points * sizeof(double)));
+    double* sums = table + layout.size() * block_points;
+    double value = 0;
+    for (Index first = 0; first < layout.inputs(); first += block_points - 1) {
+      const Index count = std::min(block_points - 1, layout.inputs() - first);
+      for (Index n = 0; n < layout.size(); ++n)
+        std::fill_n(table + n * block_points, block_points, values[n]);
+      for (Index k = 0; k < count; ++k) {
+        for (Index n = layout.first(first + k); n < layout.first(first + k + 1); ++n)
+          table[n * block_points + 1 + k] = magnified * slopes[n];
+      }
+      simd::kernels().horner(steps().data(), static_cast<Index>(steps().size()),
+                             coefficients.data(), table, sums + block_points, sums);
+      value = sums[0];
+      for (Index k = 0; k < count; ++k) gradient[first + k] = (sums[1 + k] - value) / magnified;
+    }
+    return value;
+  }
+
+  double term_by_term(const Vector& coefficients, const double* values, const double* slopes,
+                      double* gradient) const {
     if (gradient != nullptr) std::fill_n(gradient, terms.inputs(), 0.0);
     double sum = 0;
     for (Index j = 1; j < terms.size(); ++j) {
@@ -161,11 +200,6 @@ struct Basis::Plan {
         before *= values[positions[k]];
       }
       sum += before;
-    }
-    const double* next = coefficients.data() + terms.size();
-    for (const BumpPlan& plan : bump_plans) {
-      sum += plan.at(next, values, slopes, gradient);
-      next += plan.size();
     }
     return coefficients[0] + sum;
   }

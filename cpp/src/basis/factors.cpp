@@ -34,7 +34,9 @@ void combine(const Combination& combination, const PointsRef& x, const Matrix& s
   if (combination.gate) {
     sums = combination.gate->open(standard.topRows(x.rows()));
   } else if (combination.standard) {
-    sums.noalias() = standard.topRows(x.rows()) * combination.weights;
+    sums.setZero();
+    for (Index i = 0; i < standard.cols(); ++i)
+      dense::add_scaled(sums, combination.weights[i], standard.col(i).head(x.rows()));
   } else {
     sums.noalias() = x * combination.weights;
   }

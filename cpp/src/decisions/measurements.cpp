@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "posterior/model.hpp"
+#include "quadrature/lattice.hpp"
 #include "support/message.hpp"
 #include "support/normal.hpp"
 
@@ -48,6 +49,9 @@ Vector means_of(const Eigen::ArrayXXd& repeats) {
           (!repeats.isNaN()).cast<double>().colwise().sum())
       .transpose();
 }
+
+// Twice the squared length of a smooth discrepancy, from its coordinate.
+double squared_reach(double z) { return 0.3 * std::exp(2 * std::clamp(z, -8.0, 8.0)); }
 
 // A normal law with a covariance of low rank, by Woodbury's identity.
 class LowRankNormal {
@@ -145,7 +149,8 @@ void Measurements::check() const {
 }
 
 Points Measurements::inputs_at(const Matrix& z) const {
-  Points x = prior_.from_scores(z.leftCols(noise_).cwiseMax(-8).cwiseMin(8));
+  Points x =
+      place_in_order(prior_, natural_order(noise_), z.leftCols(noise_).cwiseMax(-8).cwiseMin(8));
   for (Index i = 0; i < x.cols(); ++i) {
     const Range range = posterior_.model().fitted_inputs().law(i).support();
     x.col(i) = x.col(i).cwiseMax(range.lowest).cwiseMin(range.highest);
@@ -170,7 +175,7 @@ const LowRank& Measurements::correlation_at(double z) {
   constexpr double step = 0.02;
   const long nearest = std::lround(std::clamp(z, -8.0, 8.0) / step);
   const auto [place, added] = correlations_.try_emplace(nearest);
-  const double square = 0.3 * std::exp(2 * step * static_cast<double>(nearest));
+  const double square = squared_reach(step * static_cast<double>(nearest));
   if (added) {
     place->second = low_rank(Vector::Ones(positions_.rows()), [&](Index k) -> Vector {
       return (-dense::row_squares(positions_.rowwise() - positions_.row(k)) / square).array().exp();
@@ -203,23 +208,62 @@ Measurements::Fit Measurements::fit_of(const Matrix& residuals, LowRank covarian
     covariance.diagonal += own.cwiseAbs2();
   }
   const LowRankNormal law(covariance);
-  const double repeated = repeats_.maxCoeff() == 1
-                              ? 0
-                              : (scatter_.array() / variances +
-                                 (repeats_.array() - 1) * variances.log() + repeats_.array().log())
-                                    .sum();
   const Eigen::ArrayXd misfits = law.misfits(residuals);
-  const Eigen::ArrayXd logs =
-      -(misfits + law.log_determinant + repeated + repeats_.sum() * std::log(2 * pi)) / 2;
   // An error that is large enough explains anything, so how unlikely its size is counts as misfit.
-  return {(logs > -1e200).select(logs, -1e200), misfits + excess * excess};
+  return {log_likelihood(misfits, Eigen::ArrayXd::Constant(1, law.log_determinant),
+                         variances.transpose()),
+          misfits + excess * excess};
 }
 
-// Unless the surrogate's error is local, rows whose noise and discrepancy are nearly equal share
-// one factorisation: those are rounded, far more finely than the measurements can tell.
-void Measurements::fill(const Matrix& z, Index first, Fit& fit) {
-  const SurrogateError::Misses misses = error_.at(inputs_at(z));
+Vector Measurements::log_likelihood(const Eigen::ArrayXd& misfits,
+                                    const Eigen::ArrayXd& log_determinants,
+                                    const Eigen::ArrayXXd& variances) const {
+  Eigen::ArrayXd rest = log_determinants + repeats_.sum() * std::log(2 * pi);
+  for (Index q = 0; q < repeats_.size(); ++q) {
+    if (repeats_[q] > 1)
+      rest += scatter_[q] / variances.col(q) + (repeats_[q] - 1) * variances.col(q).log() +
+              std::log(repeats_[q]);
+  }
+  const Eigen::ArrayXd logs = -(misfits + rest.replicate(misfits.size() / rest.size(), 1)) / 2;
+  return (logs > -1e200).select(logs, -1e200);
+}
+
+// Each point has a covariance of its own, and Gaussian elimination runs on all of them at once.
+Measurements::Fit Measurements::local_fit(SurrogateError::Misses misses, const Matrix& z) const {
+  const Index size = repeats_.size();
+  const auto entry = [&](Index i, Index j) { return misses.covariances.col(i * size + j); };
+  const Eigen::ArrayXXd variances = noise_at(z)(Eigen::indexing::all, outputs_).array().square();
+  const Eigen::ArrayXXd own = discrepancy_at(z)(Eigen::indexing::all, outputs_);
+  const Eigen::ArrayXd reaches =
+      length_ < size_ ? Vector(z.col(length_).unaryExpr(&squared_reach)) : Vector();
+  for (Index i = 0; i < size; ++i) {
+    entry(i, i) += own.col(i).square();
+    for (Index j = 0; j < i && reaches.size() > 0; ++j)
+      entry(i, j) += own.col(i) * own.col(j) *
+                     (-(positions_.row(i) - positions_.row(j)).squaredNorm() / reaches).exp();
+    entry(i, i) *= 1 + 1e-13;
+  }
+  Eigen::ArrayXXd residuals = misses.residuals;
+  Eigen::ArrayXd misfits = Eigen::ArrayXd::Zero(z.rows());
+  Eigen::ArrayXd log_determinants = misfits;
+  for (Index j = 0; j < size; ++j) {
+    const Eigen::ArrayXd pivots = entry(j, j).max(0.0) + variances.col(j) / repeats_[j];
+    misfits += residuals.col(j).square() / pivots;
+    log_determinants += pivots.log();
+    for (Index i = j + 1; i < size; ++i) {
+      const Eigen::ArrayXd ratios = entry(i, j) / pivots;
+      residuals.col(i) -= ratios * residuals.col(j);
+      for (Index k = j + 1; k <= i; ++k) entry(i, k) -= ratios * entry(k, j);
+    }
+  }
+  return {log_likelihood(misfits, log_determinants, variances), misfits};
+}
+
+// Rows whose noise and discrepancy are nearly equal share one factorisation: those are rounded, far
+// more finely than the measurements can tell.
+Measurements::Fit Measurements::pooled_fit(const Points& residuals, const Matrix& z) {
   const Index learned = end_ - noise_;
+  if (learned == 0) return fit_of(residuals, error_.pooled(), z.topRows(1));
   Eigen::ArrayXd steps = Eigen::ArrayXd::Constant(learned, 0.1);
   steps.head(length_ - noise_) = 0.1 / std::sqrt(repeats_.sum());
   if (length_ < size_) steps.tail(end_ - discrepancy_) = 0.1;
@@ -229,26 +273,30 @@ void Measurements::fill(const Matrix& z, Index first, Fit& fit) {
   std::map<std::vector<double>, std::vector<Index>> alike;
   for (Index row = 0; row < z.rows(); ++row) {
     auto own = rounded.row(row).tail(learned);
-    if (misses.errors.empty()) own = (own.array().transpose() / steps).round() * steps;
-    alike[misses.errors.empty() ? std::vector<double>(own.begin(), own.end())
-                                : std::vector<double>{static_cast<double>(row)}]
-        .push_back(row);
+    own = (own.array().transpose() / steps).round() * steps;
+    alike[{own.begin(), own.end()}].push_back(row);
   }
-  for (auto& [key, rows] : alike) {
-    const Fit own = fit_of(misses.residuals(rows, Eigen::indexing::all),
-                           misses.errors.empty() ? error_.pooled() : misses.errors[rows[0]],
-                           rounded.row(rows[0]));
-    for (Index& row : rows) row += first;
+  Fit fit{Vector(z.rows()), Vector(z.rows())};
+  for (const auto& [key, rows] : alike) {
+    const Fit own =
+        fit_of(residuals(rows, Eigen::indexing::all), error_.pooled(), rounded.row(rows[0]));
     fit.log_likelihood(rows) = own.log_likelihood;
     fit.misfit(rows) = own.misfit;
   }
+  return fit;
 }
 
 Measurements::Fit Measurements::at(const Matrix& z) {
   Fit fit{Vector(z.rows()), Vector(z.rows())};
-  const Index block = std::clamp<Index>(1'000'000 / posterior_.outputs(), 16, 1000);
-  for (Index first = 0; first < z.rows(); first += block)
-    fill(z.middleRows(first, std::min(block, z.rows() - first)), first, fit);
+  const Index block = std::clamp<Index>(1'000'000 / posterior_.outputs(), 16, pools() ? 1000 : 256);
+  for (Index first = 0; first < z.rows(); first += block) {
+    const Matrix some = z.middleRows(first, std::min(block, z.rows() - first));
+    SurrogateError::Misses misses = error_.at(inputs_at(some));
+    const Fit own = misses.covariances.size() > 0 ? local_fit(std::move(misses), some)
+                                                  : pooled_fit(misses.residuals, some);
+    fit.log_likelihood.segment(first, some.rows()) = own.log_likelihood;
+    fit.misfit.segment(first, some.rows()) = own.misfit;
+  }
   return fit;
 }
 

@@ -42,7 +42,11 @@ class Measurements {
  private:
   void check() const;
   Fit fit_of(const Matrix& residuals, LowRank covariance, const Matrix& z);
-  void fill(const Matrix& z, Index first, Fit& fit);
+  Fit local_fit(SurrogateError::Misses misses, const Matrix& z) const;
+  Fit pooled_fit(const Points& residuals, const Matrix& z);
+  // From those of the repeats' means. `variances` are the noise's, for each point or for all.
+  Vector log_likelihood(const Eigen::ArrayXd& misfits, const Eigen::ArrayXd& log_determinants,
+                        const Eigen::ArrayXXd& variances) const;
   // The correlation of a smooth discrepancy, at the nearest of some lengths.
   const LowRank& correlation_at(double z);
 

@@ -113,8 +113,11 @@ Planner::Planner(const Posterior& posterior, const SuggestOptions& options, Inde
   const std::size_t objectives = outputs_.size();
   outputs_ = with_limited(std::move(outputs_), goal.target.limits);
   if (seeks_optimum(goal)) {
-    processes_ = processes_for(posterior_, outputs_, objectives, goal.target, 192 + 4 * runs,
-                               options.seed, execution);
+    const auto members =
+        static_cast<Index>(posterior_.model().locate(outputs_[0]).first.members.size());
+    processes_ =
+        processes_for(posterior_, outputs_, objectives, goal.target,
+                      std::clamp<Index>(12 * members, 96, 192) + 4 * runs, options.seed, execution);
   } else {
     for (const Index output : outputs_)
       processes_.emplace_back(posterior_, output, ErrorSize{624 + 3 * runs, 1200, 3e-3},

@@ -78,16 +78,15 @@ Process::Process(const Posterior& posterior, Index output, const Target& target,
 
 Moments Process::at(const PointsRef& x, const Execution& execution) const {
   if (x.rows() != 1) return {mean(x, execution), errors.basis.evaluate(errors.root, x, execution)};
-  const Vector terms = errors.basis.design(x, {1}).transpose();
   return {Vector::Constant(1, mean.at(x.data())),
-          Vector(errors.root.transpose() * terms).transpose()};
+          dense::product(errors.basis.design(x, {1}), errors.root)};
 }
 
 Vector Process::gradient(const Vector& x, double by_mean, const Vector& by_features) const {
   Vector of_mean(x.size());
   Vector of_errors(x.size());
   mean.at(x.data(), of_mean.data());
-  errors.basis.evaluate_at(errors.root * by_features, x.data(), of_errors.data());
+  errors.basis.evaluate_at(dense::product(errors.root, by_features), x.data(), of_errors.data());
   return by_mean * of_mean + of_errors;
 }
 
@@ -108,8 +107,8 @@ Conditioning::Conditioning(const Vector& features, double unshared) : scaled_(fe
 }
 
 void Conditioning::apply(Matrix& rows) const {
-  const Vector along = rows * scaled_;
-  rows.noalias() -= along * scaled_.transpose();
+  const Vector along = dense::product(rows, scaled_);
+  for (Index j = 0; j < rows.cols(); ++j) dense::add_scaled(rows.col(j), -scaled_[j], along);
 }
 
 }  // namespace bayeschaos

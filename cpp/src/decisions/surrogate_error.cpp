@@ -12,8 +12,6 @@
 namespace bayeschaos {
 namespace {
 
-// This is asked for a hundred thousand times, and a few members give the covariance well.
-constexpr Index member_count = 8;
 constexpr Index most_rank = 32;
 
 Posterior latent_of(const Posterior& posterior) {
@@ -118,24 +116,30 @@ SurrogateError::Misses SurrogateError::at(const Points& x) const {
     if (model.mixing() == nullptr) values = Points(values(Eigen::indexing::all, outputs_));
     return {wrapped((-values).rowwise() + measured_.transpose()), {}};
   }
-  OutputCovariance fitted = output_covariance(model, outputs_, x, member_count, {1});
-  Misses misses{Points(x.rows(), size), {}};
-  Vector slopes(size);
-  for (Index row = 0; row < x.rows(); ++row) {
-    const auto covariance = fitted.covariance.middleRows(row * size, size);
-    for (Index q = 0; q < size; ++q) {
-      // A warp is taken as straight from the prediction towards the measurement, but no further
-      // than the error reaches.
-      const Warp& warp = model.warps()[outputs_[q]];
-      const double z = fitted.mean(row, q);
-      const double reach = 2 * std::sqrt(covariance(q, q));
-      slopes[q] = warp.slope(z + std::clamp((warp.fitted(measured_[q]) - z) / 2, -reach, reach));
-      misses.residuals(row, q) = measured_[q] - warp.physical(z);
+  const OutputCovariance fitted = output_covariance(model, outputs_, x, true, {1});
+  Misses misses{Points(x.rows(), size),
+                Points::Map(fitted.covariance.data(), x.rows(), size * size)};
+  for (Index q = 0; q < size; ++q) {
+    const Warp& warp = model.warps()[outputs_[q]];
+    const auto physical = [&](const Warp& own, Vector z) {
+      own.to_physical(z);
+      return z;
+    };
+    const Vector z = fitted.mean.col(q);
+    misses.residuals.col(q) = measured_[q] - physical(warp, z).array();
+    if (!warp.curved()) continue;
+    // A warp is taken as straight from the prediction towards the measurement, but no further than
+    // the error reaches.
+    const Eigen::ArrayXd reach = 4 * misses.covariances.col(q * size + q).sqrt();
+    const Eigen::ArrayXd towards = (warp.fitted(measured_[q]) - z.array()).max(-reach).min(reach);
+    const Vector steps = (towards.abs() > 1e-6).select(towards, 1e-6);
+    const Eigen::ArrayXd slopes =
+        (physical(warp.unbounded(), z + steps) - physical(warp.unbounded(), z))
+            .cwiseQuotient(steps);
+    for (Index k = 0; k < size; ++k) {
+      misses.covariances.col(q * size + k) *= slopes;
+      misses.covariances.col(k * size + q) *= slopes;
     }
-    LowRank& error = misses.errors.emplace_back(
-        low_rank(covariance.diagonal(), [&](Index k) -> Vector { return covariance.col(k); }));
-    error.root.array().colwise() *= slopes.array();
-    error.diagonal.array() *= slopes.array().square();
   }
   misses.residuals = wrapped(std::move(misses.residuals));
   return misses;

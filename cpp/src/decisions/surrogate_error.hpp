@@ -47,8 +47,8 @@ class SurrogateError {
 
   struct Misses {
     Points residuals;  ///< (points, outputs) Measured less predicted.
-    /// One for each point, if the error is local.
-    std::vector<LowRank> errors;
+    /// (points, outputs * outputs) If the error is local, its covariance at each point.
+    Eigen::ArrayXXd covariances;
   };
   Misses at(const Points& x) const;
   const LowRank& pooled() const { return pooled_; }

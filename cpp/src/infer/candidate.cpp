@@ -100,11 +100,14 @@ Candidate::Candidate(Structure given, const std::vector<Vector>& starts, const L
                      std::optional<StopRule> stop)
     : structure(std::move(given)), modes(starts.size()) {
   const GroupStructure& first = structure.groups[0];
+  // With hundreds of runs and of inputs, a second start is dear and finds the same mode.
+  if (!stop && structure.cost() > 4e8 && first.data->rows.values_only()) modes.resize(1);
   // The runs pin some coordinates far more tightly than the rest, and then the search is slower.
   if (!stop && first.find("ridge") != nullptr) stop = {150, 0.005};
   if (!stop)
     stop = {first.relative ? (first.family ? 120 : 100) : structure.cost() < 5e7 ? 200 : 80, 0.02};
-  const int count = static_cast<int>(starts.size());
+  stop->tolerance += learner.behind / 100;
+  const int count = static_cast<int>(modes.size());
   parallel_for(count, learner.execution, [&](Index k) {
     modes[k] = find_mode(energy_of(structure, learner.execution.shared_among(count)), starts[k],
                          *stop, learner.minimiser);

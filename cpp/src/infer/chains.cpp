@@ -8,19 +8,22 @@ namespace {
 // Less sampling where an evaluation is dear. Small problems are cheap and their posteriors broad,
 // so they get more.
 SamplerOptions sampler_budget(const Structure& structure) {
-  const double cost = structure.cost();
-  SamplerOptions options;
-  const double effort = std::clamp(std::pow(1e6 / cost, 0.5),
-                                   cost < 5e7   ? 0.8
-                                   : cost < 3e8 ? 0.5
-                                                : 0.3,
-                                   2.5);
-  options.warmup = static_cast<int>(options.warmup * effort);
-  options.length = static_cast<int>(options.length * effort);
-  // The mode of a ridge in many inputs overfits, and chains are slow to leave it.
   const GroupStructure& first = structure.groups[0];
-  if (first.data->slopes() > 0 ? cost > 1e7 : cost > 5e7 && first.find("ridge") == nullptr)
-    options.retries = 1;
+  const double cost = structure.cost();
+  const double effort = std::clamp(std::sqrt(1e6 / cost),
+                                   cost < 5e7   ? 0.8
+                                   : cost < 3e8 ? 0.6
+                                                : 0.4,
+                                   2.0);
+  // The mode of a ridge in many inputs overfits, and chains are slow to leave it.
+  const bool ridge = first.find("ridge") != nullptr;
+  SamplerOptions options;
+  options.warmup = static_cast<int>((ridge ? 48 : 24) * effort);
+  options.length = static_cast<int>(32 * effort);
+  options.leapfrog_steps = 6;
+  options.least_effective_size = 12;
+  const bool dear = first.data->slopes() > 0 ? cost > 1e7 : cost > 5e7 && !ridge;
+  options.retries = dear ? 1 : cost > 1e7 ? 2 : 3;
   const Structure::Layout layout = structure.layout();
   // Kernels that stand in for each other trade weight slowly, and that changes no result.
   options.monitored.clear();

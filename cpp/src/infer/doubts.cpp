@@ -80,17 +80,18 @@ struct DistinctRuns {
   Vector distances;  // From the median, over the typical one, in the output where that is most.
 };
 
-// Sites that stand out at z from what the others predict.
-void add_missed_sites(const Structure& structure, std::size_t q, const Vector& z,
-                      std::vector<Index>& sites) {
+// Adds the site that stands out at z from what the others predict, and returns the largest miss.
+double add_missed_sites(const Structure& structure, std::size_t q, const Vector& z,
+                        std::vector<Index>& sites) {
   Evidence evidence(structure, {1});
   Vector unused;
-  if (!std::isfinite(evidence.energy(z, unused))) return;
+  if (!std::isfinite(evidence.energy(z, unused))) return HUGE_VAL;
   const Evidence::Misses misses = evidence.misses(q);
   const Training& training = *structure.groups[q].training;
   Index site = 0;
   if (misses.scores.maxCoeff(&site) > 3 && misses.sizes[site] > least_miss / 2)
     sites.push_back(training.chosen[site]);
+  return misses.sizes.maxCoeff();
 }
 
 // Whether these are most of some category's runs, which no others could then show to be wrong.
@@ -112,7 +113,8 @@ std::vector<std::vector<Index>> suspects(const Candidate& best, std::size_t q) {
   std::vector<std::vector<Index>> sets =
       training.doubted.empty() ? far_runs(subject) : std::vector<std::vector<Index>>();
   std::vector<Index> sites;
-  add_missed_sites(best.structure, q, best.point(), sites);
+  const double worst = add_missed_sites(best.structure, q, best.point(), sites);
+  if (worst < 1e-4 && training.runs.sites.pure_error.deviations.rows() == 0) return {};
   // The mode may have bent to meet the run, and the start has not.
   add_missed_sites(best.structure, q, best.structure.start(Start::smooth), sites);
   const double scatter = (training.runs.sites.pure_error.deviations *

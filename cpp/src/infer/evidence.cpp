@@ -179,7 +179,8 @@ void Evidence::pull_back(std::size_t q, const Vector& z, Vector& gradient) {
   for (Index k = 0; k < by_variances.size(); ++k) {
     const Structure::Place place = layout_.places[q][k];
     const bool shared = coregional() && group.slots[k].shared();
-    if (work.contributions[k])
+    const bool fixed = place.weight < 0 && place.size == 0 && !group.slots[k].weighted();
+    if (work.contributions[k] && !fixed)
       by_variances[k] = work.contributions[k]->pull_back(z.segment(place.first, place.size),
                                                          shared ? work.by_shared : work.by_own,
                                                          gradient.segment(place.first, place.size));

@@ -99,7 +99,7 @@ class Selection {
     const Eigen::ArrayXd whole = design_.colwise().squaredNorm().transpose();
     Eigen::ArrayXd left = whole;
     const auto projected = [&](const Vector& v) -> Eigen::ArrayXd {
-      return design_.transpose() * v;
+      return dense::product(v.transpose(), design_).transpose();
     };
     Eigen::ArrayXd agreements = projected(y_);
     Vector residual = y_;

@@ -8,6 +8,7 @@
 #include "infer/relevance.hpp"
 #include "kernels/terms.hpp"
 #include "mixing/coregional.hpp"
+#include "noise/gradient_error.hpp"
 #include "noise/learned_noise.hpp"
 #include "support/message.hpp"
 #include "support/order.hpp"
@@ -54,38 +55,61 @@ void check_enough(const Subject& subject) {
           " are too many beside them; give its directions");
 }
 
-// How many sites and rows the search and the sampler see, and how many sites the mode is then found
-// again on. Past about a thousand the hyperparameters are pinned down, and more only cost time.
+// How many rows the search and the sampler see, and how many the mode is then found again on. Past
+// about a thousand the hyperparameters are pinned down, and more only cost time.
 struct Budget {
   Budget(const Subject& subject, Index subjects) {
     const Problem& problem = subject.problem;
     const Index terms = problem.basis ? problem.basis->size() : 0;
     const Index all = subject.runs.sites.size();
-    const bool values_only =
-        subjects == 1 && subject.runs.sites.slope_count() == 0 && subject.observations().empty();
+    const bool direct = subjects == 1 && subject.observations().empty();
+    const bool values_only = direct && subject.runs.sites.slope_count() == 0;
     rows = !values_only                                      ? 600 / subjects
            : problem.options.prior || problem.options.sparse ? all
            : terms > 2000                                    ? 1000
                                                              : std::max<Index>(1000, terms * 3 / 2);
-    const Index few = std::max<Index>(200, 3 * problem.inputs.size());
-    sites = values_only && !problem.basis && 4 * all > 5 * few ? few : rows;
+    const Index few =
+        std::max<Index>(values_only ? 200 : 300, (values_only ? 3 : 6) * problem.inputs.size());
+    first_rows =
+        direct && !problem.basis && 4 * subject.rows() > 5 * few ? std::min(few, rows) : rows;
   }
 
-  Index sites;
+  Index first_rows;
   Index rows;
 };
 
-std::shared_ptr<const Sample> sample_of(const Subject& subject, Index sites, Index rows,
-                                        std::vector<Index> forced) {
-  if (subject.runs.sites.size() > sites / 3) {
+std::shared_ptr<const Sample> sample_of(const Subject& subject, const Budget& budget) {
+  std::vector<Index> forced;
+  if (subject.runs.sites.size() > budget.first_rows / 3) {
     for (const std::vector<Index>& set : far_runs(subject))
       forced.insert(forced.end(), set.begin(), set.end());
   }
-  auto sample = std::make_shared<const Sample>(subject, sites, rows, forced);
+  auto sample = std::make_shared<const Sample>(subject, budget.first_rows, forced);
   // Part of such a design would not show each input at all its values.
-  if (sites < rows && sample->aliasing && sample->aliasing->one_at_a_time())
-    return std::make_shared<const Sample>(subject, rows, rows, forced);
+  if (budget.first_rows < budget.rows && sample->aliasing && sample->aliasing->one_at_a_time())
+    return std::make_shared<const Sample>(subject, budget.rows, forced);
   return sample;
+}
+
+// The same training with all the rows of the budget.
+std::shared_ptr<const Training> enlarged(const Training& training, const Budget& budget) {
+  return std::make_shared<const Training>(
+      training.subject,
+      std::make_shared<const Sample>(training.subject, budget.rows, training.doubted),
+      training.doubted);
+}
+
+// A few gradients show how noisy they all are. If they are nearly exact, each further one still
+// sharpens the hyperparameters, and may show a structure that the few do not.
+bool needs_more_gradients(const Candidate& best, const Budget& budget, const Learner& learner) {
+  const GroupStructure& group = best.structure.groups[0];
+  if (budget.first_rows == budget.rows || group.data->slopes() == 0) return false;
+  Structure many = best.structure;
+  many.groups[0] = group.on(enlarged(*group.training, budget), group.family);
+  const Candidate trial(many, {many.carry_over(best.structure, best.point())}, learner,
+                        StopRule{60, 0.5});
+  const Parts parts = many.decode(trial.point())[0];
+  return parts.noise<GradientError>()->scatter < 1e-6;
 }
 
 Structure default_structure(const Trainings& trainings) {
@@ -114,7 +138,7 @@ Index draw_count(const Structure& structure) {
                      : subject.outputs.size() > 1   ? 16
                      : dear                         ? 24
                                                     : 48;
-  return std::clamp<Index>(16'000'000 / entries, 4, most);
+  return std::clamp<Index>(6'000'000 / entries, 4, most);
 }
 
 GroupState constant_state(const Subject& subject) {
@@ -159,14 +183,10 @@ std::vector<GroupState> drawn_from(const Candidate& candidate, Index count, cons
   const Samples samples = sample_from(candidate, learner);
   Matrix points = samples.points(Eigen::indexing::all, thin(samples.points.cols(), count));
   const Training& training = *candidate.structure.groups[0].training;
-  if (budget.sites == budget.rows || points.rows() == 0 ||
-      static_cast<Index>(training.chosen.size()) == training.runs.sites.size())
+  if (budget.first_rows == budget.rows || points.rows() == 0 ||
+      training.data->rows.size() == training.runs.sites.size() + training.runs.sites.slope_count())
     return states_at(candidate.structure, points, samples.convergence, learner.seed);
-  const auto more = std::make_shared<const Training>(
-      training.subject,
-      std::make_shared<const Sample>(training.subject, budget.rows, budget.rows, training.doubted),
-      training.doubted);
-  const Structure polished = polish(candidate, more, points, learner);
+  const Structure polished = polish(candidate, enlarged(training, budget), points, learner);
   return states_at(polished, points, samples.convergence, learner.seed);
 }
 
@@ -180,14 +200,20 @@ std::vector<GroupState> learn(const std::vector<const Subject*>& subjects, const
   const auto count = static_cast<Index>(subjects.size());
   Trainings trainings;
   for (const Subject* subject : subjects) {
-    const Budget budget(*subject, count);
     trainings.push_back(std::make_shared<const Training>(
-        *subject, sample_of(*subject, budget.sites, budget.rows, {}), std::vector<Index>()));
+        *subject, sample_of(*subject, {*subject, count}), std::vector<Index>()));
   }
   const Structure start = default_structure(trainings);
   if (problem.options.sparse) return {learn_relevance(*trainings[0], draw_count(start), learner)};
   if (start.layout().size == 0) return states_at(start, Matrix(0, 1), {}, learner.seed);
   Candidate best = search(start, learner);
+  Budget budget(first, count);
+  if (needs_more_gradients(best, budget, learner)) {
+    budget.first_rows = budget.rows;
+    best = search(default_structure({std::make_shared<const Training>(
+                      first, sample_of(first, budget), std::vector<Index>())}),
+                  learner);
+  }
   learner.progress(search_share / 2);
   try_doubts(best, default_structure, learner);
   const auto shares = shares_of_draws(best, draw_count(best.structure));
@@ -198,7 +224,7 @@ std::vector<GroupState> learn(const std::vector<const Subject*>& subjects, const
       learner.progress(search_share + (1 - search_share) * (static_cast<double>(before) + done) /
                                           static_cast<double>(shares.size()));
     };
-    for (GroupState& state : drawn_from(*candidate, draws, Budget(first, count), own))
+    for (GroupState& state : drawn_from(*candidate, draws, budget, own))
       states.push_back(std::move(state));
   }
   return shares.size() == 1 ? states : std::vector{mixture_of(std::move(states))};

@@ -15,6 +15,9 @@ struct Learner {
   Execution execution;
   /// Told the share that is done, from any thread.
   std::function<void(double)> progress;
+  /// How far the structure is behind the best, in energy. Its modes are found that much more
+  /// roughly.
+  double behind = 0;
 };
 
 struct Mode {

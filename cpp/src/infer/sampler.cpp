@@ -12,9 +12,9 @@
 namespace bayeschaos {
 namespace {
 
-constexpr double target_acceptance = 0.75;
+constexpr double target_acceptance = 0.8;
 // Keeping part of the momentum lets short trajectories travel like long ones.
-constexpr double persistence = 0.7;
+constexpr double persistence = 0.85;
 constexpr double divergent_error = 50;
 
 struct State {
@@ -187,11 +187,15 @@ Samples sample(const std::vector<Chain>& chains, const SamplerOptions& options, 
     run(options.warmup / 3, 3, 0.08);
   }
   for (int attempt = 0, length = options.length;; ++attempt, length *= 2) {
-    // Short chains mostly disagree because they are short, so the first retry only goes on.
-    if (attempt != 1) begin_stage(0);
-    run(attempt == 1 ? length / 2 : length, 1, (1 - reached) / (attempt < options.retries ? 2 : 1));
+    // Short chains mostly disagree because they are short, so every other retry only goes on.
+    const bool afresh = attempt % 2 == 0;
+    if (afresh) begin_stage(0);
+    run(afresh ? length : length / 2, 1, (1 - reached) / (attempt < options.retries ? 2 : 1));
     Samples samples = gather(walkers, options.monitored);
-    if (samples.convergence.converged() || attempt == options.retries) return samples;
+    const Convergence& found = samples.convergence;
+    if ((found.converged() && found.effective_size >= options.least_effective_size) ||
+        attempt == options.retries)
+      return samples;
   }
 }
 

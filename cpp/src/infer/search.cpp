@@ -90,6 +90,12 @@ bool categories_may_share(const Problem& problem) {
   return has_categories(problem.inputs);
 }
 
+// For searches that set out from `other`.
+Learner behind(const Candidate& best, const Candidate& other, Learner learner) {
+  learner.behind = std::clamp(other.energy() - best.energy(), 0.0, 200.0);
+  return learner;
+}
+
 // From a structure's first modes, with the warp, the degrees, the maps and the offers that gain.
 Candidate refined(Candidate plain, const Learner& learner) {
   const Structure first = plain.structure;
@@ -99,8 +105,11 @@ Candidate refined(Candidate plain, const Learner& learner) {
   std::optional<Candidate> warped =
       is_settled(plain) || problem.options.ridge ? std::nullopt : best_warp(first, learner);
   if (warped && !(warped->energy() < plain.energy() + rival_reach / 2)) warped.reset();
-  plain.climb(learner);
-  try_high_degrees(plain, learner);
+  const Learner for_plain = behind(warped ? *warped : plain, plain, learner);
+  plain.climb(for_plain);
+  try_high_degrees(plain, for_plain);
+  if (for_plain.behind > 1 && warped && plain.energy() < warped->energy() + rival_reach)
+    plain = {plain.structure, {plain.point()}, learner};
   std::vector<Candidate> finalists{plain};
   if (warped && !is_settled(plain)) {
     warped->climb(learner);
@@ -149,7 +158,7 @@ std::optional<Candidate> divided(const Candidate& plain, std::size_t q, const Ca
   std::set<double> tried;  // The same sides have the same charge.
   for (const Structure& structure : trials) {
     if (!tried.insert(structure.charge()).second) continue;
-    Candidate trial(structure, {structure.start(Start::smooth)}, learner);
+    Candidate trial(structure, {structure.start(Start::smooth)}, behind(best, plain, learner));
     if (trial.energy() < (found ? *found : plain).energy()) found = std::move(trial);
   }
   return found;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 #include <vector>
 
 #include "support/dense.hpp"
@@ -42,6 +43,7 @@ void resample(Population& population, const Eigen::ArrayXd& weights, Random& ran
   }
   population.points = Matrix(population.points(chosen, Eigen::indexing::all));
   population.log_likelihoods = Vector(population.log_likelihoods(chosen));
+  population.log_ratios = Vector(population.log_ratios(chosen));
 }
 
 // A whole difference carries a particle from one mode to another. Returns the share that moved.
@@ -50,25 +52,27 @@ double move(Population& population, const LogLikelihood& log_likelihood, const S
   Matrix& points = population.points;
   const Index count = points.rows();
   Matrix proposals = points;
-  for (auto proposal : proposals.rowwise()) {
+  for (Index k = 0; k < count; ++k) {
     const double length = random.uniform() < 0.1 ? 1 : reach * std::exp(0.7 * random.normal());
     const Index from = random.below(count);
-    const Eigen::RowVectorXd difference = points.row(random.below(count)) - points.row(from);
-    // The blur lets a population that has collapsed onto a few points leave their plane.
-    proposal +=
-        length * (difference + 0.02 * difference.cwiseProduct(random.normals(1, points.cols()))) +
-        1e-12 * random.normals(1, points.cols());
+    const Index to = random.below(count);
+    for (Index i = 0; i < points.cols(); ++i) {
+      const double step = length * (points(to, i) - points(from, i));
+      // The blur lets a population that has collapsed onto a few points leave their plane.
+      proposals(k, i) += step + (0.02 * std::abs(step) + 1e-12) * random.normal();
+    }
   }
   const Vector ratios = start.log_ratio(proposals);
   const Vector values = log_likelihood(proposals) - ratios;
   const Vector odds = power * (values - population.log_likelihoods) + ratios -
-                      start.log_ratio(points) +
+                      population.log_ratios +
                       (dense::row_squares(points) - dense::row_squares(proposals)) / 2;
   double moved = 0;
   for (Index k = 0; k < count; ++k) {
     if (!(std::log(random.uniform()) < odds[k])) continue;
     points.row(k) = proposals.row(k);
     population.log_likelihoods[k] = values[k];
+    population.log_ratios[k] = ratios[k];
     ++moved;
   }
   return moved / static_cast<double>(count);
@@ -88,10 +92,11 @@ double memory(const Matrix& before, const Matrix& now) {
 Population temper(const LogLikelihood& log_likelihood, const StartLaw& start, Index particles,
                   int stages, Random random, const Execution& execution,
                   const std::function<void(double)>& progress) {
-  Population population{start.draw(particles, random), {}};
-  population.log_likelihoods =
-      log_likelihood(population.points) - start.log_ratio(population.points);
+  Population population{start.draw(particles, random), {}, {}};
+  population.log_ratios = start.log_ratio(population.points);
+  population.log_likelihoods = log_likelihood(population.points) - population.log_ratios;
   const Index dimension = population.points.cols();
+  const StartLaw prior(dimension);
   double reach = 1.7 / std::sqrt(dimension);
   double& power = population.power;
   double least = 1;
@@ -104,6 +109,9 @@ Population temper(const LogLikelihood& log_likelihood, const StartLaw& start, In
     population.log_evidence +=
         std::log(weights.mean()) + step * population.log_likelihoods.maxCoeff();
     resample(population, weights, random);
+    // At the full power the start law cancels.
+    if (power == 1)
+      population.log_likelihoods += std::exchange(population.log_ratios, Vector::Zero(particles));
     const double wanted = (power < 1 ? 1 : 3) * (1 + static_cast<double>(dimension) / 3);
     double moves = 0;
     const Matrix before = population.points;
@@ -111,7 +119,8 @@ Population temper(const LogLikelihood& log_likelihood, const StartLaw& start, In
          round < 10 * wanted && (moves < wanted || memory(before, population.points) > 0.4);
          ++round) {
       execution.check();
-      const double moved = move(population, log_likelihood, start, power, reach, random);
+      const double moved =
+          move(population, log_likelihood, power < 1 ? start : prior, power, reach, random);
       reach = std::min(reach * std::exp(2 * (moved - 0.3)), 1.5);
       moves += moved;
     }

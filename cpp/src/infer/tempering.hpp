@@ -17,6 +17,7 @@ using LogLikelihood = std::function<Vector(const Matrix&)>;
 struct Population {
   Matrix points;
   Vector log_likelihoods;  ///< Less the start's log ratio.
+  Vector log_ratios;
   double log_evidence = 0;
   double power = 0;  ///< 1, unless the stages ran out.
 };

@@ -132,7 +132,7 @@ bool Subject::is_constant() const {
   return runs.sites.size() >= 3 && scale.unit[0] <= 1e-14 * std::abs(scale.offset[0]);
 }
 
-Sample::Sample(const Subject& subject, Index sites, Index rows, const std::vector<Index>& forced)
+Sample::Sample(const Subject& subject, Index rows, const std::vector<Index>& forced)
     : runs(subject.problem.x.rows()),
       gradients(runs),
       columns(telling_outputs(subject.runs.sites.y, subject.runs.constant)),
@@ -148,7 +148,7 @@ Sample::Sample(const Subject& subject, Index sites, Index rows, const std::vecto
   const std::vector<Index> shown(
       order.begin(), order.begin() + (others > 0 ? 0 : std::min<Index>(all.size(), 1000)));
   aliasing.emplace(subject.problem.inputs, all.x(shown, Eigen::indexing::all));
-  order.resize(std::min({all.size(), sites, std::max(rows / 3, rows - others)}));
+  order.resize(std::min(all.size(), std::max(rows / 3, rows - others)));
   rows -= static_cast<Index>(order.size());
   if (!observations.empty())
     observations = some_observations(observations, std::max(rows / 2, rows - all.slope_count()),

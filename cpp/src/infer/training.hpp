@@ -48,8 +48,8 @@ struct Subject {
 /// The part of a subject that is learned from. It is chosen once, so that all structures are
 /// weighed on the same rows.
 struct Sample {
-  /// With at most so many sites, and rows in all; and besides, the sites of the `forced` runs.
-  Sample(const Subject& subject, Index sites, Index rows, const std::vector<Index>& forced);
+  /// With at most so many rows; and besides, the sites of the `forced` runs.
+  Sample(const Subject& subject, Index rows, const std::vector<Index>& forced);
 
   std::vector<bool> runs;       ///< (the problem's rows)
   std::vector<bool> gradients;  ///< The same.

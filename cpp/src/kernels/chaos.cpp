@@ -4,6 +4,7 @@
 #include "kernels/kinds.hpp"
 #include "kernels/product_kernel.hpp"
 #include "kernels/row_table.hpp"
+#include "kernels/slope_kernel.hpp"
 #include "support/message.hpp"
 
 namespace bayeschaos {
@@ -19,11 +20,14 @@ class ChaosCovariance final : public Covariance {
 
   Matrix among(const Execution& execution) const override {
     const Matrix& table = rows_.table();
-    if (!values_only_)
-      return rows_.to_rows(
-          summand_covariance(spectrum_, {table, table, rows_.constants()}, execution));
     Matrix out;
-    bayeschaos::covariance(spectrum_, table, out, execution);
+    if (values_only_)
+      bayeschaos::covariance(spectrum_, table, out, execution);
+    else if (rows_.of_points().size() > 0)
+      slope_covariance(spectrum_, rows_.rows(), rows_.of_points(), out);
+    else
+      out = rows_.to_rows(
+          summand_covariance(spectrum_, {table, table, rows_.constants()}, execution));
     return out;
   }
 

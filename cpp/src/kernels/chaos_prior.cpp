@@ -5,6 +5,7 @@
 #include "kernels/chaos.hpp"
 #include "kernels/product_kernel.hpp"
 #include "kernels/row_table.hpp"
+#include "kernels/slope_kernel.hpp"
 #include "kernels/tails.hpp"
 #include "kernels/terms.hpp"
 #include "kernels/white.hpp"
@@ -26,10 +27,14 @@ class ProductWork final : public Contribution {
                                           unit_.layout, learns_map());
     if (rows_.values_only()) {
       covariance(spectrum_, table_->table(), between_, execution_);
-      sum.add(between_);
+      sum.take(between_);
+    } else if (table_->of_points().size() > 0) {
+      slope_covariance(spectrum_, rows_, table_->of_points(), between_);
+      sum.take(between_);
     } else {
       between_ = summand_covariance(spectrum_, tables(), execution_);
-      sum.add(table_->to_rows(between_));
+      Matrix lower = table_->to_rows(between_);
+      sum.take(lower);
     }
   }
 
@@ -37,6 +42,8 @@ class ProductWork final : public Contribution {
     SpectrumGradient by;
     if (rows_.values_only() && !learns_map()) {
       by = covariance_gradient(spectrum_, table_->table(), adjoint.lower, execution_);
+    } else if (table_->of_points().size() > 0) {
+      by = slope_covariance_gradient(spectrum_, rows_, table_->of_points(), adjoint.lower);
     } else {
       const SummandGradient both = summand_covariance_gradient(
           spectrum_, tables(), table_->to_summands(adjoint.symmetric()), learns_map(), execution_);

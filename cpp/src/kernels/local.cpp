@@ -214,7 +214,7 @@ class LocalPrior final : public Hyperprior {
       const Vector by_lengths = radial.gradient(adjoint.lower);
       by_z[0] += shared_std * by_lengths.sum();
       by_z.tail(by_lengths.size()) += own_std * by_lengths;
-      return adjoint.lower.cwiseProduct(lower).sum();
+      return dense::lower_dot(adjoint.lower, lower);
     }
 
     const LocalPrior& prior;

@@ -93,9 +93,13 @@ void RadialCovariance::evaluate(const Radial& shape, double variance, Matrix& ou
 Vector RadialCovariance::gradient(const Matrix& adjoint) const {
   Vector by = Vector::Zero(scaled_.cols());
   // The gradient in -r^2 / 2 between points.
-  Matrix by_distance = rows_.values_only() ? Matrix(adjoint.cwiseProduct(profile_[1]))
-                                           : Matrix::Zero(scaled_.rows(), scaled_.rows());
-  if (!rows_.values_only()) {
+  const Index points = scaled_.rows();
+  Matrix by_distance = Matrix::Zero(points, points);
+  if (rows_.values_only()) {
+    for (Index j = 0; j < points; ++j)
+      simd::kernels().add_entrywise(&by_distance(j, j), &adjoint(j, j), &profile_[1](j, j),
+                                    points - j);
+  } else {
     for_each_entry([&](Index row, Index column, int order, double factor, double same) {
       const Index a = rows_.place[row];
       const Index b = rows_.place[column];
@@ -109,7 +113,9 @@ Vector RadialCovariance::gradient(const Matrix& adjoint) const {
   }
   by_distance.diagonal().setZero();
   // The sum over pairs of that times the square of their difference in each input.
-  const Vector sums = by_distance.rowwise().sum() + by_distance.colwise().sum().transpose();
+  const Vector ones = Vector::Ones(points);
+  const Vector sums =
+      dense::product(by_distance, ones) + dense::product(ones.transpose(), by_distance).transpose();
   by += (scaled_.array() * (scaled_.array().colwise() * sums.array() -
                             2 * dense::product(by_distance, scaled_).array()))
             .colwise()

@@ -50,6 +50,14 @@ RowTable::RowTable(const Rows& rows, InputMap map, const FactorLayout& layout, b
                        at_.values.col(k), layout.first(k), derivatives_);
   }
   place_summands();
+  if (!for_gradient && !map_.mixes() && rows.size() >= 6 * rows.x.rows()) {
+    of_points_ = dense::stacked(derivatives_[0], derivatives_[1]);
+    for (Index k = 0; k < layout.inputs() && !direct_; ++k)
+      of_points_.bottomRows(rows.x.rows())
+          .middleCols(layout.first(k), layout.top(k))
+          .array()
+          .colwise() *= at_.slopes.col(k).array();
+  }
   table_ = rows.values_only() ? std::move(derivatives_[0]) : tabulate(0);
   constants_.setOnes(table_.rows(), layout.inputs());
   for (Index summand = 0; summand < table_.rows(); ++summand) {

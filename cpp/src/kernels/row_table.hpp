@@ -19,6 +19,9 @@ class RowTable {
   const Matrix& table() const { return table_; }
   const Matrix& constants() const { return constants_; }
 
+  /// The table that slope_covariance takes; empty if the rows do not suit that.
+  const Matrix& of_points() const { return of_points_; }
+
   const Rows& rows() const { return rows_; }
 
   /// From a symmetric matrix between summands to one between rows, and its transpose.
@@ -59,6 +62,7 @@ class RowTable {
   bool direct_ = false;  // Whether the summands are the rows.
   Matrix table_;
   Matrix constants_;
+  Matrix of_points_;
 };
 
 }  // namespace bayeschaos

@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "laws/shape.hpp"
+#include "support/cubic_table.hpp"
 #include "support/message.hpp"
 
 namespace bayeschaos {
@@ -58,6 +59,15 @@ class UniformShape final : public Classical {
     return std::clamp(physical(uniform_bound * (tails.below - tails.above)), support_.lowest,
                       support_.highest);
   }
+  void sample_all(Eigen::Ref<Vector> scores) const override {
+    static const CubicTable below({-4, 4}, 1024, [](double z) {
+      return std::pair(normal_cdf(z), std::exp(-z * z / 2) / std::sqrt(2 * pi));
+    });
+    for (double& z : scores) {
+      const double share = below.holds(z) ? below(z) : normal_cdf(z);
+      z = quantile({share, 1 - share});
+    }
+  }
   Tails tails(double x) const override {
     const double share = std::clamp(standard_or_least(x) / uniform_bound, -1.0, 1.0);
     return {(1 + share) / 2, (1 - share) / 2};
@@ -83,6 +93,9 @@ class NormalShape final : public Classical {
   double quantile(Tails tails) const override { return physical(tails.score()); }
   Tails tails(double x) const override { return Tails::of_score(standard_or_least(x)); }
   double from_score(double z) const override { return physical(z); }
+  void sample_all(Eigen::Ref<Vector> scores) const override {
+    for (double& z : scores) z = physical(z);
+  }
   double log_density(double x) const override {
     return std::log(standard_slope(x)) - std::pow(standardise(x), 2) / 2;
   }

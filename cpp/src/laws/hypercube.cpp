@@ -18,6 +18,9 @@ Array pair_factor(const Array& column, double u) {
   return 1 + (column.abs() + std::abs(u) - (column - u).abs()) / 2;
 }
 
+// Left alone, the swaps would put every point of a small design equally far from the centre, where
+// a curvature that all inputs share cannot be told from a constant. So with five inputs or more the
+// distances keep three quarters of the variance that chance gives them.
 void lower_discrepancy(Eigen::ArrayXXd& u, Random& random) {
   const Index count = u.rows();
   Array points = u.unaryExpr(&point_factor).rowwise().prod();
@@ -25,12 +28,17 @@ void lower_discrepancy(Eigen::ArrayXXd& u, Random& random) {
   for (Index i = 0; i < u.cols(); ++i) {
     for (Index a = 0; a < count; ++a) pairs.col(a) *= pair_factor(u.col(i), u(a, i));
   }
+  Array distances = u.abs().rowwise().sum();
+  double spare = (distances - distances.mean()).square().sum() -
+                 (u.cols() > 4 ? 0.75 * static_cast<double>(u.size()) / 48 : 0);
   const Index attempts = std::min(30 * u.size(), 10'000'000 / count);
   for (Index attempt = 0; attempt < attempts; ++attempt) {
     const Index i = random.below(u.cols());
     const Index a = random.below(count);
     const Index b = random.below(count);
-    if (a == b) continue;
+    const double shift = std::abs(u(b, i)) - std::abs(u(a, i));
+    const double spread = 2 * shift * (shift + distances[a] - distances[b]);
+    if (a == b || spread < std::min(-spare, 0.0)) continue;
     Array ratio = pair_factor(u.col(i), u(b, i)) / pair_factor(u.col(i), u(a, i));
     ratio[a] = ratio[b] = 1;
     const double own = (1 + std::abs(u(b, i))) / (1 + std::abs(u(a, i)));
@@ -48,6 +56,9 @@ void lower_discrepancy(Eigen::ArrayXXd& u, Random& random) {
     for (const Index changed : {a, b}) pairs.row(changed) = pairs.col(changed).transpose().eval();
     points[a] *= alone;
     points[b] /= alone;
+    distances[a] += shift;
+    distances[b] -= shift;
+    spare += spread;
     std::swap(u(a, i), u(b, i));
   }
 }

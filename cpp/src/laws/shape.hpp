@@ -42,6 +42,10 @@ class Shape {
   virtual double from_score(double z) const { return quantile(Tails::of_score(z)); }
   /// The same to five digits or more, for sampling in bulk.
   virtual double sample_at(double z) const { return from_score(z); }
+  /// In place.
+  virtual void sample_all(Eigen::Ref<Vector> scores) const {
+    for (double& score : scores) score = sample_at(score);
+  }
   /// Up to a constant; only for a continuous law.
   virtual double log_density(double x) const = 0;
 

@@ -14,7 +14,13 @@ void Sum::reset(const Vector& known_variance) {
 void Sum::add(const Matrix& lower) {
   if (!has_dense) dense = lower;
   for (Index j = 0, size = lower.rows(); has_dense && j < size; ++j)
-    dense.col(j).tail(size - j) += lower.col(j).tail(size - j);
+    dense::add_scaled(dense.col(j).tail(size - j), 1, lower.col(j).tail(size - j));
+  has_dense = true;
+}
+
+void Sum::take(Matrix& lower) {
+  if (has_dense) return add(lower);
+  dense.swap(lower);
   has_dense = true;
 }
 
@@ -31,7 +37,10 @@ void Sum::densify() {
 }
 
 const Matrix& Adjoint::symmetric() {
-  if (!has_symmetric_) symmetric_ = (lower + lower.transpose()) / 2;
+  if (has_symmetric_) return symmetric_;
+  symmetric_ = lower / 2;
+  symmetric_.diagonal() *= 2;
+  dense::mirror_lower(symmetric_);
   has_symmetric_ = true;
   return symmetric_;
 }
@@ -42,7 +51,7 @@ Vector Adjoint::of(const FeatureBlock& block) const {
     return block.outer != nullptr ? Vector::Constant(1, each.sum()) : each;
   }
   if (block.outer != nullptr)
-    return Vector::Constant(1, block.variances[0] * lower.cwiseProduct(*block.outer).sum());
+    return Vector::Constant(1, block.variances[0] * dense::lower_dot(lower, *block.outer));
   const Vector squares =
       dense::product(lower, *block.design).cwiseProduct(*block.design).colwise().sum();
   return squares.cwiseProduct(block.variances);

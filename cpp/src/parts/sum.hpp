@@ -22,6 +22,8 @@ struct Sum {
   void reset(const Vector& known_variance);
   /// Adds the lower triangle of a covariance.
   void add(const Matrix& lower);
+  /// The same, but `lower` may be exchanged for other memory.
+  void take(Matrix& lower);
   /// Moves the blocks into `dense`.
   void densify();
 

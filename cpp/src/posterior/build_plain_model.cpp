@@ -11,6 +11,8 @@
 #include "posterior/breaks.hpp"
 #include "posterior/inherit.hpp"
 #include "posterior/model.hpp"
+#include "posterior/shortlist.hpp"
+#include "posterior/spread.hpp"
 #include "support/message.hpp"
 #include "support/order.hpp"
 
@@ -58,8 +60,8 @@ bool can_hold(const Subject& subject, const Group& group, Index place) {
       runs.repeats_disagree != group.runs.repeats_disagree || first.loadings.size() != place)
     return false;
   if (subject.is_constant()) return true;
-  // A new run may lie on the wrong side of a boundary that was drawn, or change the turns.
-  if (!breaks_of(group).empty() || subject.problem.wrapped.size() > 0) return false;
+  // A new run may change the turns.
+  if (subject.problem.wrapped.size() > 0) return false;
   if ((runs.sites.slope_count() > 0) != (first.noise<GradientError>() != nullptr)) return false;
   if (first.relative && (subject.rows() > subject.runs.sites.size() || runs.sites.censored.any() ||
                          (runs.sites.known_variance.array() > 0).any()))
@@ -79,6 +81,33 @@ bool can_hold(const Subject& subject, const Group& group, Index place) {
       return false;
   }
   return true;
+}
+
+// A new run may lie on the wrong side of a boundary that was drawn. Such a draw misses it by far,
+// and is dropped. There is no state if too many are.
+std::optional<GroupState> held_state(const Problem& problem, const Group& group) {
+  if (breaks_of(group).empty()) return group.state;
+  std::vector<Index> rows;
+  for (auto row = static_cast<Index>(group.runs.site_of_row.size()); row < problem.x.rows();
+       ++row) {
+    if (!problem.y(row, group.state.outputs).hasNaN()) rows.push_back(row);
+  }
+  if (problem.fused() || problem.options.coregional) return std::nullopt;
+  if (rows.empty()) return group.state;
+  const Rows points(problem.inputs, problem.x(rows, Eigen::indexing::all));
+  Matrix values = problem.y(rows, group.state.outputs);
+  for (Index k = 0; k < values.cols(); ++k)
+    values.col(k) = WarpedValues(group.state.scale.warp(k), values.col(k)).z;
+  GroupState state = group.state;
+  state.draws.clear();
+  FeatureCache cache;
+  for (std::size_t k = 0; k < group.members.size(); ++k) {
+    const MemberSpread own(group, group.members[k], points, values, natural_order(group.size()),
+                           cache);
+    if ((own.gaps <= 25 * own.variances).all()) state.draws.push_back(group.state.draws[k]);
+  }
+  if (state.draws.size() < std::max<std::size_t>(group.members.size() / 2, 4)) return std::nullopt;
+  return state;
 }
 
 // A warp takes the mean of a few runs for their median. For a random simulator the gap between the
@@ -181,8 +210,10 @@ std::shared_ptr<const Model> build_plain_model(Problem problem, const Model* bef
     std::vector<GroupState> states;
     for (const Index k : tasks[t]) {
       if (earlier(k) != nullptr &&
-          can_hold(subjects[k], *earlier(k), static_cast<Index>(own.size())))
-        states.push_back(earlier(k)->state);
+          can_hold(subjects[k], *earlier(k), static_cast<Index>(own.size()))) {
+        if (std::optional<GroupState> state = held_state(problem, *earlier(k)))
+          states.push_back(std::move(*state));
+      }
       own.push_back(&subjects[k]);
     }
     const auto learned = [&] {
@@ -206,6 +237,7 @@ std::shared_ptr<const Model> build_plain_model(Problem problem, const Model* bef
   std::vector<FunctionPart> parts;
   for (std::size_t k = 0; k < all.size(); ++k) {
     const FunctionPart& part = parts.emplace_back(predictor_of(problem, all[k], execution));
+    all[k].state.shortlist = shortlist_of(all[k], part, execution);
     if (subjects[k].is_equation())
       check_equation(problem, sets[k][0], Function({part}).polynomial(sets[k][0]),
                      all[k].state.scale.unit[0], execution);

@@ -7,6 +7,7 @@
 #include "posterior/other_laws.hpp"
 #include "posterior/projection.hpp"
 #include "support/message.hpp"
+#include "support/order.hpp"
 
 namespace bayeschaos {
 
@@ -69,6 +70,23 @@ const Function& Posterior::mean_function() const { return model_->mean_function(
 
 Matrix Posterior::operator()(const PointsRef& x, const Execution& execution) const {
   return mean_function()(x, execution);
+}
+
+Posterior Posterior::thinned(Index members) const {
+  require(members > 0, "a mixture needs a member");
+  if (model_->mixing() != nullptr) return *this;
+  std::vector<Group> groups = model_->groups();
+  for (Group& group : groups) {
+    const std::vector<Member> all = std::exchange(group.members, {});
+    const std::vector<Parts> draws = std::exchange(group.state.draws, {});
+    for (const Index k : thin(static_cast<Index>(all.size()), members)) {
+      group.members.push_back(all[k]);
+      group.state.draws.push_back(draws[k]);
+    }
+    group.state.shortlist.reset();
+  }
+  return Posterior(
+      std::make_shared<const Model>(model_->problem(), std::move(groups), model_->mean_parts()));
 }
 
 Posterior Posterior::update(const PointsRef& x, const Matrix& y, const Extras& extras, Refit refit,

@@ -31,11 +31,12 @@ FunctionPart predictor_of(const Problem& problem, const Group& group, const Exec
     sum(all.places[k], Eigen::indexing::all) +=
         group.central_mean(group.members[k]) / static_cast<double>(bases.size());
   execution.check();
-  const double negligible = negligible_share * typical_error(group);
-  const Polynomials mean = with_bumps_merged({all.basis, sum}, negligible);
   // A fixed basis keeps all its terms, in their order.
-  if (problem.basis && !problem.options.sparse && !problem.options.cheaper)
-    return {group.map, mean.basis, mean.coefficients, {}};
+  const bool fixed = problem.basis && !problem.options.sparse && !problem.options.cheaper;
+  const double negligible =
+      fixed && all.basis.bumps().empty() ? 0 : negligible_share * typical_error(group);
+  const Polynomials mean = with_bumps_merged({all.basis, sum}, negligible);
+  if (fixed) return {group.map, mean.basis, mean.coefficients, {}};
   const Pruned pruned(mean.basis, mean.coefficients, negligible);
   return {group.map, pruned.basis, mean.coefficients(pruned.kept, Eigen::indexing::all), {}};
 }

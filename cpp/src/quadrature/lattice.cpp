@@ -6,26 +6,19 @@
 
 #include "laws/joint_sample.hpp"
 #include "laws/shape.hpp"
+#include "support/cubic_table.hpp"
 #include "support/dense.hpp"
 
 namespace bayeschaos {
 namespace {
 
-// The normal quantile to about ten digits, by cubic pieces that match its values and slopes.
+// The normal quantile to about ten digits.
 double tabulated_score(double u) {
-  constexpr Index pieces = 4096;
-  constexpr double tail = 0.02;
-  static const Eigen::Matrix2Xd table =
-      Eigen::Matrix2Xd::NullaryExpr(2, pieces, [](Index row, Index k) {
-        const double z = normal_quantile(static_cast<double>(k) / pieces);
-        return row == 0 ? z : std::sqrt(2 * pi) * std::exp(z * z / 2) / pieces;
-      });
-  if (u < tail || u > 1 - tail) return normal_quantile(u);
-  const auto k = static_cast<Index>(u * pieces);
-  const double s = u * pieces - static_cast<double>(k);
-  const double rise = table(0, k + 1) - table(0, k);
-  return table(0, k) +
-         s * (rise + (1 - s) * ((1 - s) * (table(1, k) - rise) - s * (table(1, k + 1) - rise)));
+  static const CubicTable table({0.02, 0.98}, 4096, [](double below) {
+    const double z = normal_quantile(below);
+    return std::pair(z, std::sqrt(2 * pi) * std::exp(z * z / 2));
+  });
+  return table.holds(u) ? table(u) : normal_quantile(u);
 }
 
 }  // namespace
@@ -41,12 +34,10 @@ Lattice::Lattice(Index points, Index dimension) {
                                         std::min(0.2, 1 / static_cast<double>(dimension)) *
                                         (u.square() - u + 1.0 / 6);
   Eigen::ArrayXd products = Eigen::ArrayXd::Ones(size_);
-  const auto times_column = [&](Index step) {
-    Eigen::ArrayXd result(size_);
+  const auto for_column = [&](Index step, const auto& visit) {
     for (Index k = 0, place = 0; k < size_;
          ++k, place += place + step < size_ ? step : step - size_)
-      result[k] = products[k] * kernel[place];
-    return result;
+      visit(products[k], kernel[place]);
   };
   Random random(0, Stream::points);
   while (static_cast<Index>(generator_.size()) < dimension) {
@@ -54,12 +45,14 @@ Lattice::Lattice(Index points, Index dimension) {
     generator_.push_back(1);
     for (int attempt = 0; attempt < 40; ++attempt) {
       const Index step = 1 + random.below(size_ - 1);
-      if (const double error = times_column(step).sum(); error < least) {
+      double error = 0;
+      for_column(step, [&](double product, double factor) { error += product * factor; });
+      if (error < least) {
         least = error;
         generator_.back() = step;
       }
     }
-    products = times_column(generator_.back());
+    for_column(generator_.back(), [](double& product, double factor) { product *= factor; });
   }
 }
 
@@ -69,9 +62,10 @@ Matrix Lattice::uniforms(Random& random) const {
   for (Index i = 0; i < values.cols(); ++i) {
     Index place = random.below(size_);
     const double shift = random.uniform();
+    const double spacing = 1 / static_cast<double>(size_);
     for (Index k = 0; k < size_;
          ++k, place += generator_[i] - (place + generator_[i] < size_ ? 0 : size_)) {
-      const double u = (static_cast<double>(place) + shift) / static_cast<double>(size_);
+      const double u = (static_cast<double>(place) + shift) * spacing;
       values(k, i) = std::clamp(std::abs(2 * u - 1), 1e-15, 1 - 1e-15);
     }
   }
@@ -86,9 +80,15 @@ Matrix normal_scores(const Matrix& uniforms) {
 
 Vector place_one(const Law& law, const Vector& uniforms) {
   const Shape& shape = law.shape();
-  if (law.definition().kind <= LawDefinition::Kind::log_uniform)
+  const LawDefinition::Kind kind = law.definition().kind;
+  const auto [lowest, highest] = law.support();
+  if (kind == LawDefinition::Kind::uniform)
+    return (lowest + (highest - lowest) * uniforms.array()).min(highest);
+  if (kind == LawDefinition::Kind::log_uniform)
     return uniforms.unaryExpr([&](double u) { return shape.quantile({u, 1 - u}); });
-  return uniforms.unaryExpr([&](double u) { return shape.sample_at(tabulated_score(u)); });
+  Vector values = normal_scores(uniforms);
+  shape.sample_all(values);
+  return values;
 }
 
 WeightedPoints widened_points(const Inputs& inputs, const Matrix& uniforms, double widening) {
@@ -117,15 +117,15 @@ Points place_in_order(const Inputs& inputs, const std::vector<Index>& order,
                       const Matrix& normals) {
   if (inputs.sampled())
     return inputs.samples()(inputs.joint().rows_at(order[0], normals), Eigen::indexing::all);
-  const Matrix scores =
+  Matrix scores =
       inputs.dependent()
           ? dense::product(normals,
                            dense::cholesky_of(inputs.correlation()(order, order)).transpose())
           : normals;
+  for (Index k = 0; k < scores.cols(); ++k) inputs.law(order[k]).shape().sample_all(scores.col(k));
   Points x(scores.rows(), scores.cols());
-  for (Index k = 0; k < scores.cols(); ++k) {
-    const Shape& shape = inputs.law(order[k]).shape();
-    x.col(order[k]) = scores.col(k).unaryExpr([&](double z) { return shape.sample_at(z); });
+  for (Index row = 0; row < x.rows(); ++row) {
+    for (Index k = 0; k < x.cols(); ++k) x(row, order[k]) = scores(row, k);
   }
   return x;
 }

@@ -144,6 +144,26 @@ inline bool cholesky(Target a) {
   return cholesky(corner);
 }
 
+inline void add_scaled(double* to, double scale, const double* from, Size count) {
+  for (Size k = 0; k < count; k += lanes)
+    store(to + k, load(to + k, count - k) + scale * load(from + k, count - k), count - k);
+}
+
+inline double dot(const double* a, const double* b, Size count) {
+  Vec sums[2] = {};
+  for (Size k = 0; k < count; k += 2 * lanes) {
+    sums[0] += load(a + k, count - k) * load(b + k, count - k);
+    sums[1] += load(a + k + lanes, count - k - lanes) * load(b + k + lanes, count - k - lanes);
+  }
+  return sum(sums[0] + sums[1]);
+}
+
+inline void add_entrywise(double* to, const double* a, const double* b, Size count) {
+  for (Size k = 0; k < count; k += lanes)
+    store(to + k, load(to + k, count - k) + load(a + k, count - k) * load(b + k, count - k),
+          count - k);
+}
+
 inline double spin(Size rounds) {
   constexpr Size count = lanes == 8 ? 24 : 12;
   Vec sums[count];

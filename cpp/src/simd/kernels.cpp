@@ -9,9 +9,23 @@
 namespace bayeschaos::simd::BAYESCHAOS_ISA {
 
 extern const Kernels table;
-const Kernels table = {
-    BAYESCHAOS_ISA_NAME, add_product, solve_right,    cholesky,         recur,
-    multiply_out,        horner,      product_kernel, product_gradient, summand_kernel,
-    summand_gradient,    bumps,       saturate,       unwarp,           spin};
+const Kernels table = {BAYESCHAOS_ISA_NAME,
+                       add_product,
+                       solve_right,
+                       cholesky,
+                       add_scaled,
+                       add_entrywise,
+                       dot,
+                       recur,
+                       multiply_out,
+                       horner,
+                       product_kernel,
+                       product_gradient,
+                       summand_kernel,
+                       summand_gradient,
+                       bumps,
+                       saturate,
+                       unwarp,
+                       spin};
 
 }  // namespace bayeschaos::simd::BAYESCHAOS_ISA

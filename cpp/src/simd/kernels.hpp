@@ -93,6 +93,11 @@ struct Kernels {
   void (*solve_right)(Target b, Strided l);
   /// In the lower triangle. False if the matrix is not positive definite.
   bool (*cholesky)(Target a);
+  /// to += scale from
+  void (*add_scaled)(double* to, double scale, const double* from, Size count);
+  /// to += a b, entry by entry
+  void (*add_entrywise)(double* to, const double* a, const double* b, Size count);
+  double (*dot)(const double* a, const double* b, Size count);
   /// Column n of `out` gets the polynomial of degree n + 1 at t.
   void (*recur)(const double* t, const double* a, const double* b, const double* inverse_b,
                 Target out);

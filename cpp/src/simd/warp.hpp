@@ -17,15 +17,42 @@ constexpr unsigned mantissa_bits = 52;
 inline Bits bits_of(Vec value) { return reinterpret_cast<Bits>(value); }
 inline Vec from_bits(Bits bits) { return reinterpret_cast<Vec>(bits); }
 
-/// For |x| < 700.
+/// In place, for |x| < 700.
+template <Size Count>
+[[gnu::always_inline]] inline void exponentials(Vec (&x)[Count]) {
+  constexpr double inverse_factorials[] = {1,
+                                           1,
+                                           1.0 / 2,
+                                           1.0 / 6,
+                                           1.0 / 24,
+                                           1.0 / 120,
+                                           1.0 / 720,
+                                           1.0 / 5040,
+                                           1.0 / 40320,
+                                           1.0 / 362880,
+                                           1.0 / 3628800,
+                                           1.0 / 39916800,
+                                           1.0 / 479001600};
+  Vec rounded[Count];
+  Vec series[Count];
+  for (Size j = 0; j < Count; ++j) {
+    rounded[j] = x[j] * (1 / (log_two_head + log_two_tail)) + rounder;
+    const Vec doublings = rounded[j] - rounder;
+    x[j] = x[j] - doublings * log_two_head - doublings * log_two_tail;
+    series[j] = splat(inverse_factorials[12]);
+  }
+#pragma GCC unroll 12
+  for (int n = 11; n >= 0; --n) {
+    for (Size j = 0; j < Count; ++j) series[j] = inverse_factorials[n] + series[j] * x[j];
+  }
+  for (Size j = 0; j < Count; ++j)
+    x[j] = from_bits(bits_of(series[j]) + (bits_of(rounded[j]) << mantissa_bits));
+}
+
 inline Vec exponential(Vec x) {
-  const Vec rounded = x * (1 / (log_two_head + log_two_tail)) + rounder;
-  const Vec doublings = rounded - rounder;
-  const Vec rest = x - doublings * log_two_head - doublings * log_two_tail;
-  Vec series = splat(1);
-#pragma GCC unroll 13
-  for (int n = 13; n > 0; --n) series = 1 + series * (rest * (1.0 / n));
-  return from_bits(bits_of(series) + (bits_of(rounded) << mantissa_bits));
+  Vec one[] = {x};
+  exponentials(one);
+  return one[0];
 }
 
 /// Of 1 + x, which is positive.

@@ -22,7 +22,12 @@ class ByRows final : public Solution {
   }
 
   Matrix weights() const override {
-    return dense::product(kernel_.weights().transpose(), system_->design()).transpose();
+    Matrix all(system_->weights, kernel_.weights().cols());
+    for (const Piece& piece : system_->pieces) {
+      if (piece.size() > 0)
+        all.middleRows(piece.first, piece.size()) = piece.transposed_times(kernel_.weights());
+    }
+    return all;
   }
 
   // Matheron's rule. All that the features leave of the rows' covariance acts as their noise.
@@ -48,7 +53,8 @@ class ByRows final : public Solution {
       if (loading == 0) continue;
       const Covariance::Prediction own = part.covariance->with(points);
       for (Index j = 0; j < own.cross.cols(); ++j)
-        cross.col(part.first_row + j) += loading * part.by_row[j] * own.cross.col(j);
+        dense::add_scaled(cross.col(part.first_row + j), loading * part.by_row[j],
+                          own.cross.col(j));
       variances += loading * loading * own.variances;
     }
     Matrix mean = dense::product(cross, kernel_.weights()).colwise() + prior.mean;

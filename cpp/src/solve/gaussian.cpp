@@ -69,7 +69,9 @@ GaussianPrior GaussianPrior::correlated(Vector mean, const Matrix& covariance) {
 
 Matrix GaussianPrior::whiten(Matrix rows) const {
   if (root_.cols() > 1) return dense::product(rows, root_);
-  for (Index j = 0; j < rows.cols(); ++j) rows.col(j) *= root_(j, 0);
+  for (Index j = 0; j < rows.cols(); ++j) {
+    if (root_(j, 0) != 1) rows.col(j) *= root_(j, 0);
+  }
   return rows;
 }
 

@@ -26,6 +26,10 @@ Matrix precision_of(const Matrix& rows, const Vector& weights, const Execution& 
   constexpr Index block_rows = 320;
   Matrix precision = dense::fresh(rows.cols(), rows.cols());
   precision.setIdentity();
+  if (weights.minCoeff() == weights.maxCoeff()) {
+    dense::add_gram(precision, weights[0] * weights[0], rows.transpose(), execution);
+    return precision;
+  }
   Matrix block;
   for (Index first = 0; first < rows.rows(); first += block_rows) {
     const Index count = std::min(block_rows, rows.rows() - first);

@@ -22,11 +22,28 @@ Given::Given(Parts draw, const std::shared_ptr<const Data>& data, const Seen& se
 }
 
 Matrix Piece::design(const Execution& execution) const {
-  if (features.at_rows) return by_row.asDiagonal() * *features.at_rows * features.std.asDiagonal();
+  if (features.at_rows) {
+    Matrix out = dense::fresh(rows->size(), size());
+    for (Index j = 0; j < out.cols(); ++j)
+      out.col(j) = features.std[j] * by_row.cwiseProduct(features.at_rows->col(j));
+    return out;
+  }
   Matrix out = rows->design(features.basis, execution);
   if (features.root) out = features.of_weights(out);
-  for (Index j = 0; j < out.cols(); ++j) out.col(j).array() *= features.std[j] * by_row.array();
+  const bool loaded = (by_row.array() != 1).any();
+  for (Index j = 0; j < out.cols(); ++j) {
+    if (loaded || features.std[j] != 1) out.col(j).array() *= features.std[j] * by_row.array();
+  }
   return out;
+}
+
+Matrix Piece::transposed_times(const Matrix& columns) const {
+  const Matrix loaded =
+      (by_row.asDiagonal() * columns.middleRows(first_row, rows->size())).transpose();
+  const Matrix sums =
+      features.at_rows ? dense::product(loaded, *features.at_rows)
+                       : features.of_weights(dense::product(loaded, rows->design(features.basis)));
+  return features.std.asDiagonal() * sums.transpose();
 }
 
 Matrix Piece::at(const Rows& points, FeatureCache& cache) const {
@@ -98,6 +115,10 @@ void System::list(Listing listing, bool covered) {
 }
 
 Matrix System::design(const Execution& execution) const {
+  for (const Piece& piece : pieces) {
+    if (piece.size() == weights && weights > 0 && piece.rows->size() == chain.size())
+      return piece.design(execution);
+  }
   Matrix out = dense::fresh(chain.size(), weights);
   for (const Piece& piece : pieces) {
     if (piece.size() == 0) continue;

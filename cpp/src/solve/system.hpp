@@ -43,6 +43,8 @@ struct Piece : Reach {
   Index size() const { return features.std.size(); }
   /// (its rows, size) With the loadings and the standard deviations.
   Matrix design(const Execution& execution = {1}) const;
+  /// (size, columns) That transposed, times (all rows, columns), without forming it.
+  Matrix transposed_times(const Matrix& columns) const;
   /// (points, size) With neither.
   Matrix at(const Rows& points, FeatureCache& cache) const;
 };

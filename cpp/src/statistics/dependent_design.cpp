@@ -23,11 +23,15 @@ struct Walk {
   std::vector<Index> cuts;
 };
 
-// In the rotations of one order, every input is first once and last once.
-std::vector<Walk> rotations(std::vector<Index> order) {
+// In the rotations of one order, every input is first once and last once. About `whole` of
+// them have every cut, and the others only those at their ends.
+std::vector<Walk> rotations(std::vector<Index> order, Index whole) {
+  const auto size = static_cast<Index>(order.size());
+  const Index stride = std::max<Index>(size / whole, 1);
   std::vector<Walk> walks;
-  for (std::size_t turn = 0; turn < order.size(); ++turn) {
-    walks.push_back({order, natural_order(static_cast<Index>(order.size()) + 1)});
+  for (Index turn = 0; turn < size; ++turn) {
+    walks.push_back({order, turn % stride == 0 ? natural_order(size + 1)
+                                               : std::vector<Index>{0, 1, size - 1, size}});
     std::rotate(order.begin(), order.begin() + 1, order.end());
   }
   return walks;
@@ -74,39 +78,47 @@ Points by_neighbours(const JointSample& joint, const Walk& walk, const Matrix& n
   return x;
 }
 
+// The blocks of a walk as normal values, from those of two points side by side.
+Matrix crossed(const Walk& walk, const Matrix& normals) {
+  const Index size = normals.cols() / 2;
+  Matrix blocks(normals.rows() * static_cast<Index>(walk.cuts.size()), size);
+  for (Index i = 0; i < size; ++i) {
+    for (Index row = 0; row < blocks.rows(); row += normals.rows())
+      blocks.col(i).segment(row, normals.rows()) =
+          normals.col(i < walk.cuts[row / normals.rows()] ? i : size + i);
+  }
+  return blocks;
+}
+
 // A set is plain points, for the moments, and then a block for each cut of each walk.
 class DependentDesign final : public ShareDesign {
  public:
-  DependentDesign(const Inputs& inputs, const Decomposition& decomposition, Index points)
+  DependentDesign(const Inputs& inputs, const Decomposition& decomposition, Index points,
+                  bool brief)
       : inputs_(inputs),
+        whole_walks_(brief ? 5 : inputs.size()),
         decomposition_(decomposition),
         plain_(points, inputs.size()),
         paired_(4 * points / (is_group() ? 6 : inputs.size() * (inputs.size() + 1)),
                 2 * inputs.size()) {}
 
   PointSet point_set(Random& random) const override {
-    const std::vector<Walk> walks = is_group() ? both_ends(decomposition_.members)
-                                               : rotations(random.permutation(inputs_.size()));
+    const std::vector<Walk> walks =
+        is_group() ? both_ends(decomposition_.members)
+                   : rotations(random.permutation(inputs_.size()), whole_walks_);
     const Index size = inputs_.size();
-    Points x(
-        plain_.size() + static_cast<Index>(walks.size() * walks[0].cuts.size()) * paired_.size(),
-        size);
+    Index blocks = 0;
+    for (const Walk& walk : walks) blocks += static_cast<Index>(walk.cuts.size());
+    Points x(plain_.size() + blocks * paired_.size(), size);
     x.topRows(plain_.size()) = place_in_order(inputs_, natural_order(size), plain_.normals(random));
     Index row = plain_.size();
     for (const Walk& walk : walks) {
       const Matrix normals = paired_.normals(random);
-      if (inputs_.sampled()) {
-        const Points blocks = by_neighbours(inputs_.joint(), walk, normals, random);
-        x.middleRows(row, blocks.rows()) = blocks;
-        row += blocks.rows();
-        continue;
-      }
-      for (const Index cut : walk.cuts) {
-        Matrix mixed = normals.rightCols(size);
-        mixed.leftCols(cut) = normals.leftCols(cut);
-        x.middleRows(row, paired_.size()) = place_in_order(inputs_, walk.order, mixed);
-        row += paired_.size();
-      }
+      const Points own = inputs_.sampled()
+                             ? by_neighbours(inputs_.joint(), walk, normals, random)
+                             : place_in_order(inputs_, walk.order, crossed(walk, normals));
+      x.middleRows(row, own.rows()) = own;
+      row += own.rows();
     }
     return {std::move(x),
             [this, walks](const Vector& values, Index) { return reduce(walks, values); }};
@@ -122,6 +134,10 @@ class DependentDesign final : public ShareDesign {
     auto slots = out.tail(decomposition_.slots);
     const Index size = inputs_.size();
     const auto count = static_cast<double>(walks.size());
+    const auto is_whole = [&](const Walk& walk) {
+      return static_cast<Index>(walk.cuts.size()) > size;
+    };
+    const auto whole = static_cast<double>(std::count_if(walks.begin(), walks.end(), is_whole));
     const double* block = values.data() + plain_.size();
     for (std::size_t w = 0; w < walks.size(); ++w) {
       const auto last = static_cast<Index>(walks[w].cuts.size()) - 1;
@@ -138,13 +154,14 @@ class DependentDesign final : public ShareDesign {
       const std::vector<Index>& order = walks[w].order;
       slots[order.front()] = explained[1];
       slots[size + order.back()] = left;
-      for (Index k = 0; k < size; ++k)
-        slots[2 * size + order[k]] += (explained[k + 1] - explained[k]) / count;
+      for (Index k = 0; k < size && is_whole(walks[w]); ++k)
+        slots[2 * size + order[k]] += (explained[k + 1] - explained[k]) / whole;
     }
     return out;
   }
 
   const Inputs& inputs_;
+  Index whole_walks_;
   const Decomposition& decomposition_;
   Lattice plain_;
   Lattice paired_;
@@ -153,8 +170,9 @@ class DependentDesign final : public ShareDesign {
 }  // namespace
 
 std::unique_ptr<ShareDesign> dependent_design(const Inputs& inputs,
-                                              const Decomposition& decomposition, Index points) {
-  return std::make_unique<DependentDesign>(inputs, decomposition, points);
+                                              const Decomposition& decomposition, Index points,
+                                              bool brief) {
+  return std::make_unique<DependentDesign>(inputs, decomposition, points, brief);
 }
 
 }  // namespace bayeschaos

@@ -8,6 +8,7 @@
 #include "laws/shape.hpp"
 #include "posterior/point_draws.hpp"
 #include "quadrature/lattice.hpp"
+#include "statistics/quantile_points.hpp"
 #include "statistics/rare_events.hpp"
 #include "statistics/sampled_statistic.hpp"
 #include "statistics/spikes.hpp"
@@ -15,6 +16,7 @@
 #include "support/message.hpp"
 #include "support/order.hpp"
 #include "support/parallel.hpp"
+#include "support/selection.hpp"
 
 namespace bayeschaos {
 namespace {
@@ -25,17 +27,10 @@ using Statistic = std::function<Vector(const Vector&, Index)>;
 // As in SampledStatistic. A share is of the values as they are reported.
 enum class Reading : std::uint8_t { about_mean, as_reported, share };
 
-// A stretch of one long shuffled list of normal values, which costs far less than drawing them.
-Vector white_noise(Index points, Random& random) {
-  constexpr Index size = 65'536;
-  static const Vector list = normal_scores((Array::LinSpaced(size, 0.5, size - 0.5) /
-                                            size)(Random(0, Stream::remainder).permutation(size)));
-  return list.segment(random.below(size - points), points);
-}
-
 // A statistic of the output's values at points from the inputs' law.
 StatisticDraws of_sample(const Posterior& posterior, Index size, const Statistic& statistic,
-                         const Execution& execution, Reading reading = Reading::about_mean) {
+                         const Execution& execution, Reading reading = Reading::about_mean,
+                         const decltype(SampledStatistic::narrowed)& narrowed = {}) {
   const Inputs& inputs = posterior.inputs();
   const Index hidden = scatter_size(posterior.model());
   const Lattice lattice(affordable_points(posterior.model()) / (hidden > 0 ? 2 : 1),
@@ -59,41 +54,9 @@ StatisticDraws of_sample(const Posterior& posterior, Index size, const Statistic
                            {},
                            false,
                            reading == Reading::about_mean,
-                           reading == Reading::share},
+                           reading == Reading::share,
+                           narrowed},
                           execution);
-}
-
-// As std::nth_element, but it partitions without branches, which random values would mispredict.
-void select_rank(double* first, double* wanted, double* last) {
-  for (int left = 40; left > 0 && last - first > 24; --left) {
-    const double middle = first[(last - first) / 2];
-    const double pivot =
-        std::max(std::min(*first, middle), std::min(std::max(*first, middle), last[-1]));
-    double* cut = first;
-    for (double* next = first; next != last; ++next) {
-      const double value = std::exchange(*next, *cut);
-      *cut = value;
-      cut += value < pivot ? 1 : 0;
-    }
-    if (cut == first) break;
-    (wanted < cut ? last : first) = cut;
-  }
-  std::nth_element(first, wanted, last);
-}
-
-// Those with these numbers, by rising probability, lie within a span of the values. The middle one
-// halves that for the others.
-void select_quantiles(Vector& values, std::pair<Index, Index> span, const Vector& probabilities,
-                      const Index* first, const Index* last, Vector& found) {
-  if (first == last) return;
-  const Index* middle = first + (last - first) / 2;
-  const auto place =
-      static_cast<Index>(probabilities[*middle] * static_cast<double>(values.size()));
-  if (place >= span.first && place < span.second)
-    select_rank(values.data() + span.first, values.data() + place, values.data() + span.second);
-  found[*middle] = values[place];
-  select_quantiles(values, {span.first, place}, probabilities, first, middle, found);
-  select_quantiles(values, {place + 1, span.second}, probabilities, middle + 1, last, found);
 }
 
 // Measured from one value, so that a constant output gives exact zeros.
@@ -135,17 +98,17 @@ Estimate quantile(const Posterior& posterior, const Vector& probabilities,
                 std::min(p, 1 - p) * static_cast<double>(inputs.samples().rows()) > 0.02,
             "the inputs are given by samples, which are too few to show the quantile at ", p);
   }
-  const std::vector<Index> rising = falling_order(-probabilities);
-  const auto select = [&](Vector values,
-                          Index) -> Vector {  // NOLINT(performance-unnecessary-value-param)
-    Vector found(probabilities.size());
-    select_quantiles(values, {0, values.size()}, probabilities, rising.data(),
-                     rising.data() + rising.size(), found);
-    return found;
-  };
   const RareDraws far = rare_quantiles(posterior, probabilities, execution);
   const auto plain = [&] {
-    return of_sample(posterior, probabilities.size(), select, execution).draws;
+    const QuantilePoints points(posterior, probabilities, execution);
+    return of_sample(
+               posterior, probabilities.size(),
+               [&](const Vector& values, Index) { return points.quantiles(values); }, execution,
+               Reading::about_mean,
+               [&](const PointSet& set, const Matrix& means) {
+                 return points.narrowed(set, means);
+               })
+        .draws;
   };
   const Estimate found = estimate_of(
       posterior.model(), within_bounds(posterior.model(), with_plain_draws(far, plain)));
@@ -165,8 +128,7 @@ Matrix shares_of_points(const Posterior& posterior, const Vector& above, const V
     const double spread = dense::length(centred(values)) / std::sqrt(count);
     Matrix shares(above.size(), 2);
     // For many thresholds, sorting costs less than a pass for each.
-    Vector sorted = above.size() > 16 ? values : Vector();
-    std::sort(sorted.begin(), sorted.end());
+    const Vector rising = above.size() > 16 ? sorted(values) : Vector();
     for (Index k = 0; k < shares.size(); ++k) {
       const double errors = k < above.size() ? 1 : 4;
       const double low = ties.moved(above[k % above.size()], output, errors, spread);
@@ -175,10 +137,10 @@ Matrix shares_of_points(const Posterior& posterior, const Vector& above, const V
       if (period > 0 && std::isfinite(high - low)) {
         const Array past = values.array() - low;
         shares(k) = (past - period * (past / period).floor() <= high - low).cast<double>().mean();
-      } else if (sorted.size() > 0) {
-        const auto first = std::upper_bound(sorted.begin(), sorted.end(), low);
+      } else if (rising.size() > 0) {
+        const auto first = std::upper_bound(rising.begin(), rising.end(), low);
         shares(k) =
-            static_cast<double>(std::upper_bound(first, sorted.end(), high) - first) / count;
+            static_cast<double>(std::upper_bound(first, rising.end(), high) - first) / count;
       } else {
         shares(k) = (values.array() > low && values.array() <= high).cast<double>().mean();
       }
@@ -242,19 +204,17 @@ Estimate density(const Posterior& posterior, const Vector& values, double bandwi
                  const Execution& execution) {
   require(values.allFinite() && std::isfinite(bandwidth) && bandwidth >= 0,
           "the values must be finite, and the bandwidth positive");
-  const auto smooth = [&](Vector sample,
-                          Index output) -> Vector {  // NOLINT(performance-unnecessary-value-param)
+  const auto smooth = [&](const Vector& drawn, Index output) -> Vector {
+    const Vector sample = sorted(drawn);
     const Range bounds = posterior.model().warps()[output].bounds;
     const auto count = static_cast<double>(sample.size());
-    std::sort(sample.begin(), sample.end());
     const double spread = dense::length(centred(sample)) / std::sqrt(count);
     // A long tail must not blur the bulk.
     const double bulk = sample[sample.size() * 3 / 4] - sample[sample.size() / 4];
     const double reach = bandwidth > 0
                              ? bandwidth
-                             : (bulk > 0 ? std::clamp(bulk, spread / 1000, spread) : spread) /
-                                   5;  // What lies at a bound has no density, and near one only
-                                       // part of the window is open.
+                             : (bulk > 0 ? std::clamp(bulk, spread / 1000, spread) : spread) / 5;
+    // What lies at a bound has no density, and near one only part of the window is open.
     const auto mass_below = [&](double gap) {
       const double u = std::clamp(gap / reach, -1.0, 1.0);
       return 0.5 + 0.75 * u - 0.25 * u * u * u;
@@ -324,8 +284,10 @@ Estimate main_effect(const Posterior& posterior, Index input, const Vector& valu
   };
   // The part of the remainder that is this input's own does not average away.
   const auto own_part = [&](Index, Random& random) -> Vector {
-    return random.normals(1, values.size()).replicate(each, 1).reshaped() /
-           std::sqrt(inputs.size());
+    Vector parts(each * values.size());
+    for (Index k = 0; k < values.size(); ++k)
+      parts.segment(k * each, each).setConstant(random.normal() / std::sqrt(inputs.size()));
+    return parts;
   };
   return Estimate(within_bounds(
       posterior.model(),

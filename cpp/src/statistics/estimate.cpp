@@ -63,18 +63,26 @@ Estimate::Estimate(Warped normal) : Estimate(normal.value, normal.std) {
   if (normal.lean.size() == 0) normal.lean.setZero(size());
   require(normal.lean.size() == size(), "each value needs one lean");
   static const Rule rule = Recurrence::hermite(7).gauss();
-  for (Index k = 0; k < size(); ++k) {
-    const Warp& warp = normal.warps[k % normal.warps.size()];
+  const auto count = static_cast<Index>(normal.warps.size());
+  for (Index q = 0; q < std::min(count, size()); ++q) {
+    const Warp& warp = normal.warps[q];
     if (warp.identity()) continue;
-    value_[k] = warp.physical(normal.value[k]);
-    const double unit = warp.curved() ? std::abs(warp.size) : std::max(normal.std[k], 1e-300);
-    double squares = 0;
-    for (Index node = 0; node < rule.nodes.size(); ++node) {
-      const double z = rule.nodes[node] + normal.lean[k] * std::abs(rule.nodes[node]);
-      const double y = warp.physical(normal.value[k] + z * normal.std[k]);
-      squares += rule.weights[node] * std::pow((y - value_[k]) / unit, 2);
-    }
-    std_[k] = unit * std::sqrt(squares);
+    const auto own = Eigen::seq(q, size() - 1, count);
+    const Eigen::ArrayXd std = normal.std(own);
+    const auto at = [&](double z) {
+      Vector y = normal.value(own);
+      if (z != 0) y.array() += (z + std::abs(z) * normal.lean(own).array()) * std;
+      warp.to_physical(y);
+      return y;
+    };
+    const Vector median = at(0);
+    Eigen::ArrayXd units = std.max(1e-300);
+    if (warp.curved()) units = std::abs(warp.size);
+    Eigen::ArrayXd squares = Eigen::ArrayXd::Zero(std.size());
+    for (Index node = 0; node < rule.nodes.size(); ++node)
+      squares += rule.weights[node] * ((at(rule.nodes[node]) - median).array() / units).square();
+    value_(own) = median;
+    std_(own) = units * squares.sqrt();
   }
   warped_ = std::make_shared<const Warped>(std::move(normal));
 }
@@ -108,10 +116,16 @@ Interval Estimate::interval(double level) const {
     if (!warped_) return {value_ - reach * std_, value_ + reach * std_};
     const Vector distances = reaches(tail, warped_->unevenness).cwiseProduct(warped_->std);
     const auto end = [&](double side) -> Vector {
-      return Vector::NullaryExpr(size(), [&](Index k) {
-        return warped_->warps[k % warped_->warps.size()].physical(
-            warped_->value[k] + (side + warped_->lean[k]) * distances[k]);
-      });
+      Vector ends = warped_->value.array() + (side + warped_->lean.array()) * distances.array();
+      const auto count = static_cast<Index>(warped_->warps.size());
+      for (Index q = 0; q < std::min(count, size()); ++q) {
+        if (warped_->warps[q].identity()) continue;
+        auto own = ends(Eigen::seq(q, size() - 1, count));
+        Vector values = own;
+        warped_->warps[q].to_physical(values);
+        own = values;
+      }
+      return ends;
     };
     return {end(-1), end(1)};
   }

@@ -34,8 +34,8 @@ class IndependentDesign final : public ShareDesign {
     const std::vector<std::vector<Index>> blocks = swaps(order);
     const Index each = lattice_.size();
     const auto count = static_cast<Index>(blocks.size());
-    Points x(count * each + plain_.size(),
-             size);  // The weights of two points multiply, so each is widened less.
+    Points x(count * each + plain_.size(), size);
+    // The weights of two points multiply, so each is widened less.
     const Matrix uniforms = lattice_.uniforms(random);
     const WeightedPoints first = widened_points(inputs_, uniforms.leftCols(size), 0.6 * widening_);
     const WeightedPoints second =

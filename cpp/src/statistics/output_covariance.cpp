@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "support/order.hpp"
+#include "posterior/spread.hpp"
 
 namespace bayeschaos {
 namespace {
@@ -12,7 +12,7 @@ struct Portion {
   const Group* group;
   std::vector<Index> wanted;  // Their places among those.
   std::vector<Index> own;     // And in the group.
-  std::vector<Index> members;
+  Shortlist list;
   std::vector<Matrix> shifts;  // Of each member's mean from the reported one: (points, wanted).
 };
 
@@ -20,25 +20,31 @@ void add_own(Portion& part, const Rows& x, FeatureCache& cache, const Execution&
              OutputCovariance& out) {
   const Group& group = *part.group;
   const Index size = out.mean.cols();
-  const auto count = static_cast<double>(part.members.size());
+  const std::vector<Index>& members = part.list.members;
   const Matrix values = out.mean(Eigen::indexing::all, part.wanted);
   const Index own = values.cols();
   // Each point's covariance is a weighted sum of the members' matrices, and the square of its
   // shifts.
-  Matrix shared(own * own, part.members.size());
-  Matrix weights(part.members.size(), x.size());
+  Matrix shared(own * own, members.size());
+  Matrix weights(x.size(), members.size());
   for (Index k = 0; k < shared.cols(); ++k) {
     execution.check();
-    const Member& member = group.members[part.members[k]];
+    const Member& member = group.members[members[k]];
     const Matrix loadings = group.error_loadings(member)(Eigen::indexing::all, part.own);
     const PointMoments moments = member.component->predict(x, cache);
     const Matrix root = dense::product(loadings.transpose(), member.scale.root);
     shared.col(k) = dense::product(root, root.transpose()).reshaped();
-    weights.row(k) = member.scale.expectation() / count * moments.variance;
-    part.shifts.emplace_back(Departures(group, member, moments.mean, values, part.own).gaps /
-                             std::sqrt(count));
+    weights.col(k) = member.scale.expectation() * part.list.variance_shares[k] * moments.variance;
+    part.shifts.emplace_back(Departures(group, member, moments.mean, values, part.own).gaps *
+                             std::sqrt(part.list.gap_shares[k]));
   }
-  const Matrix sums = dense::product(shared, weights);
+  if (own == 1) {
+    Vector variances = dense::product(weights, shared.transpose());
+    for (const Matrix& shift : part.shifts) variances += shift.cwiseAbs2();
+    out.covariance(Eigen::seqN(part.wanted[0], x.size(), size), part.wanted[0]) = variances;
+    return;
+  }
+  const Matrix sums = dense::product(shared, weights.transpose());
   Matrix shifts(own, shared.cols());
   for (Index row = 0; row < x.size(); ++row) {
     for (Index k = 0; k < shifts.cols(); ++k) shifts.col(k) = part.shifts[k].row(row);
@@ -52,10 +58,10 @@ void add_own(Portion& part, const Rows& x, FeatureCache& cache, const Execution&
 void add_between(const Portion& a, const Portion& b, const Rows& x, FeatureCache& cache,
                  OutputCovariance& out) {
   const double weight = a.group->state.scale.unit[0] * b.group->state.scale.unit[0] /
-                        static_cast<double>(a.members.size());
+                        static_cast<double>(a.shifts.size());
   Vector sum = Vector::Zero(x.size());
-  for (std::size_t k = 0; k < a.members.size(); ++k) {
-    const Index member = a.members[k];
+  for (std::size_t k = 0; k < a.shifts.size(); ++k) {
+    const Index member = a.list.members[k];
     sum += a.shifts[k].cwiseProduct(b.shifts[k]) +
            weight * a.group->members[member].component->covariance_with(
                         *b.group->members[member].component, x, cache);
@@ -68,7 +74,8 @@ void add_between(const Portion& a, const Portion& b, const Rows& x, FeatureCache
 }  // namespace
 
 OutputCovariance output_covariance(const Model& model, const std::vector<Index>& outputs,
-                                   const PointsRef& x, Index members, const Execution& execution) {
+                                   const PointsRef& x, bool brief, const Execution& execution) {
+  const bool joint = model.problem().options.coregional;
   const auto size = static_cast<Index>(outputs.size());
   OutputCovariance out{model.fitted_mean(x, execution)(Eigen::indexing::all, outputs),
                        Points::Zero(x.rows() * size, size)};
@@ -78,7 +85,10 @@ OutputCovariance output_covariance(const Model& model, const std::vector<Index>&
   const Rows points(model.problem().inputs, x);
   FeatureCache cache;
   for (const Group& group : model.groups()) {
-    Portion part{&group, {}, {}, thin(static_cast<Index>(group.members.size()), members), {}};
+    // The outputs of a coregional fit need the same members.
+    const Shortlist even =
+        evenly_listed(group, brief ? 8 : static_cast<Index>(group.members.size()));
+    Portion part{&group, {}, {}, brief && !joint ? group.state.shortlist.value_or(even) : even, {}};
     for (Index k = 0; k < group.size(); ++k) {
       if (places[group.state.outputs[k]] < 0) continue;
       part.wanted.push_back(places[group.state.outputs[k]]);
@@ -86,7 +96,7 @@ OutputCovariance output_covariance(const Model& model, const std::vector<Index>&
     }
     if (part.own.empty()) continue;
     add_own(part, points, cache, execution, out);
-    if (!model.problem().options.coregional || group.state.scale.unit[0] == 0) continue;
+    if (!joint || group.state.scale.unit[0] == 0) continue;
     for (const Portion& earlier : parts) add_between(part, earlier, points, cache, out);
     parts.push_back(std::move(part));
   }

@@ -13,8 +13,8 @@ struct OutputCovariance {
   Points covariance;  ///< (points * outputs, outputs)
 };
 
-/// From at most `members` members of each mixture.
+/// If `brief`, from a few members of each mixture.
 OutputCovariance output_covariance(const Model& model, const std::vector<Index>& outputs,
-                                   const PointsRef& x, Index members, const Execution& execution);
+                                   const PointsRef& x, bool brief, const Execution& execution);
 
 }  // namespace bayeschaos

@@ -10,8 +10,8 @@ namespace bayeschaos {
 PartialVariances sampled_shares(const Model& model, const Decomposition& decomposition,
                                 const Execution& execution) {
   const Inputs& inputs = model.problem().inputs;
-  const auto design_of = [&](Index points, bool skewed) {
-    return inputs.dependent() ? dependent_design(inputs, decomposition, points)
+  const auto design_of = [&](Index points, bool skewed, bool brief) {
+    return inputs.dependent() ? dependent_design(inputs, decomposition, points, brief)
                               : independent_design(inputs, decomposition, points, skewed);
   };
   const Index points = affordable_points(model);
@@ -23,8 +23,8 @@ PartialVariances sampled_shares(const Model& model, const Decomposition& decompo
       model.warped() || std::any_of(model.mean_parts().begin(), model.mean_parts().end(), grows);
   // A field has fewer points, but each input's index needs some.
   const Index least = std::min({260 * inputs.size(), Index{8191}, 2'000'000 / model.outputs()});
-  const auto fine = design_of(std::max(points, least), skewed);
-  const auto coarse = design_of(points / (model.mixing() != nullptr ? 8 : 16), skewed);
+  const auto fine = design_of(std::max(points, least), skewed, false);
+  const auto coarse = design_of(points / (model.mixing() != nullptr ? 8 : 16), skewed, true);
   const StatisticDraws sampled =
       sample_statistic(model,
                        {3 + decomposition.slots,

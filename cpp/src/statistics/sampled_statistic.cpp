@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "posterior/point_draws.hpp"
+#include "quadrature/lattice.hpp"
 #include "statistics/spikes.hpp"
 #include "support/message.hpp"
 #include "support/order.hpp"
@@ -159,6 +160,13 @@ Matrix within_bounds(const Model& model, Matrix draws) {
   return draws;
 }
 
+Vector white_noise(Index points, Random& random) {
+  constexpr Index size = 65'536;
+  static const Vector list = normal_scores((Eigen::ArrayXd::LinSpaced(size, 0.5, size - 0.5) /
+                                            size)(Random(0, Stream::remainder).permutation(size)));
+  return list.segment(random.below(size - points), points);
+}
+
 Index affordable_points(const Model& model) {
   if (const Mixing* mixing = model.mixing())
     return std::clamp<Index>(400'000 / std::max(mixing->mixed(), model.outputs()), 251, 2039);
@@ -184,11 +192,12 @@ StatisticDraws sample_statistic(const Model& model, const SampledStatistic& want
   parallel_for(sets, execution, [&](Index set) {
     Random for_points(seed, Stream::points, set);
     Random random(seed, Stream::statistics, set);
-    const PointSet points = wanted.point_set(for_points);
+    PointSet points = wanted.point_set(for_points);
     if (set == 0) first = points;
     means[set] = mean_values(model, wanted, points, execution);
     for (Index q = 0; q < outputs; ++q)
       put(of_mean, set, q, points.statistic(means[set].col(q), q));
+    if (wanted.narrowed) points = wanted.narrowed(points, means[set]);
     for (const Group& group : model.groups()) {
       if (model.mixing() != nullptr || (wanted.inexact_only && model.orthonormal(group))) continue;
       draw_group(model, group, group.members[set * static_cast<Index>(group.members.size()) / sets],

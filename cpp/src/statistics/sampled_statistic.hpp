@@ -39,6 +39,9 @@ struct SampledStatistic {
   bool about_mean = true;
   /// Whether it is a share of the points. Its sampling error then vanishes with it.
   bool is_share = false;
+  /// If not empty, fewer points that give a draw's statistic, from a set and the posterior mean
+  /// there.
+  std::function<PointSet(const PointSet&, const Matrix&)> narrowed = {};
 };
 
 struct StatisticDraws {
@@ -54,6 +57,9 @@ StatisticDraws sample_statistic(const Model& model, const SampledStatistic& want
 /// Draws of a statistic that is a value of each output in turn, within its bounds. Those of a
 /// periodic one are moved by whole periods, until their mean is.
 Matrix within_bounds(const Model& model, Matrix draws);
+
+/// A stretch of one long shuffled list of normal values, which costs far less than drawing them.
+Vector white_noise(Index points, Random& random);
 
 /// How many points a set can afford.
 Index affordable_points(const Model& model);

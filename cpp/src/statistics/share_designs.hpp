@@ -15,9 +15,11 @@ class ShareDesign {
   virtual PointSet point_set(Random& random) const = 0;
 };
 
-/// These refer to their arguments. A set has a few times `points` points.
+/// These refer to their arguments. A set has a few times `points` points. A `brief`
+/// one takes the Shapley effects from a few orders of the inputs.
 std::unique_ptr<ShareDesign> dependent_design(const Inputs& inputs,
-                                              const Decomposition& decomposition, Index points);
+                                              const Decomposition& decomposition, Index points,
+                                              bool brief);
 std::unique_ptr<ShareDesign> independent_design(const Inputs& inputs,
                                                 const Decomposition& decomposition, Index points,
                                                 bool skewed);

@@ -81,11 +81,9 @@ Matrix Tail::draws(Index size, const Sums& sums, bool is_share, const Execution&
               sample->u.rightCols(sample->u.cols() - sample->x.cols())};
     };
   };
-  const auto white = [](Index points, Random& random) -> Vector {
-    return random.normals(points, 1);
-  };
   return sample_statistic(
-             *model_, {size, sets_of(4093), white, false, sets_of(8191), false, false, is_share},
+             *model_,
+             {size, sets_of(4093), white_noise, false, sets_of(8191), false, false, is_share},
              execution)
       .draws;
 }

@@ -6,6 +6,8 @@
 #include "basis/described.hpp"
 #include "bayeschaos/posterior.hpp"
 #include "posterior/model.hpp"
+#include "posterior/shortlist.hpp"
+#include "posterior/spread.hpp"
 #include "solve/kernel_factor.hpp"
 #include "support/message.hpp"
 
@@ -224,13 +226,16 @@ Record describe_predictor(const Posterior& posterior, const std::vector<Index>& 
   for (std::size_t g = 0; g < model.groups().size(); ++g) {
     const Group& group = model.groups()[g];
     const FunctionPart& part = model.mean_parts()[g];
-    const double freedom = group.members[0].scale.freedom;
+    const Shortlist few = group.state.shortlist.value_or(Shortlist{{}, {}, {}, {}, {0, 1}, {0, 1}});
     groups.emplace_back()
         .wholes("latents", part.map->outputs)
         .records("mean", {described(part.basis, &part.coefficients)})
         .records("map", {map_record(*part.map)})
         .reals("units", group.state.scale.safe_unit())
-        .real("evenness", freedom > 0 ? std::exp(-0.5 / freedom) : 1);
+        .real("evenness", scale_evenness(group))
+        .whole("watched", first_varying(group))
+        .reals("matched", Vector{{few.values.lowest, few.values.highest, few.log_variances.lowest,
+                                  few.log_variances.highest}});
   }
   std::vector<Index> passed;
   for (std::size_t k = 0; k < mixing.passed.size(); ++k) {
@@ -271,28 +276,28 @@ Record describe_member(const Posterior& posterior, Index group, Index member) {
       .reals("scales", scales_of(own, one));
 }
 
-MemberSpreads member_spreads(const Posterior& posterior, Index group, const PointsRef& x,
-                             const Execution& execution) {
+std::vector<Record> describe_shares(const Posterior& posterior, Index group, Index most,
+                                    const Execution& execution) {
   const Group& own = group_at(posterior, group);
-  const Model& latent = posterior.model().latent();
-  const std::vector<bool>& constant = own.runs.constant;
-  const Index place =
-      (std::find(constant.begin(), constant.end(), false) - constant.begin()) % own.size();
-  const Matrix values = latent.fitted_mean(x, execution).col(own.state.outputs[place]);
-  const Rows points(latent.problem().inputs, x);
-  const auto count = static_cast<Index>(own.members.size());
-  MemberSpreads out{Matrix(x.rows(), count), Matrix(x.rows(), count)};
-  FeatureCache cache;
-  for (Index k = 0; k < count; ++k) {
-    execution.check();
-    const Member& member = own.members[k];
-    const PointMoments moments = member.component->predict(points, cache);
-    const Departures departures(own, member, moments.mean, values, {place});
-    out.variances.col(k) = scales_of(own, member)[place] * departures.slopes.col(0).square() *
-                           moments.variance.array();
-    out.squares.col(k) = (departures.gaps / own.state.scale.safe_unit()[place]).square();
+  std::vector<Record> shares;
+  const auto add = [&](const Shortlist& list, Index shortlisted) {
+    for (Index k = 0; k < list.gap_shares.size(); ++k) {
+      shares.emplace_back()
+          .whole("member", list.members[k])
+          .whole("shortlisted", shortlisted)
+          .real("variance_share", list.variance_shares[k])
+          .real("gap_share", list.gap_shares[k])
+          .real("std_share", list.std_shares[k]);
+    }
+  };
+  const std::optional<Shortlist>& few = own.state.shortlist;
+  if (few && few->gap_shares.size() < most) {
+    add(*few, 1);
+    most = std::min<Index>(most - few->gap_shares.size(), 8);
   }
-  return out;
+  add(closest_list(own, posterior.model().mean_parts()[group], std::max<Index>(most, 1), execution),
+      0);
+  return shares;
 }
 
 }  // namespace bayeschaos

@@ -105,6 +105,20 @@ Parts read_draw(Reader& in, const Inputs& inputs, Index outputs) {
   return parts;
 }
 
+Shortlist read_shortlist(Reader& in, Index draws) {
+  const std::vector<Index> members = in.integers(0, draws - 1);
+  const auto shares = [&]() -> Vector {
+    const Vector own = in.matrix(static_cast<Index>(members.size()), 1);
+    require(own.size() > 0 && own.allFinite() && own.minCoeff() >= 0, "a share is out of range");
+    return own;
+  };
+  Shortlist list{members, shares(), shares(), shares(), read_range(in), read_range(in)};
+  for (const Range range : {list.values, list.log_variances})
+    require(range.lowest < range.highest && std::isfinite(range.highest - range.lowest),
+            "a shortlist's range is empty or infinite");
+  return list;
+}
+
 void read_group(Reader& in, const Problem& problem, GroupState& state,
                 std::vector<FunctionPart>& means) {
   state.outputs = in.integers(0, problem.y.cols() - 1);
@@ -124,6 +138,8 @@ void read_group(Reader& in, const Problem& problem, GroupState& state,
       state.doubted = own.integers(0, problem.x.rows() - 1);
     else if (tag == "draw")
       state.draws.push_back(read_draw(own, problem.inputs, outputs));
+    else if (tag == "shortlist")
+      state.shortlist = read_shortlist(own, static_cast<Index>(state.draws.size()));
     else
       throw UnknownPart(tag);
   });

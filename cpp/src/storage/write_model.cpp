@@ -139,6 +139,15 @@ void write_group(Writer& out, const GroupState& state, const FunctionPart& mean)
     out.part("doubted", [&](Writer& own) { own.integers(state.doubted); });
   for (const Parts& parts : state.draws)
     out.part("draw", [&](Writer& own) { write_draw(own, parts); });
+  if (const std::optional<Shortlist>& list = state.shortlist) {
+    out.part("shortlist", [&](Writer& own) {
+      own.integers(list->members);
+      for (const Vector* shares : {&list->variance_shares, &list->gap_shares, &list->std_shares})
+        own.matrix(*shares);
+      write(own, list->values);
+      write(own, list->log_variances);
+    });
+  }
 }
 
 void write_model(Writer& out, const Model& model) {

@@ -22,15 +22,6 @@ simd::Strided from_row(simd::Strided m, Index row) {
 
 simd::Strided transposed(simd::Strided m) { return {m.data, m.column_stride, m.row_stride}; }
 
-// Of a view whose columns lie whole in memory.
-Eigen::Map<const Matrix, 0, Eigen::OuterStride<>> whole(View m) {
-  return {m.strided.data, m.rows, m.columns, Eigen::OuterStride<>(m.strided.column_stride)};
-}
-
-Eigen::Map<const Matrix, 0, Eigen::Stride<Eigen::Dynamic, Eigen::Dynamic>> strided(View m) {
-  return {m.strided.data, m.rows, m.columns, {m.strided.column_stride, m.strided.row_stride}};
-}
-
 }  // namespace
 
 Matrix fresh(Index rows, Index columns) {
@@ -51,18 +42,36 @@ double length(const Vector& v) {
 
 Vector row_squares(const Matrix& m) {
   Vector sums = Vector::Zero(m.rows());
-  for (Index j = 0; j < m.cols(); ++j) sums += m.col(j).cwiseAbs2();
+  for (const auto& column : m.colwise())
+    simd::kernels().add_entrywise(sums.data(), column.data(), column.data(), m.rows());
   return sums;
 }
 
+double lower_dot(const Matrix& a, const Matrix& b) {
+  double sum = 0;
+  for (Index j = 0; j < a.cols(); ++j) sum += simd::kernels().dot(&a(j, j), &b(j, j), a.rows() - j);
+  return sum;
+}
+
 Matrix product(View a, View b) {
-  // A tile of sums would be nearly empty.
-  if (b.columns == 1 && a.strided.row_stride == 1 && a.rows > 200)
-    return whole(a) * Vector(strided(b));
-  if (a.rows == 1 && b.strided.row_stride == 1 && b.rows > 200)
-    return Vector(whole(b).transpose() * Vector(strided(a).transpose())).transpose();
   Matrix c = fresh(a.rows, b.columns);
   c.setZero();
+  const simd::Strided& left = a.strided;
+  const simd::Strided& right = b.strided;
+  // For one row or column, a tile of sums would be nearly empty.
+  if (b.columns == 1 && left.row_stride == 1 && a.rows >= 32) {
+    for (Index k = 0; k < a.columns; ++k)
+      simd::kernels().add_scaled(c.data(), right.data[k * right.row_stride],
+                                 left.data + k * left.column_stride, a.rows);
+    return c;
+  }
+  if (a.rows == 1 && right.row_stride == 1 && b.rows >= 32) {
+    const Vector row =
+        Vector::NullaryExpr(a.columns, [&](Index k) { return left.data[k * left.column_stride]; });
+    for (Index j = 0; j < b.columns; ++j)
+      c(0, j) = simd::kernels().dot(row.data(), right.data + j * right.column_stride, b.rows);
+    return c;
+  }
   simd::kernels().add_product(target(c), 1, a.strided, b.strided, a.columns, false);
   return c;
 }
@@ -110,10 +119,14 @@ Matrix cholesky_of(Matrix a) {
   return a;
 }
 
-// The kernels spread rows over a vector's lanes, so a single row is faster in Eigen.
+// The kernel spreads rows over a vector's lanes, so a single row goes column by column.
 void forward_solve_rows(MatrixRef rows, const Matrix& l) {
-  if (rows.rows() == 1) {
-    rows = Vector(l.triangularView<Eigen::Lower>().solve(Vector(rows.transpose()))).transpose();
+  if (rows.rows() == 1 && rows.outerStride() == 1) {
+    double* x = rows.data();
+    for (Index j = 0, size = l.rows(); j < size; ++j) {
+      x[j] /= l(j, j);
+      simd::kernels().add_scaled(x + j + 1, -x[j], &l(j, j) + 1, size - j - 1);
+    }
     return;
   }
   simd::kernels().solve_right(target(rows), View(l).strided);
@@ -122,9 +135,10 @@ void forward_solve_rows(MatrixRef rows, const Matrix& l) {
 // Read backwards, an upper triangle is a lower one.
 void back_solve_rows(MatrixRef rows, const Matrix& l) {
   if (rows.size() == 0) return;
-  if (rows.rows() == 1) {
-    rows = Vector(l.transpose().triangularView<Eigen::Upper>().solve(Vector(rows.transpose())))
-               .transpose();
+  if (rows.rows() == 1 && rows.outerStride() == 1) {
+    double* x = rows.data();
+    for (Index size = l.rows(), j = size - 1; j >= 0; --j)
+      x[j] = (x[j] - simd::kernels().dot(x + j + 1, &l(j, j) + 1, size - j - 1)) / l(j, j);
     return;
   }
   const Index last = l.rows() - 1;

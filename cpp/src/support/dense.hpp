@@ -44,6 +44,12 @@ Matrix fresh(Index rows, Index columns);
 double length(const Vector& v);
 /// The sum of squares of each row.
 Vector row_squares(const Matrix& m);
+/// to += scale from
+inline void add_scaled(Eigen::Ref<Vector> to, double scale, const Eigen::Ref<const Vector>& from) {
+  simd::kernels().add_scaled(to.data(), scale, from.data(), to.size());
+}
+/// The sum of the products of the entries in two lower triangles.
+double lower_dot(const Matrix& a, const Matrix& b);
 Matrix product(View a, View b);
 /// Adds scale a a' to the lower triangle of c. The upper triangle is left undefined.
 void add_gram(MatrixRef c, double scale, View a, const Execution& execution = {1});

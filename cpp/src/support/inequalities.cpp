@@ -35,12 +35,11 @@ Inequalities::Inequalities(const Matrix& design, const Vector& means, double sof
       mean(Vector::Zero(design.cols())),
       covariance(Matrix::Identity(design.cols(), design.cols())) {
   const Matrix rows = design.transpose();
-  Vector along(design.cols());
   double change = HUGE_VAL;
   for (int sweep = 0; sweep < 20 && change > 1e-3; ++sweep) {
     change = log_ratio = 0;
     for (Index k = 0; k < means.size(); ++k) {
-      along.noalias() = covariance * rows.col(k);
+      const Vector along = dense::product(covariance, rows.col(k));
       const double variance = std::max(rows.col(k).dot(along), 1e-15 * rows.col(k).squaredNorm());
       const double centre = means[k] + rows.col(k).dot(mean);
       const double old = 1 / variances[k];
@@ -53,7 +52,8 @@ Inequalities::Inequalities(const Matrix& design, const Vector& means, double sof
       const double step = std::abs(added) * variance + std::abs(pull) * std::sqrt(variance);
       if (step > 1e-6) {
         mean += gain * pull * along;
-        covariance.noalias() -= (gain * added * along) * along.transpose();
+        for (Index j = 0; j < along.size(); ++j)
+          dense::add_scaled(covariance.col(j), -gain * added * along[j], along);
       }
       change = std::max(change, step);
       values[k] = next.value;

@@ -10,7 +10,13 @@ import numpy as np
 
 from bayeschaos._export import records
 from bayeschaos._export.c_procedures import DUAL, DUAL_WORK, Procedures, declaration, type_of
-from bayeschaos._export.describe import Tally, buffer_sizes, kinds_of, predictor_of, with_members
+from bayeschaos._export.describe import (
+    buffer_sizes,
+    kinds_of,
+    numbers_in,
+    predictor_of,
+    with_members,
+)
 from bayeschaos._fit import Fit
 from bayeschaos._io.files import write_file
 
@@ -101,7 +107,7 @@ def function_name(path: Path) -> str:
 
 def write_c(posterior: Fit, path: Path) -> None:
     name, mean = function_name(path), predictor_of(posterior)
-    if (numbers := Tally(mean).numbers) > _MOST_NUMBERS:
+    if (numbers := numbers_in(mean)) > _MOST_NUMBERS:
         raise ValueError(
             f"the model has {numbers:,} numbers, and the limit is {_MOST_NUMBERS:,}; "
             "export it at fewer positions, with `at`"

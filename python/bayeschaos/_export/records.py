@@ -189,6 +189,7 @@ class Member:
     gap_share: float = 0
     variance_share: float = 0
     std_share: float = 0
+    shortlisted: int = 0  # whether those are its parts in the shortlist, or beyond where that holds
 
 
 @dataclass
@@ -198,6 +199,8 @@ class Group:
     map: Map
     units: Floats
     evenness: float  # E[s]^2 / E[s^2] for the overall scale s
+    watched: int  # the latent function by which the shortlist is seen to hold
+    matched: Floats  # the range of its values, and of its log variances, where it does
     members: Sequence[Member] = ()
 
 

@@ -208,25 +208,45 @@ def put_spread(
     out[3 * k + 2] = physical(warp, z + (lean + 1) * reach)
 
 
+def add_moments(p: Predictor, g: Group, m: Member, share: float, w: Work) -> None:
+    variance = member_variance(p, m, w)
+    for k in range(len(g.latents)):
+        z = w.z[g.latents[k]]
+        central = g.map.warps[k % len(g.map.warps)]
+        slope = 1.0
+        if m.rewarped and central.size != 0:
+            warp = m.map.warps[k % len(m.map.warps)]
+            theirs = fitted(warp, unbounded(central, z))
+            slope = warp_slope(warp, theirs) / warp_slope(central, z)
+            z = theirs
+        gap = (mapped(m.map, k, w.means) - z) * slope / g.units[k]
+        own = slope * slope * variance * m.scales[k]
+        w.moments[3 * k] += share * m.gap_share * gap * gap
+        w.moments[3 * k + 1] += share * m.variance_share * own
+        w.moments[3 * k + 2] += share * m.std_share * sqrt(own)
+
+
+def beyond(value: float, lowest: float, highest: float) -> float:
+    return min(max(max(value - highest, lowest - value) * 20 / (highest - lowest), 0.0), 1.0)
+
+
 def group_spreads(p: Predictor, g: Group, w: Work) -> None:
     """Fills the spreads and the unevenness of its latent functions, from the mixture's moments."""
     clear(w.moments, 3 * len(g.latents))
-    for m in g.members:
-        variance = member_variance(p, m, w)
-        for k in range(len(g.latents)):
-            z = w.z[g.latents[k]]
-            central = g.map.warps[k % len(g.map.warps)]
-            slope = 1.0
-            if m.rewarped and central.size != 0:
-                warp = m.map.warps[k % len(m.map.warps)]
-                theirs = fitted(warp, unbounded(central, z))
-                slope = warp_slope(warp, theirs) / warp_slope(central, z)
-                z = theirs
-            gap = (mapped(m.map, k, w.means) - z) * slope / g.units[k]
-            own = slope * slope * variance * m.scales[k]
-            w.moments[3 * k] += m.gap_share * gap * gap
-            w.moments[3 * k + 1] += m.variance_share * own
-            w.moments[3 * k + 2] += m.std_share * sqrt(own)
+    share = 1.0
+    if g.members[0].shortlisted:
+        for m in g.members:
+            if m.shortlisted:
+                add_moments(p, g, m, 1.0, w)
+        size = log(w.moments[3 * g.watched] + w.moments[3 * g.watched + 1] + 1e-300)
+        share = beyond(w.z[g.latents[g.watched]], g.matched[0], g.matched[1])
+        share = max(share, beyond(size, g.matched[2], g.matched[3]))
+    if share > 0:
+        for k in range(3 * len(g.latents)):
+            w.moments[k] *= 1 - share
+        for m in g.members:
+            if not m.shortlisted:
+                add_moments(p, g, m, share, w)
     for k in range(len(g.latents)):
         latent = g.latents[k]
         whole = w.moments[3 * k] + w.moments[3 * k + 1]

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from bayeschaos._export.describe import Tally, predictor_of, with_members
+from bayeschaos._export.describe import numbers_in, predictor_of, with_members
 from bayeschaos._export.javascript import script_of
 from bayeschaos._report import pictures
 from bayeschaos._report.charts import Chart, Scale
@@ -23,7 +23,7 @@ def sliders(posterior: Posterior, entries: list[Entry]) -> tuple[str, str]:
         predictor = predictor_of(posterior, places)
     except ValueError as error:
         return tag("p", f"There are no sliders, because {error}."), ""
-    if Tally(predictor).numbers > _MOST_NUMBERS:
+    if numbers_in(predictor) > _MOST_NUMBERS:
         return tag("p", "There are no sliders, because the model is too large for a page."), ""
     inputs, typical = posterior.inputs, pictures.typical_point(posterior)
     weights = dict.fromkeys(inputs, 0.0)

@@ -1,5 +1,6 @@
 """Optimising a Python function within a budget of runs."""
 
+import warnings
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, Literal
@@ -7,6 +8,7 @@ from typing import Any, Literal
 import numpy as np
 
 from bayeschaos._arrays import Array, seed_of, whole
+from bayeschaos._errors import FailedRunsWarning
 from bayeschaos._runs import outputs_of
 from bayeschaos.goals import Minimum
 from bayeschaos.inputs import Inputs, as_inputs
@@ -14,6 +16,43 @@ from bayeschaos.limits import Limits, limits_of, objectives_of
 from bayeschaos.optimum import optimum_of
 from bayeschaos.posterior import Posterior
 from bayeschaos.running.strategy import LEAST_RUNS, Strategy, default_initial
+
+_FEW_MEMBERS = 8
+
+
+class _Guide:
+    """The fit that chooses the next runs.
+
+    One more run moves the hyperparameters of many runs little, so they are then held for a while.
+    """
+
+    def __init__(self, strategy: Strategy, names: Sequence[str]) -> None:
+        self._strategy, self._names = strategy, names
+        self._last: Posterior | None = None
+        self._mark: float | None = None
+        self._held_until = 0
+
+    def _cleaned(self, x: Array, y: Array) -> tuple[Any, float | None]:
+        columns, mark = self._strategy.without_crashes(x, dict(zip(self._names, y.T, strict=True)))
+        return columns[self._names[0]] if len(self._names) == 1 else columns, mark
+
+    def fitted(self, x: Array, y: Array) -> tuple[Posterior, float | None]:
+        """Afresh, and with the value that marks a crash."""
+        values, mark = self._cleaned(x, y)
+        return self._strategy.fitted(x, values), mark
+
+    def updated(self, x: Array, y: Array) -> Posterior:
+        last, mark = self._last, self._cleaned(x, y)[1]
+        if last is None or len(x) >= self._held_until or mark != self._mark:
+            self._last, self._mark = self.fitted(x, y)
+            self._held_until = len(x) + (len(x) - 24) // 3
+            return self._last
+        known = len(last.y)
+        values = np.where((y[known:] == mark).any(axis=1, keepdims=True), np.nan, y[known:])
+        few = Posterior(last._core.thinned(_FEW_MEMBERS), last._layout)
+        with warnings.catch_warnings(action="ignore", category=FailedRunsWarning):
+            self._last = few.update(x[known:], values.reshape(-1, *last.y.shape[1:]), refit=False)
+        return self._last
 
 
 def minimize(
@@ -62,10 +101,7 @@ def minimize(
         raise ValueError("average_over and method are for one objective")
     strategy = replace(strategy, goal="pareto" if len(free) > 1 and not limits else goal)
 
-    def fitted() -> tuple[Posterior, float | None]:
-        columns, mark = strategy.without_crashes(x, dict(zip(names, y.T, strict=True)))
-        return strategy.fitted(x, columns[names[0]] if len(names) == 1 else columns), mark
-
+    guide = _Guide(strategy, names)
     while len(x) < budget:
         if progress:
             progress(len(x) / budget)
@@ -73,11 +109,11 @@ def minimize(
         if np.isfinite(y).all(axis=1).sum() < LEAST_RUNS:
             more = strategy.first_points(x, count)
         else:
-            more = strategy.next_points(fitted()[0], count)
+            more = strategy.next_points(guide.updated(x, y), count)
         if not len(more):
             break
         x, y = np.vstack([x, more]), np.vstack([y, _evaluate(f, inputs, more, names)[0]])
-    posterior, mark = fitted()
+    posterior, mark = guide.fitted(x, y)
     if len(free) > 1:
         return replace(posterior.pareto(limits=limits), crash_value=mark)
     return replace(optimum_of(posterior, goal, None), crash_value=mark)

@@ -90,6 +90,7 @@ lint: install .venv/test .venv/lint
 bench: install build/release/build.ninja
 	"$(BIN)/cmake" --build build/release --parallel $(JOBS)
 	"$(BIN)/python" bench/speed.py --compiled build/release/bench/kernels
+	"$(BIN)/python" bench/calls.py --compiled build/release/bench/calls
 
 clean:
 	rm -rf .venv build dist

@@ -1,6 +1,7 @@
 site_name: bayeschaos
 site_dir: build/site
 use_directory_urls: false
+exclude_docs: "*.py"
 theme:
   name: readthedocs
   highlightjs: false
@@ -46,6 +47,7 @@ nav:
       - quadrature.md
       - other-libraries.md
   - Reference:
+      - fitting.md
       - inputs.md
       - pictures.md
       - command-line.md

@@ -1,3 +1,5 @@
 add_executable(kernels kernels.cpp)
 target_include_directories(kernels PRIVATE ${PROJECT_SOURCE_DIR}/cpp/src)
 target_link_libraries(kernels PRIVATE bayeschaos)
+add_executable(calls calls.cpp)
+target_link_libraries(calls PRIVATE bayeschaos)

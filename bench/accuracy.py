@@ -14,7 +14,8 @@ from unseen import UNSEEN
 
 SUITES = {"standard": STANDARD, "tuning": TUNING, "kept-out": KEPT_OUT, "unseen": UNSEEN}
 CASES = {case.name: case for suite in SUITES.values() for case in suite}
-HEADINGS = "ratio", "with log", "points", "GP's", "mean", "variance", "indices"
+NAMES = [*PEERS, *(f"{name} of log y" for name in PEERS)]
+HEADINGS = "ratio", "points", "GP's", "mean", "variance", "indices"
 
 
 def split(name: str, runs: int, seed: int) -> tuple[Array, Array, Array, Array]:
@@ -75,12 +76,11 @@ def main() -> None:
                     for side in (ours, theirs)
                 )
                 errors, error = np.median(others[:, :-1], axis=0), np.median(own[:, 0])
-                plain, covered = errors[: len(PEERS)], own[:, 1:].mean(axis=0)
-                ratios = error / plain.min(), error / errors.min()
-                rows.append([*ratios, covered[0], others[:, -1].mean(), *covered[1:]])
-                print(line(f"{name}, {runs}", *rows[-1], list(PEERS)[plain.argmin()]), flush=True)
+                covered = own[:, 1:].mean(axis=0)
+                rows.append([error / errors.min(), covered[0], others[:, -1].mean(), *covered[1:]])
+                print(line(f"{name}, {runs}", *rows[-1], NAMES[errors.argmin()]), flush=True)
             table = np.transpose(rows)
-            print(line("all", *map(geometric_mean, table[:2]), *table[2:].mean(axis=1), ""))
+            print(line("all", geometric_mean(table[0]), *table[1:].mean(axis=1), ""))
 
 
 if __name__ == "__main__":

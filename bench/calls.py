@@ -1,7 +1,8 @@
 """Times each public call at a usual size and at ten times that, beside a release and the peers.
 
-Every measurement has a process of its own, on one thread unless its name says otherwise. A peer
-that is not installed is left out. The simulator here took no part in any tuning.
+Every measurement has a process of its own, on one thread unless its name says otherwise. It is the
+median of a few tries if it is short. A peer that is not installed is left out.
+
 """
 
 import argparse
@@ -15,6 +16,7 @@ import time
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -22,33 +24,9 @@ from typing import Any
 import numpy as np
 
 import bayeschaos as bc
+import call_peers
 from common import Array
-
-Work = Callable[[], object]
-
-
-def simulator(x: Array) -> Array:
-    """A loss with a soft knee, in which each input matters less than the one before."""
-    weights = 0.7 ** np.arange(x.shape[1])
-    return np.hypot(0.6, x @ weights - 1.2) + np.sin(2 * x[:, 0] * x[:, 1]) + x**2 @ weights / 3
-
-
-def slopes(x: Array) -> Array:
-    steps = 1e-6 * np.eye(x.shape[1])
-    return np.transpose([simulator(x + step) - simulator(x - step) for step in steps]) / 2e-6
-
-
-def cube(size: int = 8, correlation: float = 0) -> bc.Inputs:
-    laws = {f"x{i}": bc.Uniform(0, 1) for i in range(size)}
-    return bc.Inputs(laws, correlation + (1 - correlation) * np.eye(size))
-
-
-def runs(count: int = 100, size: int = 8) -> tuple[Array, Array]:
-    return (x := cube(size).sample(count)), simulator(x)
-
-
-def points(count: int) -> Array:
-    return np.random.default_rng(1).random((count, 8))
+from workload import Work, cube, fixed_terms, points, runs, simulator, slopes
 
 
 def fitting(count: int = 100, size: int = 8, correlation: float = 0, **options: Any) -> Work:
@@ -58,32 +36,21 @@ def fitting(count: int = 100, size: int = 8, correlation: float = 0, **options: 
 
 def asking(question: Callable[[bc.Posterior], object]) -> Callable[[int], Work]:
     """Of a fit of so many runs."""
-    return lambda count: then(fitting(count)(), question)
+    return lambda count: partial(question, fitting(count)())
 
 
-def then(first: Any, call: Callable[[Any], object]) -> Work:
-    return lambda: call(first)
+def predicting(call: Callable[[bc.Posterior, Array], object]) -> Callable[[int], Work]:
+    return lambda count: partial(call, fitting(count)(), points(20_000))
 
 
-def predicting(
-    count: int, call: Callable[[Any, Array], object], fit: Callable[[int], Work]
-) -> Work:
-    model, x = fit(count)(), points(20_000)
-    return lambda: call(model, x)
+def fixed(count: int) -> Work:
+    work: Any = fitting(count, 10, terms=fixed_terms(), prior=bc.GaussianPrior(), noise=0.01)
+    return lambda: work().sobol().total
 
 
-def with_sklearn(count: int) -> Work:
-    from sklearn.gaussian_process import GaussianProcessRegressor, kernels
-
-    kernel, (x, y) = kernels.ConstantKernel() * kernels.Matern(np.ones(8), nu=2.5), runs(count)
-    return lambda: GaussianProcessRegressor(kernel, normalize_y=True).fit(x, y)
-
-
-def with_kriging(count: int) -> Work:
-    from pylibkriging import Kriging
-
-    x, y = runs(count)
-    return lambda: Kriging(y, x, "matern5_2")
+def fit_and_indices(count: int) -> Work:
+    work: Any = fitting(count)
+    return lambda: work().sobol().total
 
 
 def with_gradients(size: int) -> Work:
@@ -115,6 +82,7 @@ def command(words: str) -> Callable[[int], Work]:
             "runs.csv", np.c_[x, y], delimiter=",", header=",".join([*cube(), "y"]), comments=""
         )
         Path("in.toml").write_text("[inputs]\n" + "".join(f"{name} = {law}\n" for name in cube()))
+        Path("y.csv").write_text("y\n2.0\n")
         if "model" in words:
             bc.fit(cube(), x, y).save("model")
         line = [sys.executable, "-m", "bayeschaos", *words.split()]
@@ -134,29 +102,23 @@ class Call:
 
 
 CALLS = {
-    "fit": Call("runs", 100, fitting, {"sklearn": with_sklearn, "pylibkriging": with_kriging}),
+    "fit": Call("runs", 100, fitting, call_peers.FITS),
+    "fit_indices": Call("runs", 100, fit_and_indices, {"openturns": call_peers.openturns_indices}),
+    "fit_fixed": Call("runs", 3000, fixed, {"numpy": call_peers.numpy_fixed}),
     "fit_two_threads": Call("runs", 100, lambda n: fitting(n, threads=2)),
     "fit_inputs": Call("inputs", 20, lambda size: fitting(500, size)),
     "fit_gradients": Call("inputs", 5, with_gradients),
     "fit_curves": Call("positions", 200, curves),
     "fit_repeats": Call("repeats", 5, repeats),
     "fit_categories": Call("runs", 60, categories),
-    "call": Call(
-        "runs",
-        100,
-        lambda n: predicting(n, lambda post, x: post(x), fitting),
-        {"sklearn": lambda n: predicting(n, lambda gp, x: gp.predict(x), with_sklearn)},
-    ),
+    "call": Call("runs", 100, predicting(lambda post, x: post(x)), call_peers.VALUES),
     "predict": Call(
-        "runs",
-        100,
-        lambda n: predicting(n, lambda post, x: post.predict(x).interval(), fitting),
-        {"sklearn": lambda n: predicting(n, lambda gp, x: gp.predict(x, True), with_sklearn)},
+        "runs", 100, predicting(lambda post, x: post.predict(x).interval()), call_peers.PREDICTIONS
     ),
-    "gradient": Call("runs", 100, lambda n: predicting(n, bc.Posterior.gradient, fitting)),
+    "gradient": Call("runs", 100, predicting(bc.Posterior.gradient)),
     "sobol": Call("runs", 100, asking(lambda post: post.sobol().total)),
     "shapley": Call(
-        "inputs", 5, lambda d: then(fitting(100, d, 0.3)(), lambda p: p.sobol().shapley)
+        "inputs", 5, lambda d: partial(lambda post: post.sobol().shapley, fitting(100, d, 0.3)())
     ),
     "quantile": Call("runs", 100, asking(lambda post: post.quantile([0.05, 0.5, 0.95]))),
     "cdf": Call("runs", 100, asking(bc.Posterior.cdf)),
@@ -171,22 +133,53 @@ CALLS = {
     ),
     "suggest": Call("runs", 100, asking(lambda post: post.suggest(5))),
     "calibrate": Call("runs", 100, asking(lambda post: bc.calibrate(post, 2.0, noise=0.02))),
-    "minimize": Call("runs", 25, lambda n: lambda: bc.minimize(simulator, cube(4), budget=n)),
+    "minimize": Call(
+        "runs",
+        25,
+        lambda n: lambda: bc.minimize(simulator, cube(4), budget=n),
+        {"botorch": call_peers.botorch_minimize},
+    ),
     "save_load": Call("runs", 100, asking(lambda post: (post.save("m"), bc.load("m")))),
     "report": Call("runs", 100, asking(lambda post: post.report("report.html"))),
     "export": Call("runs", 100, asking(lambda post: post.export("wing.c"))),
     "cli_analyze": Call("runs", 100, command("analyze runs.csv --inputs in.toml --output y")),
+    "cli_suggest": Call("runs", 100, command("suggest model -n 5")),
+    "cli_calibrate": Call(
+        "runs", 100, command("calibrate model --measured y.csv --measurement-noise 0.02")
+    ),
+    "cli_export": Call("runs", 100, command("export model wing.c --force")),
     "cli_predict": Call("runs", 100, command("predict model runs.csv")),
 }
 
 
+COMPILED = [
+    "fit",
+    "call",
+    "predict",
+    "sobol",
+    "quantile",
+    "density",
+    "main_effect",
+    "failure",
+    "leave_one_out",
+    "update",
+    "suggest",
+    "calibrate",
+    "save_load",
+]
+
+
 def measure(name: str, who: str, size: int) -> None:
     warnings.simplefilter("ignore")
-    work = CALLS[name].peers.get(who, CALLS[name].ours)(size)
-    start = time.perf_counter()
-    work()
-    seconds = time.perf_counter() - start
-    print(json.dumps([seconds, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6]))
+    seconds: list[float] = []
+    began = time.perf_counter()
+    while not seconds or (len(seconds) < 5 and time.perf_counter() - began < 2):
+        work = CALLS[name].peers.get(who, CALLS[name].ours)(size)  # afresh, so nothing is cached
+        start = time.perf_counter()
+        work()
+        seconds.append(time.perf_counter() - start)
+    memory = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
+    print(json.dumps([np.median(seconds), memory]))
 
 
 def measured(name: str, who: str, size: int, options: argparse.Namespace) -> list[float]:
@@ -197,6 +190,9 @@ def measured(name: str, who: str, size: int, options: argparse.Namespace) -> lis
         environment["PYTHONPATH"] = str(options.release.resolve())
     line = [sys.executable, Path(__file__).resolve(), "--measure", name, who, str(size)]
     with tempfile.TemporaryDirectory() as folder:
+        if who == "C++":
+            np.c_[runs(size)].tofile(Path(folder) / "runs")
+            line = [options.compiled.resolve(), name, str(size)]
         try:
             done = subprocess.run(
                 line, cwd=folder, env=environment, capture_output=True, timeout=options.patience
@@ -212,6 +208,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("calls", nargs="*", default=CALLS, help=f"some of {', '.join(CALLS)}")
     parser.add_argument("--release", type=Path, help="a folder that holds a release's package")
+    parser.add_argument("--compiled", type=Path, help="the program built from calls.cpp")
+    parser.add_argument("--size", type=int, help="in place of the two sizes")
     parser.add_argument("--usual", action="store_true", help="leave out ten times the size")
     parser.add_argument("--patience", type=float, default=600, help="seconds for one measurement")
     parser.add_argument("--measure", nargs=3, help=argparse.SUPPRESS)
@@ -222,7 +220,9 @@ def main() -> None:
     for name in options.calls:
         call = CALLS[name]
         others = ["release"] * bool(options.release) + [p for p in call.peers if find_spec(p)]
-        for size in [call.size] if options.usual else [call.size, 10 * call.size]:
+        others += ["C++"] * (options.compiled is not None and name in COMPILED)
+        sizes = [call.size] if options.usual else [call.size, 10 * call.size]
+        for size in [options.size] if options.size else sizes:
             seconds, memory = measured(name, "ours", size, options)
             ratios = (
                 f"{who} {measured(name, who, size, options)[0] / seconds:.2f}" for who in others

@@ -71,12 +71,16 @@ def openturns(method: str, inputs: bc.Inputs, t: Array, y: Array) -> Surrogate:
     return lambda points: np.ravel(model(points))
 
 
-def gaussian_process(t: Array, y: Array, restarts: int = 2) -> Any:
-    """scikit-learn's, with a length for each input and a noise level."""
-    from sklearn.gaussian_process import GaussianProcessRegressor
-    from sklearn.gaussian_process.kernels import RBF, ConstantKernel, WhiteKernel
+def gaussian_process(t: Array, y: Array, restarts: int = 2, order: float = np.inf) -> Any:
+    """scikit-learn's, with a length for each input and a noise level.
 
-    lengths = RBF(np.full(t.shape[1], np.sqrt(t.shape[1])), (1e-2, 1e4))
+    The order is Matern's, and an infinite one gives the squared exponential.
+    """
+    from sklearn.gaussian_process import GaussianProcessRegressor
+    from sklearn.gaussian_process.kernels import RBF, ConstantKernel, Matern, WhiteKernel
+
+    start = np.full(t.shape[1], np.sqrt(t.shape[1])), (1e-2, 1e4)
+    lengths = RBF(*start) if order == np.inf else Matern(*start, nu=order)
     kernel = ConstantKernel(1, (1e-3, 1e6)) * lengths + WhiteKernel(1e-4, (1e-10, 1))
     model = GaussianProcessRegressor(
         kernel, normalize_y=True, n_restarts_optimizer=restarts, random_state=0
@@ -94,5 +98,6 @@ PEERS: dict[str, Callable[[bc.Inputs, Array, Array], Surrogate]] = {
     "LARS": partial(openturns, "LARS"),
     "OMP": partial(openturns, "OMP"),
     "GP": lambda _, t, y: gaussian_process(t, y).predict,
+    "Matern": lambda _, t, y: gaussian_process(t, y, order=2.5).predict,
     "linear": lambda _, t, y: linear(t, y),
 }

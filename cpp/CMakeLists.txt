@@ -30,6 +30,8 @@ foreach(source ${sources})
   set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${folder})
 endforeach()
 
+target_precompile_headers(bayeschaos PRIVATE <Eigen/Core> <functional> <map> <memory> <mutex> <optional> <random> <sstream>)
+
 target_include_directories(bayeschaos PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> PRIVATE src)
 target_link_libraries(bayeschaos PUBLIC Eigen3::Eigen PRIVATE Threads::Threads)
 target_compile_features(bayeschaos PUBLIC cxx_std_17)

@@ -36,10 +36,6 @@ def norms(degrees: Any) -> Any:
     return np.sqrt(2 * degrees + 1).prod(axis=1)
 
 
-def total_indices(degrees: Any, coefficients: Any) -> Any:
-    return coefficients**2 @ (degrees > 0) / (coefficients[1:] ** 2).sum()
-
-
 def integrals(nodes: Any, weights: Any) -> Any:
     """Of polynomials that any sparse Gauss grid of level 4 gets right."""
     return [weights @ (nodes[:, 0] * nodes[:, 1]) ** 4, weights @ nodes[:, 2] ** 8]

@@ -5,13 +5,13 @@ import numpy as np
 from lap import Data, Work, borehole_runs, serve
 from sklearn.base import clone
 from sklearn.gaussian_process import GaussianProcessRegressor
-from sklearn.gaussian_process.kernels import RBF, ConstantKernel, WhiteKernel
+from sklearn.gaussian_process.kernels import ConstantKernel, Matern, WhiteKernel
 
 
 def fit_alone(data: Data) -> Work:
-    """An anisotropic Gaussian process, from one start."""
+    """An anisotropic Matern process, from one start."""
     warnings.simplefilter("ignore")
-    kernel = ConstantKernel() * RBF(np.ones(8)) + WhiteKernel(1e-4, (1e-10, 1))
+    kernel = ConstantKernel() * Matern(np.ones(8), nu=2.5) + WhiteKernel(1e-4, (1e-10, 1))
     model = GaussianProcessRegressor(kernel, normalize_y=True)
 
     def work() -> Work:

@@ -7,6 +7,8 @@
 #include "kernels/product_kernel.hpp"
 #include "kernels/projected_correlation.hpp"
 #include "kernels/radial.hpp"
+#include "kernels/row_table.hpp"
+#include "kernels/slope_kernel.hpp"
 #include "quadrature/expansion.hpp"
 #include "rows.hpp"
 #include "rows/summands.hpp"
@@ -67,6 +69,38 @@ TEST(KernelChaos, IsTheSumOverItsTermsUnderEveryMap) {
       EXPECT_TRUE(close(exact->with(points).cross, times(at, design.transpose()), 1e-9));
       EXPECT_TRUE(close(exact->with(points).variances, gram(at).diagonal(), 1e-9));
     }
+  }
+}
+
+TEST(KernelSlopes, IsTheSumOverEveryTerm) {
+  const Inputs inputs({{"a", Law::uniform(-1, 3)},
+                       {"b", Law::normal(2, 0.5)},
+                       {"c", Law::log_uniform(0.1, 10)},
+                       {"d", Law::normal(0, 1)},
+                       {"e", Law::uniform(0, 1)},
+                       {"f", Law::log_normal(0.3, 0.4)}});
+  const std::vector<int> tops{3, 2, 1, 2, 1, 2};
+  const Spectrum spectrum = some_spectrum(tops);
+  const IndexSet terms = IndexSet::tensor(tops);
+  const Vector variances = spectrum.variances(terms);
+  for (const InputMap& map : {InputMap{}, InputMap{{}, 1, Vector{{0, 0.7, 0, 0.3, 0, 0}}}}) {
+    Rows rows(inputs, inputs.sample(11));
+    for (Index k = 0; k < 66; ++k) {
+      if (k % 13 != 5) rows.add_slope(k / 6, k % 6);
+    }
+    const Matrix table = RowTable(rows, map, spectrum.layout).of_points();
+    ASSERT_GT(table.size(), 0);
+    const Matrix design = rows.design(map.basis(inputs, terms));
+    Matrix lower;
+    slope_covariance(spectrum, rows, table, lower);
+    EXPECT_TRUE(close(whole(lower), gram(design * variances.cwiseSqrt().asDiagonal()), 1e-9));
+
+    Matrix adjoint = normals(rows.size(), rows.size(), 4);
+    dense::clear_upper(adjoint);
+    const Vector by_term = times(adjoint, design).cwiseProduct(design).colwise().sum();
+    EXPECT_TRUE(close(slope_covariance_gradient(spectrum, rows, table, adjoint),
+                      spectrum_gradient(spectrum.layout, terms, by_term.cwiseProduct(variances)),
+                      1e-9));
   }
 }
 

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 from pytest import approx
+from scipy.stats import qmc
 
 import bayeschaos as bc
 from shapes import COMBINATIONS, INPUTS, POINTS, SHAPES, fit_with, score, smooth, true_mean
@@ -151,7 +152,8 @@ def test_all_results_are_of_one_posterior(shape):
     assert_allclose(values.std(0), found.std, rtol=0.25)
     assert_allclose(post.predict(bc.linear.value(POINTS[:30])).std, found.std, rtol=0.25)
 
-    samples = np.array([draw.sample(20_000) for draw in draws[:150]])
+    points = 2 * qmc.Sobol(len(INPUTS), rng=0).random_base2(15) - 1
+    samples = np.array([draw(points) for draw in draws[:150]])
     for estimate, drawn in (
         (post.mean(), samples.mean(1)),
         (post.variance(), samples.var(1)),

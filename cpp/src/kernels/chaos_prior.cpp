@@ -140,10 +140,12 @@ std::vector<int> ChaosPrior::visible_degrees(const Vector& z, double variance, d
   const Vector shares = scaled.variances_from(1);
   const double visible =
       std::max({variance * next_share(z, rows), unexplained / static_cast<double>(rows), 1e-15});
-  // Beside other inputs, a degree near the number of rows would fit any one of them.
-  const Index room = masses.size() > 1 ? rows / 3 : rows;
   std::vector<int> tops = scaled.layout.top_degrees();
   for (Index i = 0; i < masses.size(); ++i) {
+    // Beside other inputs that matter, a degree near the number of rows would fit any one of them.
+    const Index room = masses.size() == 1                      ? rows
+                       : shares[i] > (1 - 1e-5) * shares.sum() ? rows / 2
+                                                               : rows / 3;
     if (tops[i] < 2 || tops[i] >= room) continue;
     const double highest = scaled.factor.segment(scaled.layout.first(i + 1) - 2, 2).maxCoeff();
     if (highest / masses[i] * shares[i] > 0.1 * visible)

@@ -37,7 +37,8 @@ FunctionPart predictor_of(const Problem& problem, const Group& group, const Exec
       fixed && all.basis.bumps().empty() ? 0 : negligible_share * typical_error(group);
   const Polynomials mean = with_bumps_merged({all.basis, sum}, negligible);
   if (fixed) return {group.map, mean.basis, mean.coefficients, {}};
-  const Pruned pruned(mean.basis, mean.coefficients, negligible);
+  // A term that is dropped is missed next to a run too, where the error bar is far smaller.
+  const Pruned pruned(mean.basis, mean.coefficients, negligible / 10);
   return {group.map, pruned.basis, mean.coefficients(pruned.kept, Eigen::indexing::all), {}};
 }
 

@@ -158,8 +158,9 @@ class Matching {
 std::optional<Shortlist> shortlist_of(const Group& group, const FunctionPart& predictor,
                                       const Execution& execution) {
   constexpr Index points = 192;
-  constexpr double tolerance = 0.08;
-  const auto most = std::min<std::size_t>(group.members.size() / 2, 8);
+  // With few rows a member costs little, so more of them are kept.
+  const double tolerance = std::clamp(1e-5 * std::pow(group.data->rows.size(), 2), 0.02, 0.08);
+  const auto most = std::min<std::size_t>(group.members.size() / 2, 12);
   if (most == 0 || has_regimes(group)) return std::nullopt;
   Matching matching(group, predictor, test_points(group, points), execution);
   for (std::size_t count = 0; count < most && matching.is_sound() && matching.add(true); ++count) {

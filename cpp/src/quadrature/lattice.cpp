@@ -34,10 +34,12 @@ Lattice::Lattice(Index points, Index dimension) {
                                         std::min(0.2, 1 / static_cast<double>(dimension)) *
                                         (u.square() - u + 1.0 / 6);
   Eigen::ArrayXd products = Eigen::ArrayXd::Ones(size_);
-  const auto for_column = [&](Index step, const auto& visit) {
+  const auto times_column = [&](Index step) {
+    Eigen::ArrayXd result(size_);
     for (Index k = 0, place = 0; k < size_;
          ++k, place += place + step < size_ ? step : step - size_)
-      visit(products[k], kernel[place]);
+      result[k] = products[k] * kernel[place];
+    return result;
   };
   Random random(0, Stream::points);
   while (static_cast<Index>(generator_.size()) < dimension) {
@@ -45,14 +47,12 @@ Lattice::Lattice(Index points, Index dimension) {
     generator_.push_back(1);
     for (int attempt = 0; attempt < 40; ++attempt) {
       const Index step = 1 + random.below(size_ - 1);
-      double error = 0;
-      for_column(step, [&](double product, double factor) { error += product * factor; });
-      if (error < least) {
+      if (const double error = times_column(step).sum(); error < least) {
         least = error;
         generator_.back() = step;
       }
     }
-    for_column(generator_.back(), [](double& product, double factor) { product *= factor; });
+    products = times_column(generator_.back());
   }
 }
 

@@ -1,6 +1,5 @@
 #include "support/random.hpp"
 
-#include <array>
 #include <cmath>
 #include <numeric>
 
@@ -12,38 +11,22 @@ std::mt19937_64 seeded(Seed seed, Stream stream, Index member) {
   return std::mt19937_64(words);
 }
 
-// The right edges of 256 layers of equal area that cover exp(-z^2 / 2), from the lowest up. That
-// one stands for the tail too.
-std::array<double, 257> layer_edges() {
-  constexpr double tail = 3.6541528853610088;
-  constexpr double area = 0.004928673233974658;
-  std::array<double, 257> edges{area / std::exp(-tail * tail / 2), tail};
-  for (std::size_t k = 2; k < 256; ++k)
-    edges[k] =
-        std::sqrt(-2 * std::log(area / edges[k - 1] + std::exp(-edges[k - 1] * edges[k - 1] / 2)));
-  return edges;
-}
-
 }  // namespace
 
 Random::Random(Seed seed, Stream stream, Index member) : engine_(seeded(seed, stream, member)) {}
 
-// Marsaglia and Tsang's ziggurat: a point in a random layer is nearly always under the curve.
+// Marsaglia's polar method.
 double Random::normal() {
-  static const std::array<double, 257> edges = layer_edges();
-  const auto height = [](double z) { return std::exp(-z * z / 2); };
+  has_spare_ = !has_spare_;
+  if (!has_spare_) return spare_;
   for (;;) {
-    const Seed bits = engine_();
-    const std::size_t layer = bits & 255U;
-    const double z =
-        (static_cast<double>(static_cast<std::int64_t>(bits >> 11U)) * 0x1p-52 - 1) * edges[layer];
-    if (std::abs(z) < edges[layer + 1]) return z;
-    while (layer == 0) {
-      const double excess = -std::log(uniform()) / edges[1];
-      if (excess * excess < -2 * std::log(uniform())) return std::copysign(edges[1] + excess, z);
-    }
-    const double floor = height(edges[layer]);
-    if (floor + uniform() * (height(edges[layer + 1]) - floor) < height(z)) return z;
+    const double u = 2 * uniform() - 1;
+    const double v = 2 * uniform() - 1;
+    const double radius = u * u + v * v;
+    if (radius >= 1) continue;
+    const double scale = std::sqrt(-2 * std::log(radius) / radius);
+    spare_ = v * scale;
+    return u * scale;
   }
 }
 

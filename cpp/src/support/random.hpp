@@ -38,6 +38,8 @@ class Random {
 
  private:
   std::mt19937_64 engine_;
+  double spare_ = 0;
+  bool has_spare_ = false;
 };
 
 }  // namespace bayeschaos

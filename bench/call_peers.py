@@ -39,6 +39,11 @@ def egobox_fit(count: int) -> Work:
 FITS = {"sklearn": sklearn_fit, "pylibkriging": kriging_fit, "egobox": egobox_fit}
 
 
+def _in_batches(model: Any, x: Array, stds: bool) -> object:
+    """libKriging's time grows as the square of the points in one call."""
+    return [model.predict(some, stds, False, False) for some in np.split(x, len(x) // 100)]
+
+
 def _predicting(calls: dict[str, Callable[[Any, Array], object]]) -> dict[str, Preparation]:
     def of(name: str) -> Preparation:
         def prepared(count: int) -> Work:
@@ -53,14 +58,14 @@ def _predicting(calls: dict[str, Callable[[Any, Array], object]]) -> dict[str, P
 VALUES = _predicting(
     {
         "sklearn": lambda model, x: model.predict(2 * x - 1),
-        "pylibkriging": lambda model, x: model.predict(x, False, False, False),
+        "pylibkriging": lambda model, x: _in_batches(model, x, False),
         "egobox": lambda model, x: model.predict(x),
     }
 )
 PREDICTIONS = _predicting(
     {
         "sklearn": lambda model, x: model.predict(2 * x - 1, return_std=True),
-        "pylibkriging": lambda model, x: model.predict(x, True, False, False),
+        "pylibkriging": lambda model, x: _in_batches(model, x, True),
         "egobox": lambda model, x: (model.predict(x), model.predict_var(x)),
     }
 )

@@ -73,20 +73,19 @@ TEST(KernelChaos, IsTheSumOverItsTermsUnderEveryMap) {
 }
 
 TEST(KernelSlopes, IsTheSumOverEveryTerm) {
-  const Inputs inputs({{"a", Law::uniform(-1, 3)},
-                       {"b", Law::normal(2, 0.5)},
-                       {"c", Law::log_uniform(0.1, 10)},
-                       {"d", Law::normal(0, 1)},
-                       {"e", Law::uniform(0, 1)},
-                       {"f", Law::log_normal(0.3, 0.4)}});
-  const std::vector<int> tops{3, 2, 1, 2, 1, 2};
+  const Inputs kinds = mixed_inputs();
+  std::vector<std::pair<std::string, Law>> laws;
+  for (Index i = 0; i < 11; ++i) laws.emplace_back("x" + std::to_string(i), kinds.law(i % 4));
+  const Inputs inputs(laws);
+  std::vector<int> tops(11, 1);
+  tops[1] = 3;
   const Spectrum spectrum = some_spectrum(tops);
   const IndexSet terms = IndexSet::tensor(tops);
   const Vector variances = spectrum.variances(terms);
-  for (const InputMap& map : {InputMap{}, InputMap{{}, 1, Vector{{0, 0.7, 0, 0.3, 0, 0}}}}) {
-    Rows rows(inputs, inputs.sample(11));
-    for (Index k = 0; k < 66; ++k) {
-      if (k % 13 != 5) rows.add_slope(k / 6, k % 6);
+  for (const InputMap& map : {InputMap{}, InputMap{{}, 1, 0.7 * Vector::Unit(11, 1)}}) {
+    Rows rows(inputs, inputs.sample(4));
+    for (Index k = 0; k < 44; ++k) {
+      if (k % 17 != 5) rows.add_slope(k / 11, k % 11);
     }
     const Matrix table = RowTable(rows, map, spectrum.layout).of_points();
     ASSERT_GT(table.size(), 0);

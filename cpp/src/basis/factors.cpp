@@ -29,24 +29,23 @@ void standardise(const Inputs& inputs, Index input, const PointsRef& x, Index fi
 void combine(const Combination& combination, const PointsRef& x, const Matrix& standard,
              double* t) {
   const Shape& shape = combination.law.shape();
-  const Range admitted = admitted_by(combination);
   Eigen::Map<Vector> sums(t, x.rows());
   if (combination.gate) {
     sums = combination.gate->open(standard.topRows(x.rows()));
   } else if (combination.standard) {
-    sums.setZero();
-    for (Index i = 0; i < standard.cols(); ++i)
-      dense::add_scaled(sums, combination.weights[i], standard.col(i).head(x.rows()));
+    simd::kernels().weigh_columns(t, standard.data(), x.rows(), standard.rows(),
+                                  combination.weights.data(), standard.cols());
   } else {
     sums.noalias() = x * combination.weights;
   }
-  sums = sums.cwiseMax(combination.limits.lowest).cwiseMin(combination.limits.highest);
-  sums = sums.cwiseMax(admitted.lowest).cwiseMin(admitted.highest);
+  for (const Range range : {combination.limits, admitted_by(combination)}) {
+    if (range.bounded()) sums = sums.cwiseMax(range.lowest).cwiseMin(range.highest);
+  }
   if (combination.law.definition().kind != LawDefinition::Kind::normal) {
     shape.standardise_all({t, x.rows()});
-  } else {
-    const double centre = shape.physical(0);
-    sums = (sums.array() - centre) * shape.standard_slope(centre);
+  } else if (const double centre = shape.physical(0), slope = shape.standard_slope(centre);
+             centre != 0 || slope != 1) {
+    sums = (sums.array() - centre) * slope;
   }
   if (const double bend = combination.bend; bend > 0)
     simd::kernels().saturate(bend, bend_gain(bend), t, x.rows());
@@ -85,7 +84,7 @@ void Factors::tabulate(const PointsRef& x, Index first, dense::MatrixRef table) 
     for (Index i = 0; i < coordinates_.size(); ++i) {
       if (i < size) {
         standardise(inputs(), i, x, first + start, {t.data(), count});
-      } else {
+      } else if (layout_.top(i) > 0) {
         combine(coordinates_.combinations[i - size], x.middleRows(first + start, count), standard,
                 t.data());
       }

@@ -66,7 +66,7 @@ class FactorPrior final : public Hyperprior {
 
   std::unique_ptr<Contribution> contribution(const Data&, const Rows& rows,
                                              const Execution&) const override {
-    return std::make_unique<Work>(*this, *rows.inherited);
+    return std::make_unique<Work>(*this, rows);
   }
 
  private:
@@ -83,9 +83,9 @@ class FactorPrior final : public Hyperprior {
   }
 
   struct Work final : Contribution {
-    Work(const FactorPrior& prior, const InheritedRows& at)
-        : prior(prior), at(at), design(at.errors->rows(), at.errors->cols() + 1) {
-      design << *at.errors * at.belief->errors.std.asDiagonal(), prior.spread() * *at.variation;
+    Work(const FactorPrior& prior, const Rows& rows)
+        : prior(prior), at(*rows.inherited), design(rows.size(), at.belief->errors.std.size() + 1) {
+      design << inherited_errors(rows), prior.spread() * *at.variation;
       if (design.rows() <= 2000) outer = dense::product(design, design.transpose());
     }
 
@@ -143,7 +143,8 @@ Inherited::Inherited(const Polynomial& mean, Features errors,
 void attach(Rows& rows, std::shared_ptr<const Inherited> belief) {
   if (!belief) return;
   Matrix variation = rows.of(belief->basis, *belief->variation);
-  Matrix errors = rows.design(belief->errors.basis);
+  const bool kept = belief->known_at || belief->errors.root;
+  Matrix errors = kept ? rows.design(belief->errors.basis) : Matrix();
   if (belief->errors.root) errors = belief->errors.of_weights(errors);
   Vector rest = belief->errors.rest * rows.roughness();
   for (Index row = 0; row < rows.size(); ++row) {
@@ -156,9 +157,15 @@ void attach(Rows& rows, std::shared_ptr<const Inherited> belief) {
       rest[row] = 0;
     }
   }
-  rows.inherited = std::make_shared<const InheritedRows>(
-      InheritedRows{std::move(belief), std::make_shared<const Matrix>(std::move(variation)),
-                    std::make_shared<const Matrix>(std::move(errors)), std::move(rest)});
+  rows.inherited = std::make_shared<const InheritedRows>(InheritedRows{
+      std::move(belief), std::make_shared<const Matrix>(std::move(variation)),
+      kept ? std::make_shared<const Matrix>(std::move(errors)) : nullptr, std::move(rest)});
+}
+
+Matrix inherited_errors(const Rows& rows) {
+  const InheritedRows& at = *rows.inherited;
+  const Features& errors = at.belief->errors;
+  return (at.errors ? *at.errors : rows.design(errors.basis)) * errors.std.asDiagonal();
 }
 
 std::shared_ptr<const Kernel> inherited_kernel(double factor, double spread) {

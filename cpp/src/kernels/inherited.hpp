@@ -30,12 +30,16 @@ struct Inherited {
 struct InheritedRows {
   std::shared_ptr<const Inherited> belief;
   std::shared_ptr<const Matrix> variation;  ///< (rows, 1)
-  std::shared_ptr<const Matrix> errors;     ///< (rows, weights)
-  Vector rest;                              ///< (rows) Variances.
+  /// (rows, weights) Null where it is only the design of their basis, which is quick to make again.
+  std::shared_ptr<const Matrix> errors;
+  Vector rest;  ///< (rows) Variances.
 };
 
 /// Sets rows.inherited, unless the belief is null.
 void attach(Rows& rows, std::shared_ptr<const Inherited> belief);
+
+/// (rows, weights) The rows' errors under their belief, for weights of variance 1.
+Matrix inherited_errors(const Rows& rows);
 
 /// The standardised output has `factor` times the belief's errors, and a normal multiple of its
 /// variation: `factor`, give or take `spread` times that.

@@ -50,7 +50,7 @@ RowTable::RowTable(const Rows& rows, InputMap map, const FactorLayout& layout, b
                        at_.values.col(k), layout.first(k), derivatives_);
   }
   place_summands();
-  if (!for_gradient && !map_.mixes() && rows.size() >= 6 * rows.x.rows()) {
+  if (!for_gradient && !map_.mixes() && rows.size() >= 11 * rows.x.rows()) {
     of_points_ = dense::stacked(derivatives_[0], derivatives_[1]);
     for (Index k = 0; k < layout.inputs() && !direct_; ++k)
       of_points_.bottomRows(rows.x.rows())

@@ -158,6 +158,26 @@ inline double dot(const double* a, const double* b, Size count) {
   return sum(sums[0] + sums[1]);
 }
 
+// A long column is read from end to end, with a few others, so that memory keeps up.
+inline void weigh_columns(double* to, const double* m, Size rows, Size stride,
+                          const double* weights, Size columns) {
+  constexpr Size vectors = 4;
+  const Size together = rows > 512 ? 8 : columns + 1;
+  for (Size first = 0; first == 0 || first < columns; first += together) {
+    for (Size row = 0; row < rows; row += vectors * lanes) {
+      const Size left = rows - row;
+      Vec sums[vectors] = {};
+      for (Size v = 0; v < vectors && first > 0; ++v)
+        sums[v] = load(to + row + v * lanes, left - v * lanes);
+      for (Size j = first; j < least(first + together, columns); ++j) {
+        for (Size v = 0; v < vectors; ++v)
+          sums[v] += weights[j] * load(m + row + v * lanes + j * stride, left - v * lanes);
+      }
+      for (Size v = 0; v < vectors; ++v) store(to + row + v * lanes, sums[v], left - v * lanes);
+    }
+  }
+}
+
 inline void add_entrywise(double* to, const double* a, const double* b, Size count) {
   for (Size k = 0; k < count; k += lanes)
     store(to + k, load(to + k, count - k) + load(a + k, count - k) * load(b + k, count - k),

@@ -95,6 +95,9 @@ struct Kernels {
   bool (*cholesky)(Target a);
   /// to += scale from
   void (*add_scaled)(double* to, double scale, const double* from, Size count);
+  /// to = m weights, where m has `rows` rows and its columns are `stride` apart.
+  void (*weigh_columns)(double* to, const double* m, Size rows, Size stride, const double* weights,
+                        Size columns);
   /// to += a b, entry by entry
   void (*add_entrywise)(double* to, const double* a, const double* b, Size count);
   double (*dot)(const double* a, const double* b, Size count);

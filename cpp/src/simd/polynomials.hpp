@@ -5,17 +5,30 @@
 
 namespace bayeschaos::simd::BAYESCHAOS_ISA {
 
+// Several vectors at once, since each degree waits on the one before.
 inline void recur(const double* t, const double* a, const double* b, const double* inverse_b,
                   Target out) {
-  for (Size row = 0; row < out.rows; row += lanes) {
-    const Vec point = load(t + row, out.rows - row);
-    Vec before{};
-    Vec current = splat(1);
+  constexpr Size vectors = 4;
+  for (Size row = 0; row < out.rows; row += vectors * lanes) {
+    const Size left = out.rows - row;
+    Vec point[vectors];
+    Vec before[vectors] = {};
+    Vec current[vectors];
+    for (Size v = 0; v < vectors; ++v) {
+      point[v] = load(t + row + v * lanes, left - v * lanes);
+      current[v] = splat(1);
+    }
     for (Size n = 0; n < out.columns; ++n) {
-      const Vec next = ((point - a[n]) * current - before) * inverse_b[n];
-      store(out.data + row + n * out.stride, next, out.rows - row);
-      before = b[n] * current;
-      current = next;
+      const double centre = a[n];
+      const double link = b[n];
+      const double norm = inverse_b[n];
+#pragma GCC unroll 4
+      for (Size v = 0; v < vectors; ++v) {
+        const Vec next = ((point[v] - centre) * current[v] - before[v]) * norm;
+        store(out.data + row + v * lanes + n * out.stride, next, left - v * lanes);
+        before[v] = link * current[v];
+        current[v] = next;
+      }
     }
   }
 }

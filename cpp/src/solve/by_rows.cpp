@@ -46,17 +46,25 @@ class ByRows final : public Solution {
 
   PointMoments predict(const Vector& mix, const Rows& points, FeatureCache& cache) const override {
     const System::Prior prior = system_->at(mix, points, cache);
-    Matrix cross = dense::product(prior.design, finite_.transpose());
+    Matrix cross;
+    if (finite_.cols() > 0) cross = dense::product(prior.design, finite_.transpose());
     Vector variances = dense::row_squares(prior.design);
     for (const System::Exact& part : system_->exact) {
       const double loading = part.by_output.dot(mix);
       if (loading == 0) continue;
-      const Covariance::Prediction own = part.covariance->with(points);
+      Covariance::Prediction own = part.covariance->with(points);
+      variances += loading * loading * own.variances;
+      if (cross.size() == 0 && own.cross.cols() == kernel_.size() &&
+          (loading * part.by_row.array() == 1).all()) {
+        cross = std::move(own.cross);
+        continue;
+      }
+      if (cross.size() == 0) cross.setZero(points.size(), kernel_.size());
       for (Index j = 0; j < own.cross.cols(); ++j)
         dense::add_scaled(cross.col(part.first_row + j), loading * part.by_row[j],
                           own.cross.col(j));
-      variances += loading * loading * own.variances;
     }
+    if (cross.size() == 0) cross.setZero(points.size(), kernel_.size());
     Matrix mean = dense::product(cross, kernel_.weights()).colwise() + prior.mean;
     const Vector left = (variances - kernel_.explained(std::move(cross))).cwiseMax(0);
     return {std::move(mean), (left + floor_ * variances).array() + prior.rest};

@@ -115,13 +115,13 @@ void System::list(Listing listing, bool covered) {
 }
 
 Matrix System::design(const Execution& execution) const {
+  // The first piece is often nearly all of it, and is then not copied.
+  const bool leads =
+      !pieces.empty() && 2 * pieces[0].size() > weights && pieces[0].rows->size() == chain.size();
+  Matrix out = leads ? pieces[0].design(execution) : dense::fresh(chain.size(), weights);
+  out.conservativeResize(Eigen::NoChange, weights);
   for (const Piece& piece : pieces) {
-    if (piece.size() == weights && weights > 0 && piece.rows->size() == chain.size())
-      return piece.design(execution);
-  }
-  Matrix out = dense::fresh(chain.size(), weights);
-  for (const Piece& piece : pieces) {
-    if (piece.size() == 0) continue;
+    if (piece.size() == 0 || (leads && piece.first == 0)) continue;
     auto block = out.middleCols(piece.first, piece.size());
     if (piece.rows->size() < out.rows()) block.setZero();
     block.middleRows(piece.first_row, piece.rows->size()) = piece.design(execution);

@@ -52,9 +52,7 @@ bool misses_a_run(const Group& group) {
   const Index runs = group.data->sites.size();
   const double unit = group.state.scale.unit[0];
   const Eigen::ArrayXd variances =
-      (dense::row_squares(at.errors->topRows(runs) * at.belief->errors.std.asDiagonal()) +
-       at.rest.head(runs))
-              .array() /
+      (dense::row_squares(inherited_errors(group.data->rows)) + at.rest).head(runs).array() /
           (unit * unit) +
       group.seen.known_variance.head(runs).array() + 1e-12;
   const Eigen::ArrayXd misses =

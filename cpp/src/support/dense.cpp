@@ -55,14 +55,12 @@ double lower_dot(const Matrix& a, const Matrix& b) {
 
 Matrix product(View a, View b) {
   Matrix c = fresh(a.rows, b.columns);
-  c.setZero();
   const simd::Strided& left = a.strided;
   const simd::Strided& right = b.strided;
   // For one row or column, a tile of sums would be nearly empty.
-  if (b.columns == 1 && left.row_stride == 1 && a.rows >= 32) {
-    for (Index k = 0; k < a.columns; ++k)
-      simd::kernels().add_scaled(c.data(), right.data[k * right.row_stride],
-                                 left.data + k * left.column_stride, a.rows);
+  if (b.columns == 1 && left.row_stride == 1 && right.row_stride == 1 && a.rows >= 32) {
+    simd::kernels().weigh_columns(c.data(), left.data, a.rows, left.column_stride, right.data,
+                                  a.columns);
     return c;
   }
   if (a.rows == 1 && right.row_stride == 1 && b.rows >= 32) {
@@ -72,6 +70,7 @@ Matrix product(View a, View b) {
       c(0, j) = simd::kernels().dot(row.data(), right.data + j * right.column_stride, b.rows);
     return c;
   }
+  c.setZero();
   simd::kernels().add_product(target(c), 1, a.strided, b.strided, a.columns, false);
   return c;
 }

@@ -86,7 +86,7 @@ def _heavy_tails(inputs: Inputs) -> Iterator[str]:
     if heavy := [name for name, law in inputs.items() if law._core.heavy_tailed]:
         yield (
             f"The law of {listed(heavy)} has a heavy tail. If the output grows faster there than "
-            "the runs show, its variance is higher than shown; quantiles are safer."
+            "the runs show, its variance is higher than shown. Rely on the quantiles."
         )
 
 

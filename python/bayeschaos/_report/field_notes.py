@@ -44,7 +44,10 @@ def field_notes(
     too_short = [rows[row] for row in diagnostics.too_short]
     if timings := diagnostics.timings:
         how = _ALIGNMENTS[timings] if timings < 3 else "a shift and changes of pace"
-        yield f"The curves have features that move, so they are aligned by {how}."
+        yield (
+            f"The curves have features that move, so they are aligned by {how}. For a peak or a "
+            "crossing time, derive it from the whole curve, and do not read it off the mean."
+        )
     if check.gaps:
         yield (
             f"{check.gaps} of {check.cells} cells {'is a gap' if check.gaps == 1 else 'are gaps'}. "
@@ -62,4 +65,7 @@ def field_notes(
     )
     for bound, given, side in ends:
         if np.isfinite(bound) and bound != given:
-            yield f"The runs level off at {bound:.10g}, so nothing is reported {side} that."
+            yield (
+                f"The runs level off at {bound:.10g}, so nothing is reported {side} that. If the "
+                "output can go further, do a run where it does."
+            )

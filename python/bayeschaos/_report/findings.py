@@ -1,16 +1,15 @@
 """What a posterior says about each output, as plain data for the summary and for JSON."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
-from statistics import NormalDist
 
 import numpy as np
 
 from bayeschaos import _core
 from bayeschaos._arrays import Array
-from bayeschaos._names import listed
+from bayeschaos._report import fit_notes
 from bayeschaos._report.crashes import crash_lines
 from bayeschaos._report.design_notes import design_notes, sample_notes
 from bayeschaos._report.field_notes import FieldCheck, field_check, field_notes
@@ -132,7 +131,7 @@ def findings(
     left_out = posterior.leave_one_out()
     residuals, variances = left_out.residuals.reshape(y.shape), left_out.variances.reshape(y.shape)
     about_design = design_notes(inputs, posterior._core.x[~np.isnan(y).all(axis=1)])
-    about_observations = [*_observation_notes(posterior), *sample_notes(inputs)]
+    about_observations = [*fit_notes.observation_notes(posterior), *sample_notes(inputs)]
     reports = {k: posterior.diagnostics(k) for k in places}
     fields = _field_checks(posterior, reports, y, LeaveOneOut(residuals, variances))
     with_noise = _stds_with_noise(posterior, [k for k in places if not reports[k].random], noise)
@@ -151,12 +150,12 @@ def findings(
         relative = float(check.rms / spread) if spread else math.nan
         failed = [rows[row] for row in diagnostics.failed]
         runs = len(y) - len(failed) if field else len(used)
-        cheaper = _help(posterior.cheaper(k))
+        cheaper = posterior.cheaper(k)
         gradient_error = gradient_errors[k] if diagnostics.gradients else None
-        notes = [*_run_notes(diagnostics, failed, runs), *about_observations]
+        notes = [*fit_notes.run_notes(diagnostics, failed, runs), *about_observations]
         notes += field_notes(diagnostics, declared, field, rows) if field else ()
         notes += shape_notes(diagnostics, declared, math.isinf(variance[k].value))
-        notes += _fusion_notes(cheaper, gradient_error)
+        notes += fit_notes.fusion_notes(cheaper, gradient_error)
         if not (used or field) and mean[k].std > 0.1 * std[k].value:
             notes.append(
                 "The observations leave the output largely open, so the prior decides it. "
@@ -166,16 +165,19 @@ def findings(
         if not (cheaper or diagnostics.gradients or diagnostics.observations):
             notes += about_design
         if diagnostics.doubted:
-            notes.append(_doubt_note([rows[row] for row in diagnostics.doubted]))
+            notes.append(fit_notes.doubt_note([rows[row] for row in diagnostics.doubted]))
         elif field:
-            notes += _trust_notes(diagnostics, field.relative_error, field.coverage, runs)
+            notes += fit_notes.trust_notes(diagnostics, field.relative_error, field.coverage, runs)
         elif not diagnostics.constant:
-            if not diagnostics.breaks:
+            # A fit that is nearly exact has followed whatever bends there are.
+            if not diagnostics.breaks and relative > 1e-4:
                 squares = residuals[:, k] ** 2 / np.maximum(variances[:, k], 1e-300)
-                notes += _rough_notes(posterior, diagnostics.rough, squares)
-            notes += _trust_notes(diagnostics, relative, float(check.coverage()), len(used))
+                notes += fit_notes.rough_notes(posterior, diagnostics.rough, squares)
+            notes += fit_notes.trust_notes(
+                diagnostics, relative, float(check.coverage()), len(used)
+            )
             if not diagnostics.random:  # whose scatter may have a long tail
-                notes += _surprises(check, spread, [rows[row] for row in used])
+                notes += fit_notes.surprise_notes(check, spread, [rows[row] for row in used])
         outputs.append(
             Output(
                 name=posterior.outputs[k],
@@ -191,7 +193,7 @@ def findings(
                 scatter=scatter[k] if diagnostics.random else None,
                 std_with_noise=with_noise.get(k),
                 gradient_error=gradient_error,
-                cheaper=cheaper,
+                cheaper=_help(cheaper),
                 influence=influences[k],
                 error=float(check.rms),
                 relative_error=relative,
@@ -314,130 +316,15 @@ def _help(check: CheaperCheck | None) -> Help | None:
     return Help(scale, check.discrepancy, check.error, check.error_alone, check.contradicted)
 
 
-def _fusion_notes(cheaper: Help | None, gradient_error: Quantity | None) -> Iterator[str]:
-    if cheaper and cheaper.contradicted and cheaper.scale.std > 0:
-        yield (
-            "The runs contradict the cheaper model: they do not rise and fall with it. Check that "
-            "it is of the same output and inputs. The intervals allow for this."
-        )
-    elif cheaper and cheaper.contradicted:
-        yield (
-            "The runs contradict the prior model, whose scale was fixed, so the answer may be "
-            "wrong. Give it as a plain prior, to learn its scale and its discrepancy."
-        )
-    if gradient_error and gradient_error.low > 0.5:
-        yield (
-            "The gradients as given agree poorly with the runs. Check their signs, their units and "
-            "the order of their columns."
-        )
-
-
-def _observation_notes(posterior: Posterior) -> Iterator[str]:
-    surprises = _core.observation_surprises(posterior._core, posterior._layout.threads)
-    if far := np.flatnonzero(abs(surprises) > 4.5).tolist():
-        yield (
-            f"Far from what all else says: observation {listed(far, 20)}, counted from 0. Check "
-            "the value and its std. If the simulator itself is off, make its fit the prior."
-        )
-
-
-def _rows(numbers: Sequence[int]) -> str:
-    return ("row " if len(numbers) == 1 else "rows ") + listed(numbers, 20)
-
-
-def _run_notes(diagnostics: Diagnostics, failed: list[int], runs: int) -> Iterator[str]:
-    if failed:
-        yield _failure_note(failed)
-    if diagnostics.repeats_disagree and diagnostics.random:
-        yield (
-            "Repeated runs disagree, so the simulator is taken to be random, and its scatter is "
-            "part of every statistic. If it is only an error of the runs, fit with noise='learn'."
-        )
-    elif diagnostics.repeats_disagree:
-        yield "Repeated runs disagree, so the simulator is noisy, and its noise was learned."
-    elif diagnostics.distinct_runs < runs:
-        yield f"Some runs are repeats: there are {diagnostics.distinct_runs} distinct ones."
-    if diagnostics.scale != "y":
-        yield f"The runs are best fitted as {diagnostics.scale}. All results are of y itself."
-    if diagnostics.directions:
-        sums = "one weighted sum" if diagnostics.directions == 1 else "two weighted sums"
-        yield f"The output varies along {sums} of the inputs, and the fit makes use of that."
-    if diagnostics.limited:
-        yield (
-            "The output levels off in the tails, and is taken to stay about level past the runs. "
-            "If extreme inputs matter, do a run further out."
-        )
-    if diagnostics.constant:
-        yield "Every run gave the same value. Check that the inputs reach the simulator."
-
-
 def bad_run_notes(posterior: Posterior, rows: Sequence[int]) -> list[str]:
     """For a fit whose own summary is not shown."""
     checks = [posterior.diagnostics(k) for k in _places(posterior, 1000)]
     failed = sorted({rows[row] for check in checks for row in check.failed})
     doubted = sorted({rows[row] for check in checks for row in check.doubted})
-    notes = [_failure_note(failed)] if failed else []
+    notes = [fit_notes.failure_note(failed)] if failed else []
     if doubted:
-        notes.append(f"Far from what the other runs predict, and set aside: {_rows(doubted)}.")
+        notes.append(
+            "Far from what the other runs predict, and set aside: "
+            f"{fit_notes.named_rows(doubted)}. Look for a mistyped value or a run that diverged."
+        )
     return notes
-
-
-def _failure_note(rows: Sequence[int]) -> str:
-    return (
-        f"Failed and left out: {_rows(rows)}. If runs fail in one region of the inputs, "
-        "the answer there is an extrapolation, so find out why they failed."
-    )
-
-
-def _doubt_note(rows: Sequence[int]) -> str:
-    return (
-        f"Far from what the other runs predict: {_rows(rows)}. The intervals are wide, to hold "
-        "both a run that diverged or was mistyped, and a real spike. If it is wrong, mark it as "
-        "failed; if not, add runs next to it."
-    )
-
-
-def _rough_notes(posterior: Posterior, names: Sequence[str], squares: Array) -> Iterator[str]:
-    if not names:
-        return
-    place = ""
-    if len(names) == 1:
-        # The median of where the squared errors lie, in units of their variances.
-        column = posterior._core.x[:, posterior.inputs.names.index(names[0])]
-        order = np.argsort(column)
-        sums = np.nancumsum(squares[order])
-        place = f", perhaps near {column[order][np.searchsorted(sums, sums[-1] / 2)]:.3g}"
-    yield (
-        f"The output seems to have a kink, a steep step or a peak in {listed(names)}{place}. "
-        "The intervals allow for it overall, but are too narrow right next to it. Do runs there if "
-        "that place matters."
-    )
-
-
-def _trust_notes(
-    diagnostics: Diagnostics, relative_error: float, coverage: float, runs: int
-) -> Iterator[str]:
-    if relative_error > 0.5 and not diagnostics.random:
-        advice = "More runs would help, unless this is noise."
-        advice += " Check the gradients' signs and units too." if diagnostics.gradients else ""
-        yield f"The fit predicts single runs poorly. {advice}"
-    if runs and not diagnostics.random and coverage < 0.95 - 3 * math.sqrt(0.95 * 0.05 / runs):
-        yield (
-            "Too few runs are inside their intervals, so all the intervals may be too narrow. "
-            "Do more runs before you rely on them."
-        )
-    if not diagnostics.converged:
-        yield (
-            f"The sampler's chains disagree (R-hat {diagnostics.r_hat:.2f}), so the intervals are "
-            "rough. Compare the result with another seed."
-        )
-
-
-def _surprises(check: LeaveOneOut, spread: float, rows: Sequence[int]) -> Iterator[str]:
-    limit = -NormalDist().inv_cdf(1e-4 / max(len(rows), 1))
-    reach = np.maximum(limit * np.sqrt(check.variances), 1e-3 * spread)
-    if far := np.array(rows)[abs(check.residuals) > reach].tolist():
-        yield (
-            f"Far from what the other runs predict: {_rows(far)}. Look for a mistyped value, "
-            "a run that diverged, or a jump in the output."
-        )

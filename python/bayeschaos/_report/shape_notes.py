@@ -24,7 +24,8 @@ def shape_notes(diagnostics: Diagnostics, declared: Output, infinite: bool) -> I
     if declared.period:
         yield (
             f"The output has a period of {declared.period:g}. Its mean is the circular mean, and "
-            "its spread is taken about that."
+            "its spread is taken about that. For the chance of an arc, give probability both of "
+            "its ends."
         )
     yield from map(_break_note, diagnostics.breaks)
     if infinite:
@@ -44,6 +45,6 @@ def _break_note(found: Break) -> str:
         point = ", ".join(f"{name} = {value:.3g}" for name, value in found.point.items())
         place = f"along a boundary that passes near {point}"
     return (
-        f"The output {verb} a jump or a kink {place}, and each side is fitted on its own. Runs "
-        "next to that boundary would place it better."
+        f"The output {verb} a jump or a kink {place}, and each side is fitted on its own. To "
+        "place that boundary better, do runs next to it."
     )

@@ -35,7 +35,7 @@ install: .venv/installed
 # Without build isolation, so that only what changed is compiled again.
 .venv/installed: .venv/tools $(SOURCES)
 	@echo "Compiling bayeschaos; the first time takes a few minutes."
-	CMAKE_BUILD_PARALLEL_LEVEL=$(JOBS) "$(BIN)/python" -m pip install --quiet --no-build-isolation \
+	CMAKE_BUILD_PARALLEL_LEVEL=$(JOBS) "$(BIN)/python" -m pip install --quiet --no-compile --no-build-isolation \
 		--config-settings=build-dir=build/python .
 	touch $@
 

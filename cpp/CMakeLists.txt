@@ -20,14 +20,15 @@ else()
 endif()
 add_library(bayeschaos::bayeschaos ALIAS bayeschaos)
 
-# Most of the compiler's time goes into Eigen's templates, which the files of one folder share. So
-# each folder is compiled as one unit, and its files' private names must differ.
+# Most of the compiler's time goes into Eigen's templates, which files share. So the folders in each
+# of these groups are compiled as one unit, and their files' private names must differ.
 set_target_properties(bayeschaos PROPERTIES UNITY_BUILD ${BAYESCHAOS_UNITY} UNITY_BUILD_MODE GROUP)
-foreach(source ${sources})
-  cmake_path(GET source PARENT_PATH folder)
-  cmake_path(GET folder FILENAME folder)
-  string(REGEX REPLACE "^(parts|noise|transforms)$" "kernels" folder ${folder})  # These are small.
-  set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${folder})
+foreach(group decisions statistics posterior-storage infer-fields kernels-parts-noise-transforms-mixing
+              solve-rows-quadrature basis-laws-support-simd)
+  string(REPLACE "-" "|" folders ${group})
+  set(members ${sources})
+  list(FILTER members INCLUDE REGEX "/src/(${folders})/[^/]*$")
+  set_source_files_properties(${members} PROPERTIES UNITY_GROUP ${group})
 endforeach()
 
 target_precompile_headers(bayeschaos PRIVATE <Eigen/Core> <functional> <map> <memory> <mutex> <optional> <random> <sstream>)
@@ -37,6 +38,8 @@ target_link_libraries(bayeschaos PUBLIC Eigen3::Eigen PRIVATE Threads::Threads)
 target_compile_features(bayeschaos PUBLIC cxx_std_17)
 # The inner loops are in the vector kernels below, and -O3 would only take longer to compile the rest.
 target_compile_options(bayeschaos PRIVATE $<$<CONFIG:Release>:-O2>)
+# GCC would spend a tenth of its time collecting garbage, and free little.
+target_compile_options(bayeschaos PRIVATE $<$<AND:$<CONFIG:Release>,$<CXX_COMPILER_ID:GNU>>:--param=ggc-min-heapsize=786432>)
 # A program built with other vector flags must allocate and free Eigen's arrays in the same way.
 target_compile_definitions(bayeschaos PUBLIC EIGEN_MAX_ALIGN_BYTES=64)
 

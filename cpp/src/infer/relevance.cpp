@@ -26,7 +26,7 @@ constexpr double least_misfit = 1e-12;
 
 double variance_at(Index step) { return std::pow(0.1, static_cast<double>(step)); }
 
-struct Choice {
+struct ChosenTerms {
   std::vector<Index> terms{0};
   std::vector<double> variances{constant_variance};
   double misfit = 1;
@@ -64,7 +64,7 @@ class Machine {
     return static_cast<double>(terms * (design_.size() * terms + 3000 * design_.cols()));
   }
 
-  Parts parts(const Choice& choice) const {
+  Parts parts(const ChosenTerms& choice) const {
     IndexSet kept(basis_.inputs().size());
     for (Index k = 1; k <= choice.size(); ++k) kept.push_back(basis_.terms()[choice.terms[k]]);
     Parts parts;
@@ -78,7 +78,7 @@ class Machine {
   }
 
   // Gram-Schmidt, twice over, on the weighted columns above the prior's precisions.
-  Solved solve(const Choice& choice) const {
+  Solved solve(const ChosenTerms& choice) const {
     const auto variances = Eigen::ArrayXd::Map(choice.variances.data(), choice.size() + 1);
     const Vector shares =
         learns_noise_ ? Vector(sites_.repeats.cwiseInverse()) : Vector::Ones(sites_.size());
@@ -106,7 +106,7 @@ class Machine {
 
   // (terms, variance_steps) What adding each would do to the log posterior, apart from term_odds.
   // The two sums are Tipping and Faul's sparsity and quality.
-  Eigen::ArrayXXd gains(const Choice& choice) const {
+  Eigen::ArrayXXd gains(const ChosenTerms& choice) const {
     const Solved solved = solve(choice);
     const Matrix rows = design_.transpose() * solved.weights.asDiagonal();
     const Eigen::ArrayXd sparsity =
@@ -124,9 +124,9 @@ class Machine {
 
   // Each term of an exactly sparse function gains little until the rest are in, so a sampler would
   // never start. The greedy path goes past that, and its most probable point is kept.
-  Choice greedy(const Execution& execution) const {
-    Choice choice;
-    Choice best;
+  ChosenTerms greedy(const Execution& execution) const {
+    ChosenTerms choice;
+    ChosenTerms best;
     double prior = 0;
     double best_score = -solve(choice).energy;
     while (choice.size() < std::min(most_terms(), 2 * sites_.size() / 3) &&
@@ -138,7 +138,7 @@ class Machine {
       choice.variances.push_back(variance_at(1));
       prior += std::log(term_odds * static_cast<double>(choice.size())) + log_prior_[term];
       double energy = solve(choice).energy;
-      for (Choice lower = choice; (lower.misfit *= 0.7) > 0.7 * least_misfit;) {
+      for (ChosenTerms lower = choice; (lower.misfit *= 0.7) > 0.7 * least_misfit;) {
         const double trial = solve(lower).energy;
         if (trial >= energy) break;
         energy = trial;
@@ -152,7 +152,7 @@ class Machine {
 
   // There are most_terms() places, each empty or holding a term. This redraws as many, at random,
   // each from its exact conditional law, and then moves the misfit by Metropolis' rule.
-  void sweep(Choice& choice, Random& random) const {
+  void sweep(ChosenTerms& choice, Random& random) const {
     Eigen::ArrayXXd odds;  // For the choice as it stands; empty if not known.
     double top = 0;
     for (Index turn = 0; turn < most_terms(); ++turn) {
@@ -180,7 +180,7 @@ class Machine {
     }
     double energy = solve(choice).energy;
     for (const double step : {2.0, 0.5, 0.5, 0.1}) {
-      Choice trial = choice;
+      ChosenTerms trial = choice;
       trial.misfit *= std::exp(step * random.normal());
       if (trial.misfit < least_misfit / 2 || trial.misfit > 2) continue;
       const double proposed = solve(trial).energy;
@@ -204,17 +204,17 @@ GroupState learn_relevance(const Training& training, Index count, const Learner&
   const std::optional<Basis>& basis = training.subject.problem.basis;
   if (!basis) throw std::invalid_argument("the sparse prior needs a basis");
   const Machine machine(*basis, training);
-  const Choice start = machine.greedy(learner.execution);
+  const ChosenTerms start = machine.greedy(learner.execution);
   constexpr Index chains = 2;
   const Index length =
       std::clamp<Index>(static_cast<Index>(1e11 / machine.cost(start.size() + 1)), 24, 120);
   const Index warmup = length / 3;
-  std::vector<Choice> kept(chains * length);
+  std::vector<ChosenTerms> kept(chains * length);
   Matrix trace(length, chains);
   std::atomic<Index> finished{0};
   parallel_for(chains, learner.execution, [&](Index chain) {
     Random random(learner.seed, Stream::chain, chain);
-    Choice choice = start;
+    ChosenTerms choice = start;
     for (Index k = -warmup; k < length; ++k) {
       learner.execution.check();
       machine.sweep(choice, random);

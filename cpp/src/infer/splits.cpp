@@ -111,9 +111,9 @@ Matrix keys_of(const Matrix& t, const Vector& y) {
   return keys;
 }
 
-class Screen {
+class SplitScreen {
  public:
-  Screen(const Matrix& t, const Vector& y)
+  SplitScreen(const Matrix& t, const Vector& y)
       : y_(y), covariance_(plain_covariance(t, t)), design_(loose_form(t.cols()).design(t)) {
     for (const double noise : noises) {
       whole_ = std::min(whole_,
@@ -190,7 +190,7 @@ Vector plane_through(const Matrix& t, const Vector& y) {
 
 std::vector<Split> likely_splits(const Matrix& t, const Vector& y) {
   if (y.size() < 4 * least_regime_runs) return {};
-  const Screen screen(t, y);
+  const SplitScreen screen(t, y);
   const Matrix keys = keys_of(t, y);
   std::vector<Split> starts;
   for (const auto& key : keys.colwise()) starts.push_back(screen.along(key));

@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.21)
-project(bayeschaos VERSION 0.1.0 LANGUAGES CXX)
+project(bayeschaos VERSION 0.2.0 LANGUAGES CXX)
 
 option(BAYESCHAOS_PYTHON "Build the Python extension, which takes NLopt from its wheel" OFF)
 option(BAYESCHAOS_TESTS "Build the C++ tests (needs GoogleTest)" OFF)

@@ -39,7 +39,7 @@ class Fit:
 
     @property
     def positions(self) -> Array:
-        """Of its curve, or (positions, dimensions) of its field in space."""
+        """The times or places of its curve's values. A field has a row for each place."""
         own = self._layout.only_series().positions
         if own.shape[1] == 0:
             return np.arange(len(own), dtype=float)

@@ -2,7 +2,11 @@
 
 import sys
 import time
-from typing import Any, Self
+from collections.abc import Callable, Sequence
+from typing import Any, Self, TypeVar
+
+T = TypeVar("T")
+R = TypeVar("R")
 
 
 class Bar:
@@ -33,3 +37,12 @@ class Bar:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+
+def each_with_bar(label: str, work: Callable[[T], R], items: Sequence[T]) -> list[R]:
+    results = []
+    with Bar(label) as bar:
+        for item in items:
+            results.append(work(item))
+            bar(len(results) / len(items))
+    return results

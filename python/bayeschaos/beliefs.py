@@ -72,14 +72,17 @@ class Smoothness:
 
 
 class SquaredExponential(Smoothness):
-    """For an output with derivatives of every order."""
+    """A prior for a very smooth output, which has derivatives of every order."""
 
     def __init__(self) -> None:
         super().__init__(0, None)
 
 
 class Matern(Smoothness):
-    """For an output with nu - 1/2 derivatives, where nu is 0.5, 1.5 or 2.5. See Periodic."""
+    """A prior for an output that is less smooth: it has nu - 1/2 derivatives.
+
+    nu is 0.5, 1.5 or 2.5. For `periods`, see Periodic.
+    """
 
     def __init__(self, nu: float = 2.5, periods: Mapping[str, float | None] | None = None) -> None:
         if number(nu, "nu") not in (0.5, 1.5, 2.5):

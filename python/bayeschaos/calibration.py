@@ -43,7 +43,7 @@ class Calibration:
 
     @property
     def x(self) -> Estimate:
-        """(inputs) With several modes, look at the samples instead."""
+        """Each input's estimate. If there are several separate answers, look at `samples`."""
         names = self._layout.inputs.names
         return Estimate._shaped(_core.Estimate(self._samples), (len(names),), (names,))
 
@@ -63,7 +63,10 @@ class Calibration:
         return self.r_hat <= _R_HAT_LIMIT
 
     def credibility(self, x: Any) -> Any:
-        """The probability of the smallest region that holds x, by distances to nearby samples."""
+        """The probability of the smallest region of likely inputs that holds x.
+
+        Above 0.95, the measurements speak against x.
+        """
         from scipy.spatial import KDTree  # slow to import
 
         points, shape = self._layout.inputs._points(x)

@@ -29,7 +29,10 @@ class Curves:
         self.values: Array = frozen(self.at(self.positions))
 
     def at(self, positions: Any) -> Array:
-        """(runs, positions) By cubic pieces; NaN in a gap, and outside a run's own positions."""
+        """Each run's values at these positions, by cubic interpolation, with a row for each run.
+
+        They are NaN in a gap, and outside a run's own positions.
+        """
         wanted = flat(positions, "positions")
         return np.array([_resampled(*run, wanted) for run in self._runs])
 

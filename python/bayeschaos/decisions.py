@@ -63,7 +63,7 @@ class Decisions(Distribution):
         candidates: Any = None,
         seed: int = 0,
     ) -> tuple[Array, NDArray[np.intp]]:
-        """The same, and the level of fidelity to run each at: 0 for the cheapest.
+        """The runs to do next, and which simulator to use for each, where 0 is the cheapest.
 
         costs: of one run at each level, cheapest first. Pending runs are of the costliest.
         """

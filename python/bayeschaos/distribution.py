@@ -11,6 +11,7 @@ from bayeschaos import _core
 from bayeschaos._arrays import Array, floats, frozen, number, seed_of, whole
 from bayeschaos._fit import Fit
 from bayeschaos._labels import check_alignment
+from bayeschaos._progress import each_with_bar
 from bayeschaos.estimate import Estimate
 from bayeschaos.functions import Draw, Draws
 from bayeschaos.laws import Categorical
@@ -54,11 +55,14 @@ class Distribution(Fit):
     ) -> Estimate:
         """The posterior of `function(draw)`, such as `lambda f: np.median(f.sample())`."""
         drawn = self.draw(whole(draws, "draws", 2), seed)
-        values = floats([function(draw) for draw in drawn], "the statistic's results")
+        values = floats(each_with_bar("Draws", function, drawn), "the statistic's results")
         return Estimate._shaped(_core.Estimate(values.reshape(len(values), -1)), values.shape[1:])
 
     def quantile(self, probability: ArrayLike) -> Estimate:
-        """For one or more probabilities from 1e-12 to 1 - 1e-12."""
+        """The value that the output stays below with this probability.
+
+        Give one probability or several, each from 1e-12 to 1 - 1e-12.
+        """
         levels = floats(probability, "probability")
         return self._at(
             _core.quantile(self._core, levels.ravel(), self._layout.threads), levels.shape
@@ -67,7 +71,7 @@ class Distribution(Fit):
     def probability(
         self, *, above: ArrayLike | None = None, below: ArrayLike | None = None
     ) -> Estimate:
-        """That the output is greater than `above`, at most `below`, or both.
+        """The chance that the output is greater than `above`, at most `below`, or both.
 
         For an angle, both together are an arc, which may pass the end of the period.
         """
@@ -90,21 +94,24 @@ class Distribution(Fit):
         return Estimate._shaped(_core.crash_probability(self._core), ())
 
     def cdf(self, values: ArrayLike | None = None) -> Curve:
-        """The distribution function; by default over the range of the output."""
+        """The chance that the output is at most each value; by default over its whole range."""
         x = self._output_values(values)
         return self._curve(self.probability(below=x)._core, x)
 
     def density(self, values: ArrayLike | None = None, bandwidth: float | None = None) -> Curve:
-        """Smoothed within `bandwidth`, by default a fifth of the standard deviation."""
+        """How likely each value of the output is.
+
+        It is smoothed within `bandwidth`, which by default is a fifth of the standard deviation.
+        """
         x, reach = self._output_values(values), number(bandwidth or 0, "bandwidth")
         return self._curve(_core.density(self._core, x.ravel(), reach, self._layout.threads), x)
 
     def skewness(self) -> Estimate:
-        """0 for a symmetric output, and positive if its upper tail is the longer one."""
+        """How lopsided the output's law is. It is positive if the upper tail is the longer one."""
         return self._at(_core.skewness(self._core, self._layout.threads), ())
 
     def kurtosis(self) -> Estimate:
-        """3 for a normal output."""
+        """How heavy the output's tails are. It is 3 for a normal law."""
         return self._at(_core.kurtosis(self._core, self._layout.threads), ())
 
     def main_effect(self, name: str | int, values: ArrayLike | None = None) -> Curve:

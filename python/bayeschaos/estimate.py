@@ -21,7 +21,7 @@ def _place(name: str, names: Sequence[str]) -> int | slice:
 
 
 class Estimate(Tabular):
-    """A posterior: `.value`, `.std` and `.interval()`, each shaped like the quantity.
+    """A figure with its uncertainty: `.value`, `.std` and `.interval()`, each of the same shape.
 
     Index it like an array, or by the name of an input, an output or a curve.
     """
@@ -97,6 +97,8 @@ class Estimate(Tabular):
         return Estimate(self._core, np.asarray(self._places[tuple(parts)]), names)
 
     def __repr__(self) -> str:
+        if not self.shape:
+            return f"Estimate(value={self.value:.7g}, std={self.std:.2g})"
         with np.printoptions(precision=5, threshold=20):
             return f"Estimate(value={np.array(self.value)}, std={np.array(self.std)})"
 

@@ -8,6 +8,7 @@ import numpy as np
 from bayeschaos import _core
 from bayeschaos._arrays import Array
 from bayeschaos._layout import Layout
+from bayeschaos._progress import each_with_bar
 from bayeschaos.inputs import Inputs
 from bayeschaos.terms import Terms
 
@@ -101,11 +102,11 @@ class Draws(Sequence[Draw]):
         self._functions = tuple(functions)
 
     def __call__(self, x: Any) -> Array:
-        return np.array([function(x) for function in self._functions])
+        return np.array(each_with_bar("Draws", lambda draw: draw(x), self._functions))
 
     def gradient(self, x: Any) -> Array:
         """Each draw's gradient at x, with the draws on the first axis."""
-        return np.array([function.gradient(x) for function in self._functions])
+        return np.array(each_with_bar("Draws", lambda draw: draw.gradient(x), self._functions))
 
     @overload
     def __getitem__(self, index: int) -> Draw: ...

@@ -135,7 +135,7 @@ class Inputs(Mapping[str, Law]):
 
     @property
     def units(self) -> dict[str, str]:
-        """Of the inputs that have one."""
+        """The unit of each input that has one."""
         return {name: law.unit for name, law in self.items() if law.unit}
 
     @property

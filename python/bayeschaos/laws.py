@@ -25,7 +25,7 @@ class Law:
 
     @property
     def unit(self) -> str:
-        """Empty if none was given."""
+        """The input's unit, or an empty text if none was given."""
         return self._core.unit
 
     def _with_unit(self, unit: str) -> Self:
@@ -94,7 +94,10 @@ class Normal(Law):
 
 
 class LogNormal(Law):
-    """Give `mean` and `std` of the input itself, or `mu` and `sigma` of its logarithm."""
+    """The law of a positive input whose logarithm is normal.
+
+    Give `mean` and `std` of the input itself, or `mu` and `sigma` of its logarithm.
+    """
 
     __slots__ = ()
 
@@ -178,7 +181,7 @@ class Categorical(Law):
 
     @property
     def values(self) -> list[Any]:
-        """Those that have a probability."""
+        """The categories that have a probability."""
         return list(self._shown(self._core.points).tolist())
 
 

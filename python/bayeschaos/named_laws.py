@@ -60,7 +60,10 @@ class _Named(Law):
 
 
 class Weibull(_Named):
-    """Give `shape` and `scale`, or `mean` and `std`. `location` is the least value."""
+    """The usual law of a strength, a life or a wind speed.
+
+    Give `shape` and `scale`, or `mean` and `std`. `location` is the least value.
+    """
 
     __slots__ = ()
 
@@ -118,7 +121,10 @@ class Gumbel(_Named):
 
 
 class Triangular(_Named):
-    """Give `lower`, `mode` and `upper`; or `mean` and `std`, for a symmetric one."""
+    """A law with two ends and a most likely value between them.
+
+    Give `lower`, `mode` and `upper`; or `mean` and `std`, for a symmetric one.
+    """
 
     __slots__ = ()
 
@@ -143,7 +149,10 @@ class Triangular(_Named):
 
 
 class Beta(_Named):
-    """Give `alpha` and `beta`, or `mean` and `std`. It spans `lower` to `upper`, or else 0 to 1."""
+    """A smooth law between two ends, which may be lopsided.
+
+    Give `alpha` and `beta`, or `mean` and `std`. It spans `lower` to `upper`, or else 0 to 1.
+    """
 
     __slots__ = ()
 
@@ -176,7 +185,10 @@ class Beta(_Named):
 
 
 class Gamma(_Named):
-    """Give `shape` and `scale` or `rate`; or `mean` and `std`. `location` is the least value."""
+    """A law with a least value and a long upper tail.
+
+    Give `shape` and `scale` or `rate`; or `mean` and `std`. `location` is the least value.
+    """
 
     __slots__ = ()
 
@@ -204,7 +216,10 @@ class Gamma(_Named):
 
 
 class Exponential(_Named):
-    """Give its `rate`, `scale` or `mean`. It starts at `location`, or at `mean` - `std`."""
+    """The law of the wait for an event that may come at any moment.
+
+    Give its `rate`, `scale` or `mean`. It starts at `location`, or at `mean` - `std`.
+    """
 
     __slots__ = ()
 

@@ -137,6 +137,13 @@ class Optimum(Tabular, Generic[F]):
                 f"The runs at {listed(checks.doubted)}, counted from 0, are far from what the "
                 "others predict. They may have diverged, so they do not count as the best so far."
             )
+        if split := [
+            name for name in self._locations() if _is_split(inputs[name], self.location[name])
+        ]:
+            notes.append(
+                f"There may be several separate optima, which differ in {listed(split)}. The "
+                "estimate of the place then lies between them, so use the best run."
+            )
         places = self._locations().items()
         if edges := [name for name, place in places if _far_out(inputs[name], place.value)]:
             notes.append(
@@ -144,6 +151,13 @@ class Optimum(Tabular, Generic[F]):
                 "that edge. Give a uniform law to search a range of your own."
             )
         return notes
+
+
+def _is_split(law: Law, place: Estimate) -> bool:
+    """Whether the draws of a place lie far apart, with hardly any near their mean."""
+    draws = np.asarray(place.draws)
+    near = np.mean(abs(draws - place.value) < place.std / 2)
+    return bool(near < 0.05 and not law._core.atoms and np.ptp(law.cdf(draws)) > 0.1)
 
 
 def _far_out(law: Law, value: float) -> bool:

@@ -12,7 +12,10 @@ from bayeschaos.inputs import as_inputs
 
 
 class Terms:
-    """Multi-indices, the constant first. Build them from (terms, inputs) degrees, or by rule."""
+    """A list of polynomial terms, each given by its degree in every input. The constant is first.
+
+    Build it from an array with a row for each term, or by one of the rules below.
+    """
 
     __slots__ = ("_core",)
 
@@ -48,7 +51,7 @@ class Terms:
 
     @property
     def degrees(self) -> NDArray[np.intc]:
-        """(terms, inputs)"""
+        """Each term's degree in every input, with a row for each term."""
         degrees: NDArray[np.intc] = frozen(self._core.degrees())
         return degrees
 

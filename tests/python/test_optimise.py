@@ -112,3 +112,11 @@ def test_an_optimum_at_the_edge_of_an_open_law_is_named_as_such():
     inputs = bc.Inputs({"load": bc.LogNormal(mean=1, std=0.3), "b": bc.Uniform(0, 1)})
     x = inputs.sample(12)
     assert "stops where load becomes" in str(bc.fit(inputs, x, x.sum(axis=1)).minimum())
+
+
+def test_separate_optima_are_named():
+    line = bc.Inputs({"a": bc.Uniform(-1, 1)})
+    x = np.linspace(-1, 1, 12)
+    for tilt, split in (0, True), (1, False):
+        best = bc.fit(line, x, np.cos(5 * x) + tilt * x, noise=0.02).minimum()
+        assert ("separate optima, which differ in a" in str(best)) == split

@@ -119,3 +119,12 @@ def test_exact_runs_outside_the_basis_are_refused():
     x = np.linspace(-1, 1, 9)
     with pytest.raises(ValueError, match="no polynomial of this basis"):
         bc.fit(alike(bc.Uniform(-1, 1), 1), x, np.exp(x), degree=2, prior=bc.GaussianPrior())
+
+
+def test_a_prior_of_the_wrong_size_is_named():
+    square = bc.Inputs({"a": bc.Uniform(0, 1), "b": bc.Uniform(0, 1)})
+    x = square.sample(30)
+    y = 1e4 * (1 + x[:, 0] + x[:, 1] ** 2)
+    for std, named in (1, True), (1e4, False):
+        post = bc.fit(square, x, y, degree=2, prior=bc.GaussianPrior(0, std), noise="learn")
+        assert ("If you gave a prior" in str(post)) == named

@@ -203,3 +203,14 @@ def test_the_summary_points_at_a_mistyped_output():
     y = smooth(x)
     y[17] *= 10
     assert "other runs predict: row 17." in str(bc.fit(INPUTS, x, y))
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_shapley_effects_of_three_correlated_inputs_take_every_order(seed):
+    laws = {name: bc.Normal(0, std) for name, std in zip("abc", (1, 1, 2), strict=True)}
+    inputs = bc.Inputs(laws, correlation={("b", "c"): 0.9})
+    x = inputs.sample(20, seed)
+    # Alone, b explains 2.8 squared of the pair's 8.6, and c explains 2.9 squared.
+    b = (2.8**2 + 8.6 - 2.9**2) / 2
+    found = bc.fit(inputs, x, x.sum(1), seed=seed).sobol().shapley
+    assert found.value == pytest.approx(np.array([1, b, 8.6 - b]) / 9.6, abs=2e-3)

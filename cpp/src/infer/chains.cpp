@@ -2,8 +2,15 @@
 
 #include <algorithm>
 
+#include "support/order.hpp"
+
 namespace bayeschaos {
 namespace {
+
+// So few leave the amplitude open over decades, and its tail then sets every interval.
+bool has_few_rows(const Structure& structure) {
+  return structure.rows() <= 4 && structure.groups[0].find("amplitude") != nullptr;
+}
 
 // Less sampling where an evaluation is dear. Small problems are cheap and their posteriors broad,
 // so they get more.
@@ -19,8 +26,8 @@ SamplerOptions sampler_budget(const Structure& structure) {
   const bool ridge = first.find("ridge") != nullptr;
   SamplerOptions options;
   options.warmup = static_cast<int>((ridge ? 48 : 24) * effort);
-  options.length = static_cast<int>(32 * effort);
-  options.leapfrog_steps = 6;
+  options.length = static_cast<int>(32 * effort) * (has_few_rows(structure) ? 16 : 1);
+  options.leapfrog_steps = has_few_rows(structure) ? 12 : 6;
   options.least_effective_size = 12;
   const bool dear = first.data->slopes() > 0 ? cost > 1e7 : cost > 5e7 && !ridge;
   options.retries = dear ? 1 : cost > 1e7 ? 2 : 3;
@@ -89,6 +96,17 @@ Samples sample_from(const Candidate& candidate, const Learner& learner) {
   SamplerOptions options = sampler_budget(candidate.structure);
   options.step_scales = step_scales(candidate, learner.execution);
   return sample(chains, options, learner.seed, learner.execution, learner.progress);
+}
+
+Matrix kept_draws(const Structure& structure, const Matrix& points, Index count) {
+  std::vector<Index> kept = thin(points.cols(), count);
+  if (has_few_rows(structure)) {
+    const std::vector<Index> order =
+        falling_order(points.row(structure.place(0, "amplitude").weight));
+    for (Index& k : kept) k = order[k - points.cols() / (2 * count)];
+    std::sort(kept.begin(), kept.end());
+  }
+  return points(Eigen::indexing::all, kept);
 }
 
 Structure polish(const Candidate& few, const std::shared_ptr<const Training>& training,

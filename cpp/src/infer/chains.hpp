@@ -9,6 +9,10 @@ namespace bayeschaos {
 /// Two chains from a candidate's modes.
 Samples sample_from(const Candidate& candidate, const Learner& learner);
 
+/// At most `count` columns, spread evenly along the chains; or with very few rows, over the
+/// amplitudes.
+Matrix kept_draws(const Structure& structure, const Matrix& points, Index count);
+
 /// From draws that were learned on some of the runs to draws for many more. Sampling on them all
 /// would cost the cube of their number, hundreds of times over. Instead the mode is found again,
 /// and the draws keep their departures from it, shrunk.

@@ -181,7 +181,7 @@ std::vector<GroupState> states_at(const Structure& structure, const Matrix& poin
 std::vector<GroupState> drawn_from(const Candidate& candidate, Index count, const Budget& budget,
                                    const Learner& learner) {
   const Samples samples = sample_from(candidate, learner);
-  Matrix points = samples.points(Eigen::indexing::all, thin(samples.points.cols(), count));
+  Matrix points = kept_draws(candidate.structure, samples.points, count);
   const Training& training = *candidate.structure.groups[0].training;
   if (budget.first_rows == budget.rows || points.rows() == 0 ||
       training.data->rows.size() == training.runs.sites.size() + training.runs.sites.slope_count())

@@ -37,6 +37,13 @@ std::vector<Walk> rotations(std::vector<Index> order, Index whole) {
   return walks;
 }
 
+// With its reverse, an order shows every pair of inputs both ways round.
+std::vector<Walk> with_reverses(std::vector<Walk> walks) {
+  for (const Walk& walk : std::vector(walks))
+    walks.push_back({{walk.order.rbegin(), walk.order.rend()}, walk.cuts});
+  return walks;
+}
+
 // The members first, and then the members last.
 std::vector<Walk> both_ends(const std::vector<bool>& members) {
   const auto size = static_cast<Index>(members.size());
@@ -98,14 +105,16 @@ class DependentDesign final : public ShareDesign {
       : inputs_(inputs),
         whole_walks_(brief ? 5 : inputs.size()),
         decomposition_(decomposition),
+        ways_(brief || is_group() || inputs.size() > 24 ? 1 : 2),
         plain_(points, inputs.size()),
         paired_(4 * points / (is_group() ? 6 : inputs.size() * (inputs.size() + 1)),
                 2 * inputs.size()) {}
 
   PointSet point_set(Random& random) const override {
-    const std::vector<Walk> walks =
-        is_group() ? both_ends(decomposition_.members)
-                   : rotations(random.permutation(inputs_.size()), whole_walks_);
+    std::vector<Walk> walks = is_group()
+                                  ? both_ends(decomposition_.members)
+                                  : rotations(random.permutation(inputs_.size()), whole_walks_);
+    if (ways_ == 2) walks = with_reverses(std::move(walks));
     const Index size = inputs_.size();
     Index blocks = 0;
     for (const Walk& walk : walks) blocks += static_cast<Index>(walk.cuts.size());
@@ -152,8 +161,8 @@ class DependentDesign final : public ShareDesign {
         continue;
       }
       const std::vector<Index>& order = walks[w].order;
-      slots[order.front()] = explained[1];
-      slots[size + order.back()] = left;
+      slots[order.front()] += explained[1] / static_cast<double>(ways_);
+      slots[size + order.back()] += left / static_cast<double>(ways_);
       for (Index k = 0; k < size && is_whole(walks[w]); ++k)
         slots[2 * size + order[k]] += (explained[k + 1] - explained[k]) / whole;
     }
@@ -163,6 +172,7 @@ class DependentDesign final : public ShareDesign {
   const Inputs& inputs_;
   Index whole_walks_;
   const Decomposition& decomposition_;
+  Index ways_;  // Round each order. With many inputs, one order is already long.
   Lattice plain_;
   Lattice paired_;
 };

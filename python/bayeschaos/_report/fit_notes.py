@@ -122,6 +122,8 @@ def trust_notes(
     if relative_error > 0.5 and not diagnostics.random:
         advice = "Do more runs, or if the simulator is noisy, declare its noise."
         advice += " Check the gradients' signs and units too." if diagnostics.gradients else ""
+        if relative_error > 2:
+            advice += " If you gave a prior, check that its mean and std suit the output's size."
         yield f"The fit predicts single runs poorly. {advice}"
     if runs and not diagnostics.random and coverage < 0.95 - 3 * math.sqrt(0.95 * 0.05 / runs):
         yield (

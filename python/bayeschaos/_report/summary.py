@@ -190,7 +190,7 @@ def _many_outputs(findings: Findings) -> str:
             "",
             "Each run left out, and predicted from the others",
             f"  typical error {percent(median)} of the runs' standard deviation as a median,",
-            f"  and {percent(worst.relative_error)} for the worst, {printable(worst.name)}",
+            f"  and {percent(worst.relative_error)} for the worst, {printable(worst.label)}",
             f"  {np.mean([output.coverage for output in varying]):.0%} inside their 95% intervals",
         ]
     if gains := [

@@ -65,10 +65,10 @@ def main() -> None:
     parser.add_argument("suites", nargs="+", choices=SUITES)
     parser.add_argument("--seeds", type=int, default=5)
     options = parser.parse_args()
-    line = ("{:20}" + "{:<10.3g}" * len(HEADINGS) + "{}").format
+    line = ("{:24}" + "{:<10.3g}" * len(HEADINGS) + "{}").format
     with ProcessPoolExecutor() as pool:
         for suite in options.suites:
-            print(f"{suite:20}" + "".join(f"{heading:10}" for heading in HEADINGS) + "best peer")
+            print(f"{suite:24}" + "".join(f"{heading:10}" for heading in HEADINGS) + "best peer")
             rows = []
             for name, runs in ((case.name, n) for case in SUITES[suite] for n in case.budgets):
                 own, others = (

@@ -26,7 +26,8 @@ SamplerOptions sampler_budget(const Structure& structure) {
   const bool ridge = first.find("ridge") != nullptr;
   SamplerOptions options;
   options.warmup = static_cast<int>((ridge ? 48 : 24) * effort);
-  options.length = static_cast<int>(32 * effort) * (has_few_rows(structure) ? 16 : 1);
+  const int lengths = has_few_rows(structure) ? 16 : structure.rows() <= 64 ? 2 : 1;
+  options.length = lengths * static_cast<int>(32 * effort);
   options.leapfrog_steps = has_few_rows(structure) ? 12 : 6;
   options.least_effective_size = 12;
   const bool dear = first.data->slopes() > 0 ? cost > 1e7 : cost > 5e7 && !ridge;

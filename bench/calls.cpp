@@ -20,6 +20,7 @@ double seconds_of(const std::string& name, Index count) {
       .read(reinterpret_cast<char*>(runs.data()),
             static_cast<std::streamsize>(runs.size() * sizeof(double)));
   std::vector<std::pair<std::string, Law>> laws;
+  laws.reserve(size);
   for (Index k = 0; k < size; ++k) laws.emplace_back("x" + std::to_string(k), Law::uniform(0, 1));
   const Inputs inputs(laws);
   const Points x = inputs.sample(20'000);

@@ -75,6 +75,7 @@ TEST(KernelChaos, IsTheSumOverItsTermsUnderEveryMap) {
 TEST(KernelSlopes, IsTheSumOverEveryTerm) {
   const Inputs kinds = mixed_inputs();
   std::vector<std::pair<std::string, Law>> laws;
+  laws.reserve(11);
   for (Index i = 0; i < 11; ++i) laws.emplace_back("x" + std::to_string(i), kinds.law(i % 4));
   const Inputs inputs(laws);
   std::vector<int> tops(11, 1);

@@ -30,7 +30,7 @@ SamplerOptions sampler_budget(const Structure& structure) {
   options.length = lengths * static_cast<int>(32 * effort);
   options.leapfrog_steps = has_few_rows(structure) ? 12 : 6;
   options.least_effective_size = 12;
-  const bool dear = first.data->slopes() > 0 ? cost > 1e7 : cost > 5e7 && !ridge;
+  const bool dear = first.data->slopes() > 0 ? cost > 1e7 : cost > (ridge ? 4e8 : 5e7);
   options.retries = dear ? 1 : cost > 1e7 ? 2 : 3;
   const Structure::Layout layout = structure.layout();
   // Kernels that stand in for each other trade weight slowly, and that changes no result.

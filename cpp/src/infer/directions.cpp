@@ -94,10 +94,10 @@ double charge_for_weights(Candidate& candidate, std::size_t q) {
   const Structure::Place place = candidate.structure.place(q, "ridge");
   std::vector<Index> weights(map.direction_size());
   std::iota(weights.begin(), weights.end(), place.first + place.size - map.direction_size());
-  const Matrix curvature =
-      curvature_at(energy_of(candidate.structure, {1}), candidate.point(), weights);
+  const Curvatures curvatures =
+      principal_curvatures(energy_of(candidate.structure, {1}), candidate.point(), weights);
   const double cost =
-      (1 + std::exp(1.0) * dense::eigenpairs(curvature).values.array().max(0.0)).log().sum() / 2;
+      (curvatures.counts * (1 + std::exp(1.0) * curvatures.values.max(0.0)).log()).sum() / 2;
   Slot slot = *candidate.structure.groups[q].find("ridge");
   slot.charge = cost + direction_odds * static_cast<double>(map.base.directions.cols());
   candidate.structure.groups[q].set(std::move(slot));

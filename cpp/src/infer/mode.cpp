@@ -2,9 +2,41 @@
 
 #include <cmath>
 
+#include "support/dense.hpp"
 #include "support/message.hpp"
+#include "support/random.hpp"
 
 namespace bayeschaos {
+namespace {
+
+// In some coordinates, by differences of the gradient.
+class Hessian {
+ public:
+  Hessian(const Objective& energy, const Vector& point, const std::vector<Index>& coordinates)
+      : energy_(energy),
+        point_(point),
+        coordinates_(coordinates),
+        least_(energy(point, gradient_)) {}
+
+  // The runs may pin a direction to many digits, so a step shrinks until it stays near the mode.
+  Vector times(const Vector& unit) const {
+    Vector direction = Vector::Zero(point_.size());
+    direction(coordinates_) = unit;
+    Vector there;
+    double step = 1e-3;
+    while (!(energy_(point_ + step * direction, there) < least_ + 1) && step > 1e-8) step /= 10;
+    return (there - gradient_)(coordinates_) / step;
+  }
+
+ private:
+  const Objective& energy_;
+  const Vector& point_;
+  const std::vector<Index>& coordinates_;
+  Vector gradient_;
+  double least_;
+};
+
+}  // namespace
 
 Mode find_mode(const Objective& energy, const Vector& start, StopRule stop,
                const Minimiser& minimiser) {
@@ -25,24 +57,44 @@ Mode find_mode(const Objective& energy, const Vector& start, StopRule stop,
   return best;
 }
 
-// The runs may pin a coordinate to many digits, so a step shrinks until it stays near the mode.
 Matrix curvature_at(const Objective& energy, const Vector& point,
                     const std::vector<Index>& coordinates) {
   const auto count = static_cast<Index>(coordinates.size());
   Matrix curvature(count, count);
   if (count == 0) return curvature;
-  Vector here;
-  Vector there;
-  const double least = energy(point, here);
-  for (Index k = 0; k < count; ++k) {
-    double step = 1e-3;
-    while (
-        !(energy(point + step * Vector::Unit(point.size(), coordinates[k]), there) < least + 1) &&
-        step > 1e-8)
-      step /= 10;
-    curvature.col(k) = (there - here)(coordinates) / step;
-  }
+  const Hessian hessian(energy, point, coordinates);
+  for (Index k = 0; k < count; ++k) curvature.col(k) = hessian.times(Vector::Unit(count, k));
   return (curvature + curvature.transpose()) / 2;
+}
+
+Curvatures principal_curvatures(const Objective& energy, const Vector& point,
+                                const std::vector<Index>& coordinates) {
+  constexpr Index probes = 3;
+  constexpr Index steps = 12;
+  const auto count = static_cast<Index>(coordinates.size());
+  if (count <= 100)
+    return {dense::eigenpairs(curvature_at(energy, point, coordinates)).values,
+            Eigen::ArrayXd::Ones(count)};
+  const Hessian hessian(energy, point, coordinates);
+  Random random(0, Stream::chain);
+  Curvatures found{Eigen::ArrayXd(probes * steps), Eigen::ArrayXd(probes * steps)};
+  for (Index probe = 0; probe < probes; ++probe) {
+    Matrix basis = Matrix::Zero(count, steps);
+    Matrix images(count, steps);
+    Vector next = random.normals(count, 1).cwiseSign();
+    for (Index k = 0; k < steps; ++k) {
+      for (int pass = 0; pass < 2; ++pass)
+        next -= dense::product(basis, dense::product(basis.transpose(), next));
+      basis.col(k) = next.normalized();
+      images.col(k) = next = hessian.times(basis.col(k));
+    }
+    const Matrix projected = dense::product(basis.transpose(), images);
+    const dense::Eigenpairs pairs = dense::eigenpairs((projected + projected.transpose()) / 2);
+    found.values.segment(probe * steps, steps) = pairs.values;
+    found.counts.segment(probe * steps, steps) =
+        static_cast<double>(count) / probes * pairs.vectors.row(0).transpose().array().square();
+  }
+  return found;
 }
 
 }  // namespace bayeschaos

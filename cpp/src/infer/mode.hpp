@@ -33,4 +33,15 @@ Mode find_mode(const Objective& energy, const Vector& start, StopRule stop,
 Matrix curvature_at(const Objective& energy, const Vector& point,
                     const std::vector<Index>& coordinates);
 
+/// Eigenvalues of that matrix, and how many of them each stands for.
+struct Curvatures {
+  Eigen::ArrayXd values;
+  Eigen::ArrayXd counts;
+};
+
+/// With over a hundred coordinates they are nodes of Lanczos' quadrature, which takes 36
+/// evaluations and gives the sum of a smooth function of them to within a few percent.
+Curvatures principal_curvatures(const Objective& energy, const Vector& point,
+                                const std::vector<Index>& coordinates);
+
 }  // namespace bayeschaos

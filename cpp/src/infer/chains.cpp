@@ -26,7 +26,8 @@ SamplerOptions sampler_budget(const Structure& structure) {
   const bool ridge = first.find("ridge") != nullptr;
   SamplerOptions options;
   options.warmup = static_cast<int>((ridge ? 48 : 24) * effort);
-  const int lengths = has_few_rows(structure) ? 16 : structure.rows() <= 64 ? 2 : 1;
+  const bool dozens = structure.rows() > 16 && structure.rows() <= 64;
+  const int lengths = has_few_rows(structure) ? 16 : dozens ? 2 : 1;
   options.length = lengths * static_cast<int>(32 * effort);
   options.leapfrog_steps = has_few_rows(structure) ? 12 : 6;
   options.least_effective_size = 12;

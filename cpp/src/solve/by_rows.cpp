@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <mutex>
 
 #include "solve/kernel_factor.hpp"
 #include "solve/solution.hpp"
@@ -33,14 +34,11 @@ class ByRows final : public Solution {
   // Matheron's rule. All that the features leave of the rows' covariance acts as their noise.
   Matrix draw_errors(Index count, Random& random) const override {
     const Matrix design = system_->design();
-    Matrix rest = Matrix::Zero(kernel_.size(), kernel_.size());
-    dense::add_gram(rest, 1, kernel_.factor());
-    const Vector jitter = floor_ * rest.diagonal();
-    dense::add_gram(rest, -1, design);
-    const Matrix root = dense::jittered_cholesky(rest, jitter);
+    std::call_once(rest_once_, [&] { rest_root_ = root_of_rest(design); });
     const Matrix prior = random.normals(count, design.cols());
-    const Matrix seen = dense::product(prior, design.transpose()) +
-                        dense::product(random.normals(count, kernel_.size()), root.transpose());
+    const Matrix seen =
+        dense::product(prior, design.transpose()) +
+        dense::product(random.normals(count, kernel_.size()), rest_root_.transpose());
     return prior - dense::product(kernel_.solve_rows(seen), design);
   }
 
@@ -82,8 +80,19 @@ class ByRows final : public Solution {
     return dense::jittered_cholesky(covariance, (floor_ * covariance.diagonal()).cwiseMax(1e-100));
   }
 
+  Matrix root_of_rest(const Matrix& design) const {
+    Matrix rest = Matrix::Zero(kernel_.size(), kernel_.size());
+    dense::add_gram(rest, 1, kernel_.factor());
+    const Vector jitter = floor_ * rest.diagonal();
+    dense::add_gram(rest, -1, design);
+    return dense::jittered_cholesky(rest, jitter);
+  }
+
   Matrix finite_;  // The design of the pieces that no exact covariance stands for.
   KernelFactor kernel_;
+  // It costs more than all else in a draw, and every statistic draws several times.
+  mutable std::once_flag rest_once_;
+  mutable Matrix rest_root_;
 };
 
 }  // namespace

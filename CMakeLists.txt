@@ -13,7 +13,7 @@ endif()
 set(CMAKE_CXX_STANDARD 17)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
-add_compile_options(-Wall -Wextra)
+add_compile_options("$<$<NOT:$<CONFIG:Release>>:-Wall;-Wextra>")  # Their analyses slow a user's build.
 if(BAYESCHAOS_SANITIZE)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
   # The address sanitizer finds these faults too, and checking twice doubles the time to compile.

@@ -38,8 +38,10 @@ target_link_libraries(bayeschaos PUBLIC Eigen3::Eigen PRIVATE Threads::Threads)
 target_compile_features(bayeschaos PUBLIC cxx_std_17)
 # The inner loops are in the vector kernels below, and -O3 would only take longer to compile the rest.
 target_compile_options(bayeschaos PRIVATE $<$<CONFIG:Release>:-O2>)
-# GCC would spend a tenth of its time collecting garbage, and free little.
-target_compile_options(bayeschaos PRIVATE $<$<AND:$<CONFIG:Release>,$<CXX_COMPILER_ID:GNU>>:--param=ggc-min-heapsize=786432>)
+# GCC would spend a tenth of its time collecting garbage, and ordering instructions that the
+# processor reorders anyway.
+target_compile_options(bayeschaos PRIVATE
+  "$<$<AND:$<CONFIG:Release>,$<CXX_COMPILER_ID:GNU>>:--param=ggc-min-heapsize=786432;-fno-schedule-insns2>")
 # A program built with other vector flags must allocate and free Eigen's arrays in the same way.
 target_compile_definitions(bayeschaos PUBLIC EIGEN_MAX_ALIGN_BYTES=64)
 

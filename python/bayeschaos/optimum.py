@@ -137,15 +137,13 @@ class Optimum(Tabular, Generic[F]):
                 f"The runs at {listed(checks.doubted)}, counted from 0, are far from what the "
                 "others predict. They may have diverged, so they do not count as the best so far."
             )
-        if split := [
-            name for name in self._locations() if _is_split(inputs[name], self.location[name])
-        ]:
+        places = self._locations()
+        if split := [name for name in places if _is_split(inputs[name], self.location[name])]:
             notes.append(
                 f"There may be several separate optima, which differ in {listed(split)}. The "
                 "estimate of the place then lies between them, so use the best run."
             )
-        places = self._locations().items()
-        if edges := [name for name, place in places if _far_out(inputs[name], place.value)]:
+        if edges := [name for name in places if _far_out(inputs[name], places[name].value)]:
             notes.append(
                 f"The search stops where {listed(edges)} becomes improbable, and the optimum is at "
                 "that edge. Give a uniform law to search a range of your own."

@@ -323,8 +323,5 @@ def bad_run_notes(posterior: Posterior, rows: Sequence[int]) -> list[str]:
     doubted = sorted({rows[row] for check in checks for row in check.doubted})
     notes = [fit_notes.failure_note(failed)] if failed else []
     if doubted:
-        notes.append(
-            "Far from what the other runs predict, and set aside: "
-            f"{fit_notes.named_rows(doubted)}. Look for a mistyped value or a run that diverged."
-        )
+        notes.append(fit_notes.set_aside_note(doubted))
     return notes

@@ -42,7 +42,7 @@ def observation_notes(posterior: Posterior) -> Iterator[str]:
         )
 
 
-def named_rows(numbers: Sequence[int]) -> str:
+def _rows(numbers: Sequence[int]) -> str:
     return ("row " if len(numbers) == 1 else "rows ") + listed(numbers, 20)
 
 
@@ -86,16 +86,23 @@ def run_notes(diagnostics: Diagnostics, failed: list[int], runs: int) -> Iterato
 
 def failure_note(rows: Sequence[int]) -> str:
     return (
-        f"Failed and left out: {named_rows(rows)}. If runs fail in one region of the inputs, "
+        f"Failed and left out: {_rows(rows)}. If runs fail in one region of the inputs, "
         "the answer there is an extrapolation, so find out why they failed."
     )
 
 
 def doubt_note(rows: Sequence[int]) -> str:
     return (
-        f"Far from what the other runs predict: {named_rows(rows)}. The intervals are wide, to "
+        f"Far from what the other runs predict: {_rows(rows)}. The intervals are wide, to "
         "hold both a run that diverged or was mistyped, and a real spike. If it is wrong, mark it "
         "as failed; if not, add runs next to it."
+    )
+
+
+def set_aside_note(rows: Sequence[int]) -> str:
+    return (
+        f"Far from what the other runs predict, and set aside: {_rows(rows)}. Look for a "
+        "mistyped value or a run that diverged."
     )
 
 
@@ -142,6 +149,6 @@ def surprise_notes(check: LeaveOneOut, spread: float, rows: Sequence[int]) -> It
     reach = np.maximum(limit * np.sqrt(check.variances), 1e-3 * spread)
     if far := np.array(rows)[abs(check.residuals) > reach].tolist():
         yield (
-            f"Far from what the other runs predict: {named_rows(far)}. Look for a mistyped value, "
+            f"Far from what the other runs predict: {_rows(far)}. Look for a mistyped value, "
             "a run that diverged, or a jump in the output."
         )
